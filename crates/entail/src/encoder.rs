@@ -1,0 +1,158 @@
+//! The transformer: token ids in, three logits a sequence out.
+
+use rayon::prelude::*;
+use rten_simd::SimdUnaryOp;
+use rten_vecmath::{Gelu, Tanh};
+
+use crate::Error;
+use crate::attention::{Buckets, Positions, Projected, attend};
+use crate::config::{Config, Family};
+use crate::linear::Linear;
+use crate::ops::{LayerNorm, add};
+use crate::weights::{Tensor, Weights};
+
+pub(crate) struct Encoder {
+    config: Config,
+    weights: Weights,
+    words: Tensor,
+    placement: Placement,
+    embedding_norm: LayerNorm,
+    layers: Vec<Layer>,
+    pooler: Linear,
+    classifier: Linear,
+}
+
+/// How the model knows where a token stands.
+enum Placement {
+    Relative(Buckets),
+    Absolute { positions: Tensor, segments: Tensor },
+}
+
+struct Layer {
+    projection: Linear,
+    positions: Option<Positions>,
+    attention_output: Linear,
+    attention_norm: LayerNorm,
+    expand: Linear,
+    contract: Linear,
+    output_norm: LayerNorm,
+}
+
+impl Encoder {
+    pub fn load(config: Config, weights: Weights) -> Result<Self, Error> {
+        let hidden = config.hidden_size;
+        let (root, pooler, classifier) = match config.family {
+            Family::Deberta => ("deberta", "pooler.dense", "classifier"),
+            Family::Roberta => ("roberta", "classifier.dense", "classifier.out_proj"),
+        };
+        let table = |name: &str, rows| weights.tensor(&format!("{root}.embeddings.{name}.weight"), &[rows, hidden]);
+        let norm = |name: &str| LayerNorm::load(&weights, &format!("{root}.{name}"), hidden, config.layer_norm_eps);
+        let (placement, relative) = match config.family {
+            Family::Deberta => {
+                let shape = [2 * config.position_buckets as usize, hidden];
+                let mut embeddings = weights.read("deberta.encoder.rel_embeddings.weight", &shape)?;
+                norm("encoder")?.apply(&mut embeddings);
+                (Placement::Relative(Buckets::new(&config)), Some(embeddings))
+            }
+            Family::Roberta => {
+                let positions = table("position_embeddings", config.max_position_embeddings)?;
+                (Placement::Absolute { positions, segments: table("token_type_embeddings", 1)? }, None)
+            }
+        };
+        let layers = (0..config.num_hidden_layers)
+            .into_par_iter()
+            .map(|n| Layer::load(&config, &weights, &format!("{root}.encoder.layer.{n}"), relative.as_deref()))
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            words: table("word_embeddings", config.vocab_size)?,
+            placement,
+            embedding_norm: norm("embeddings")?,
+            layers,
+            pooler: Linear::load(&weights, &[pooler.to_owned()], hidden, hidden)?,
+            classifier: Linear::load(&weights, &[classifier.to_owned()], hidden, 3)?,
+            config,
+            weights,
+        })
+    }
+
+    /// The sequences are laid end to end with no padding. Each must be non-empty and within the window.
+    pub fn logits(&self, sequences: &[Vec<u32>]) -> Result<Vec<[f32; 3]>, Error> {
+        let hidden = self.config.hidden_size;
+        let mut states = self.embed(sequences)?;
+        for (depth, layer) in self.layers.iter().enumerate() {
+            // Only each sequence's first token is classified, so the last layer drops the others.
+            let last = depth + 1 == self.layers.len();
+            let relative = match (&layer.positions, &self.placement) {
+                (Some(positions), Placement::Relative(buckets)) => Some((positions, buckets)),
+                _ => None,
+            };
+            let projected = layer.projection.apply(&states)?;
+            let (mut context, mut first_tokens, mut start) = (Vec::with_capacity(states.len()), Vec::new(), 0);
+            for sequence in sequences {
+                let rows = split(&self.config, &projected[3 * start..][..3 * hidden * sequence.len()]);
+                attend(rows, if last { 1 } else { sequence.len() }, relative, &mut context)?;
+                first_tokens.extend_from_slice(&states[start..][..hidden]);
+                start += hidden * sequence.len();
+            }
+            states = layer.mix(if last { &first_tokens } else { &states }, &context)?;
+        }
+        let mut pooled = self.pooler.apply(&states)?;
+        match self.config.family {
+            Family::Deberta => Gelu {}.map_mut(&mut pooled),
+            Family::Roberta => Tanh {}.map_mut(&mut pooled),
+        }
+        Ok(self.classifier.apply(&pooled)?.as_chunks().0.to_vec())
+    }
+
+    fn embed(&self, sequences: &[Vec<u32>]) -> Result<Vec<f32>, Error> {
+        let mut states = Vec::new();
+        for (place, &id) in sequences.iter().flat_map(|sequence| sequence.iter().enumerate()) {
+            let mut row = self.weights.row(self.words, id as usize)?;
+            if let Placement::Absolute { positions, segments } = self.placement {
+                add(&mut row, &self.weights.row(positions, self.config.first_position() + place)?);
+                add(&mut row, &self.weights.row(segments, 0)?);
+            }
+            states.extend(row);
+        }
+        self.embedding_norm.apply(&mut states);
+        Ok(states)
+    }
+}
+
+impl Layer {
+    fn load(config: &Config, weights: &Weights, name: &str, relative: Option<&[f32]>) -> Result<Self, Error> {
+        let (hidden, wide) = (config.hidden_size, config.intermediate_size);
+        let dense = |part, inputs, outputs| Linear::load(weights, &[format!("{name}.{part}.dense")], inputs, outputs);
+        let norm = |part| LayerNorm::load(weights, &format!("{name}.{part}"), hidden, config.layer_norm_eps);
+        let suffix = if config.family == Family::Deberta { "_proj" } else { "" };
+        let parts = ["query", "key", "value"].map(|part| format!("{name}.attention.self.{part}{suffix}"));
+        let projection = Linear::load(weights, &parts, hidden, hidden)?;
+        let projected = relative.map(|embeddings| projection.apply(embeddings)).transpose()?;
+        Ok(Self {
+            projection,
+            positions: projected.map(|rows| Positions::new(split(config, &rows))),
+            attention_output: dense("attention.output", hidden, hidden)?,
+            attention_norm: norm("attention.output")?,
+            expand: dense("intermediate", hidden, wide)?,
+            contract: dense("output", wide, hidden)?,
+            output_norm: norm("output")?,
+        })
+    }
+
+    /// Everything after attention.
+    fn mix(&self, states: &[f32], context: &[f32]) -> Result<Vec<f32>, Error> {
+        let mut attended = self.attention_output.apply(context)?;
+        add(&mut attended, states);
+        self.attention_norm.apply(&mut attended);
+        let mut expanded = self.expand.apply(&attended)?;
+        Gelu {}.map_mut(&mut expanded);
+        let mut output = self.contract.apply(&expanded)?;
+        add(&mut output, &attended);
+        self.output_norm.apply(&mut output);
+        Ok(output)
+    }
+}
+
+fn split<'a>(config: &Config, rows: &'a [f32]) -> Projected<'a> {
+    Projected { rows, hidden: config.hidden_size, head_size: config.hidden_size / config.num_attention_heads }
+}

@@ -1,0 +1,93 @@
+//! A model's files on disk, and the digests pinned for the models that Nexus is measured with.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use crate::Error;
+
+/// The model used when none is named.
+pub const DEFAULT_MODEL: &str = PINS[0].name;
+
+pub(crate) const CONFIG: &str = "config.json";
+pub(crate) const TOKENIZER: &str = "tokenizer.json";
+pub(crate) const WEIGHTS: &str = "model.safetensors";
+pub(crate) const CARD: &str = "README.md";
+pub(crate) const REQUIRED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
+
+#[derive(Debug)]
+pub(crate) struct Pin {
+    pub name: &'static str,
+    pub commit: &'static str,
+    /// SHA-256, in the order of `REQUIRED`.
+    pub digests: [&'static str; 3],
+}
+
+pub(crate) const PINS: [Pin; 2] = [
+    Pin {
+        name: "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+        commit: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+        digests: [
+            "a6c616d6dabeacf90fd0e776c741d3f0f30a05533ccf0bd3b5b62e94cfaa8d57",
+            "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202",
+            "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
+        ],
+    },
+    Pin {
+        name: "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+        commit: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+        digests: [
+            "7f9d420b616691c5b575bab8839719aefbddc656d8e1316519414b097ce43e3d",
+            "7aa118770f066a74530d161c7d0b994d0629cc0ff3a0df213f184192773f960a",
+            "c03cd208bf920b4fbbb182a0535859a566e8acc3477d2b536bf87b769978524b",
+        ],
+    },
+];
+
+/// A folder with `config.json`, `tokenizer.json` and `model.safetensors`.
+#[derive(Debug)]
+pub struct ModelFiles {
+    pub(crate) folder: PathBuf,
+    pub(crate) pin: Option<&'static Pin>,
+}
+
+impl ModelFiles {
+    /// Where the files are.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub(crate) fn path(&self, file: &str) -> PathBuf {
+        self.folder.join(file)
+    }
+
+    /// The weights' digest, once every pinned file is found to be as pinned.
+    pub(crate) fn checked_digest(&self) -> Result<String, Error> {
+        let Some(pin) = self.pin else { return sha256(&self.path(WEIGHTS)) };
+        for (file, expected) in REQUIRED.iter().zip(pin.digests) {
+            let path = self.path(file);
+            expect_digest(&path, expected, &format!("{} (delete it to fetch it again)", path.display()))?;
+        }
+        Ok(pin.digests[2].to_owned())
+    }
+}
+
+pub(crate) fn expect_digest(path: &Path, expected: &str, shown_as: &str) -> Result<(), Error> {
+    match sha256(path)? {
+        found if found == expected => Ok(()),
+        found => Err(Error::Digest { file: shown_as.to_owned(), expected: expected.to_owned(), found }),
+    }
+}
+
+fn sha256(path: &Path) -> Result<String, Error> {
+    let mut file = File::open(path).map_err(Error::io(path))?;
+    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 18]);
+    loop {
+        match file.read(&mut buffer).map_err(Error::io(path))? {
+            0 => return Ok(hex::encode(hasher.finalize())),
+            count => hasher.update(&buffer[..count]),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! A local entailment model: fetch it, load it, and score pairs of texts.
+//!
+//! ```no_run
+//! use nexus_entail::{DEFAULT_MODEL, Hub, Model};
+//!
+//! let files = Hub::from_env().locate(DEFAULT_MODEL, &mut |_| {})?;
+//! let scores = Model::load(&files)?.score(&[("The fee is waived.", "There is a fee.")])?;
+//! assert!(scores[0].contradiction > 0.9);
+//! # Ok::<(), nexus_entail::Error>(())
+//! ```
+
+mod attention;
+mod card;
+mod config;
+mod encoder;
+mod error;
+mod files;
+mod hub;
+mod linear;
+mod model;
+mod ops;
+mod weights;
+
+pub use error::Error;
+pub use files::{DEFAULT_MODEL, ModelFiles};
+pub use hub::{Hub, Progress};
+pub use model::{Model, Scores};

@@ -1,0 +1,82 @@
+//! Tensors in a memory-mapped safetensors file.
+
+use std::fs::File;
+use std::path::Path;
+
+use half::slice::HalfFloatSliceExt;
+use half::{bf16, f16};
+use memmap2::Mmap;
+use safetensors::tensor::Metadata;
+use safetensors::{Dtype, SafeTensors};
+
+use crate::Error;
+
+/// The file opens with the length of its header, as a u64.
+const LENGTH_PREFIX: usize = 8;
+
+pub(crate) struct Weights {
+    map: Mmap,
+    data_start: usize,
+    metadata: Metadata,
+}
+
+/// A tensor's place in the file, once its shape is checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Tensor {
+    start: usize,
+    dtype: Dtype,
+    rows: usize,
+    columns: usize,
+}
+
+impl Weights {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let file = File::open(path).map_err(Error::io(path))?;
+        // SAFETY: the mapping is only read, and cached files are replaced by renaming, never written in place.
+        #[expect(unsafe_code)]
+        let map = unsafe { Mmap::map(&file) }.map_err(Error::io(path))?;
+        let (header, metadata) = SafeTensors::read_metadata(&map)
+            .map_err(|cause| Error::Unsupported(format!("{}: {cause}", path.display())))?;
+        Ok(Self { map, data_start: LENGTH_PREFIX + header, metadata })
+    }
+
+    pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor, Error> {
+        let unsupported = |problem: String| Err(Error::Unsupported(format!("its tensor `{name}` {problem}")));
+        match self.metadata.info(name) {
+            None => unsupported("is missing".to_owned()),
+            Some(info) if info.shape != shape => unsupported(format!("has shape {:?}, not {shape:?}", info.shape)),
+            Some(info) if ![Dtype::F32, Dtype::F16, Dtype::BF16].contains(&info.dtype) => {
+                unsupported(format!("is of type {}", info.dtype))
+            }
+            Some(info) => Ok(Tensor {
+                start: self.data_start + info.data_offsets.0,
+                dtype: info.dtype,
+                rows: shape.iter().rev().skip(1).product(),
+                columns: shape.last().copied().unwrap_or(1),
+            }),
+        }
+    }
+
+    pub fn read(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, Error> {
+        let tensor = self.tensor(name, shape)?;
+        Ok(self.values(tensor, 0, tensor.rows * tensor.columns))
+    }
+
+    /// One row of a table. The embedding table is half the file, so it stays on disk.
+    pub fn row(&self, table: Tensor, row: usize) -> Result<Vec<f32>, Error> {
+        if row >= table.rows {
+            return Err(Error::Unsupported(format!("its tokenizer gives id {row}, past the embedding table")));
+        }
+        Ok(self.values(table, row * table.columns, table.columns))
+    }
+
+    fn values(&self, tensor: Tensor, first: usize, count: usize) -> Vec<f32> {
+        let width = tensor.dtype.bitsize() / 8;
+        let bytes = &self.map[tensor.start + first * width..][..count * width];
+        match tensor.dtype {
+            Dtype::F16 => bytes.as_chunks().0.iter().map(|b| f16::from_le_bytes(*b)).collect::<Vec<_>>().to_f32_vec(),
+            Dtype::BF16 => bytes.as_chunks().0.iter().map(|b| bf16::from_le_bytes(*b).to_f32()).collect(),
+            _ => bytes.as_chunks().0.iter().map(|b| f32::from_le_bytes(*b)).collect(),
+        }
+    }
+}
