@@ -1,0 +1,122 @@
+//! Binds each claim to the words that say what it is about, and each figure to its trend.
+
+use std::ops::Range;
+
+use crate::words::{Layout, TrendWord};
+use crate::{Claim, Reading, Trend, Word, WordClass};
+
+const MOST_WORDS: usize = 6;
+/// How many words away to look, which keeps the cost linear in a clause of any length.
+const REACH: usize = 16;
+const TREND_REACH_BEFORE: usize = 6;
+const TREND_REACH_AFTER: usize = 2;
+
+/// What a sentence can inherit from those before it.
+#[derive(Default)]
+pub(crate) struct Binder {
+    header: Vec<Range<usize>>,
+    lead_in: Range<usize>,
+}
+
+impl Binder {
+    pub fn bind(&mut self, reading: &mut Reading, trends: &[TrendWord], layout: &Layout) {
+        let words = &reading.words;
+        for claim in &mut reading.claims[layout.claims.clone()] {
+            let mut about = About { words, found: [0; MOST_WORDS], count: 0 };
+            about.add_own_clause(claim);
+            if layout.cells.is_empty() || self.header.is_empty() {
+                about.borrow(layout.words.start..claim.words.start);
+                about.borrow_ahead(claim.words.end..layout.words.end);
+                about.borrow(self.lead_in.clone());
+            } else {
+                let column = layout.cells.partition_point(|cell| cell.end <= claim.words.start);
+                about.count = about.count.min(MOST_WORDS / 3);
+                if column > 0 {
+                    about.add_cell(layout.cells[0].clone());
+                }
+                about.add_cell(self.header.get(column).cloned().unwrap_or_default());
+            }
+            claim.about = about.found[..about.count].to_vec();
+            if !trends.is_empty() && claim.amount().is_some() {
+                claim.trend = trend(claim, words, trends);
+            }
+        }
+        if layout.cells.is_empty() || self.header.is_empty() {
+            self.header.clone_from(&layout.cells);
+        }
+        if layout.is_lead_in {
+            self.lead_in = layout.words.clone();
+        } else if words[layout.words.clone()].iter().any(|word| word.class == WordClass::Content) {
+            self.lead_in = 0..0;
+        }
+    }
+}
+
+struct About<'a> {
+    words: &'a [Word],
+    found: [usize; MOST_WORDS],
+    count: usize,
+}
+
+impl About<'_> {
+    fn add(&mut self, index: usize) {
+        if self.count < MOST_WORDS && self.words[index].class == WordClass::Content {
+            self.found[self.count] = index;
+            self.count += 1;
+        }
+    }
+
+    fn add_own_clause(&mut self, claim: &Claim) {
+        let words = self.words;
+        let in_clause = |index: &usize| words.get(*index).is_some_and(|word| word.clause == claim.clause);
+        for distance in 0..REACH {
+            let after = Some(claim.words.end + distance).filter(in_clause);
+            let before = claim.words.start.checked_sub(distance + 1).filter(in_clause);
+            if self.count == MOST_WORDS || (after.is_none() && before.is_none()) {
+                break;
+            }
+            after.into_iter().chain(before).for_each(|index| self.add(index));
+        }
+    }
+
+    fn add_cell(&mut self, cell: Range<usize>) {
+        let limit = self.count + MOST_WORDS / 2;
+        for index in cell.take(REACH) {
+            if self.count < limit {
+                self.add(index);
+            }
+        }
+    }
+
+    fn borrow(&mut self, earlier: Range<usize>) {
+        self.add_first_clause(earlier.rev());
+    }
+
+    fn borrow_ahead(&mut self, later: Range<usize>) {
+        self.add_first_clause(later);
+    }
+
+    /// With nothing found yet, takes the first clause along `indices` that has a content word.
+    fn add_first_clause(&mut self, indices: impl Iterator<Item = usize>) {
+        if self.count > 0 {
+            return;
+        }
+        for index in indices.take(2 * REACH) {
+            if self.count > 0 && self.words[index].clause != self.words[self.found[0]].clause {
+                break;
+            }
+            self.add(index);
+        }
+    }
+}
+
+fn trend(claim: &Claim, words: &[Word], trends: &[TrendWord]) -> Option<Trend> {
+    let applies = |cue: &&TrendWord, distance: usize, reach: usize| {
+        let reach = if cue.only_adjacent { 1 } else { reach };
+        words[cue.word].clause == claim.clause && distance < reach
+    };
+    let (earlier, later) = trends.split_at(trends.partition_point(|cue| cue.word < claim.words.start));
+    let before = earlier.last().filter(|cue| applies(cue, claim.words.start - cue.word - 1, TREND_REACH_BEFORE));
+    let after = later.first().filter(|cue| applies(cue, cue.word - claim.words.end, TREND_REACH_AFTER));
+    before.or(after).map(|cue| cue.trend)
+}
