@@ -6,7 +6,7 @@ use crate::words::{Layout, TrendWord};
 use crate::{Claim, Reading, Trend, Word, WordClass};
 
 const MOST_WORDS: usize = 6;
-/// How many words away to look, which keeps the cost linear in a clause of any length.
+/// How far to look outside the clause, which keeps the cost linear.
 const REACH: usize = 16;
 const TREND_REACH_BEFORE: usize = 6;
 const TREND_REACH_AFTER: usize = 2;
@@ -16,14 +16,20 @@ const TREND_REACH_AFTER: usize = 2;
 pub(crate) struct Binder {
     header: Vec<Range<usize>>,
     lead_in: Range<usize>,
+    /// The content words of the latest sentence.
+    content: Vec<usize>,
 }
 
 impl Binder {
     pub fn bind(&mut self, reading: &mut Reading, trends: &[TrendWord], layout: &Layout) {
         let words = &reading.words;
+        self.content.clear();
+        self.content.extend(layout.words.clone().filter(|&index| words[index].class == WordClass::Content));
         for claim in &mut reading.claims[layout.claims.clone()] {
             let mut about = About { words, found: [0; MOST_WORDS], count: 0 };
-            about.add_own_clause(claim);
+            let (before, after) =
+                self.content.split_at(self.content.partition_point(|&index| index < claim.words.start));
+            about.add_own_clause(claim, before, after);
             if layout.cells.is_empty() || self.header.is_empty() {
                 about.borrow(layout.words.start..claim.words.start);
                 about.borrow_ahead(claim.words.end..layout.words.end);
@@ -46,7 +52,7 @@ impl Binder {
         }
         if layout.is_lead_in {
             self.lead_in = layout.words.clone();
-        } else if words[layout.words.clone()].iter().any(|word| word.class == WordClass::Content) {
+        } else if !self.content.is_empty() {
             self.lead_in = 0..0;
         }
     }
@@ -66,16 +72,22 @@ impl About<'_> {
         }
     }
 
-    fn add_own_clause(&mut self, claim: &Claim) {
+    /// Takes the nearest words from both sides; `before` and `after` are the sentence's content words.
+    fn add_own_clause(&mut self, claim: &Claim, before: &[usize], after: &[usize]) {
         let words = self.words;
-        let in_clause = |index: &usize| words.get(*index).is_some_and(|word| word.clause == claim.clause);
-        for distance in 0..REACH {
-            let after = Some(claim.words.end + distance).filter(in_clause);
-            let before = claim.words.start.checked_sub(distance + 1).filter(in_clause);
-            if self.count == MOST_WORDS || (after.is_none() && before.is_none()) {
-                break;
-            }
-            after.into_iter().chain(before).for_each(|index| self.add(index));
+        let in_clause = |index: &usize| words[*index].clause == claim.clause;
+        let mut before = before.iter().rev().copied().take_while(in_clause).peekable();
+        let mut after =
+            after.iter().copied().skip_while(|&index| index < claim.words.end).take_while(in_clause).peekable();
+        while self.count < MOST_WORDS {
+            let nearest = match (before.peek(), after.peek()) {
+                (Some(left), Some(right)) if claim.words.start - left <= right - claim.words.end => before.next(),
+                (_, Some(_)) => after.next(),
+                _ => before.next(),
+            };
+            let Some(index) = nearest else { break };
+            self.found[self.count] = index;
+            self.count += 1;
         }
     }
 

@@ -93,7 +93,7 @@ pub(crate) struct Writer {
 
 impl Writer {
     pub fn new(tokens: usize) -> Self {
-        let (words, claims) = (Vec::with_capacity(tokens), Vec::with_capacity(tokens / 4));
+        let (words, claims) = (Vec::with_capacity(tokens), Vec::with_capacity(tokens / 3));
         Self {
             reading: Reading { words, claims, sentences: Vec::new() },
             trends: Vec::new(),
@@ -138,6 +138,7 @@ impl Writer {
         self.negated = false;
     }
 
+    #[inline]
     fn push(&mut self, span: Span, key: CompactString, class: WordClass, claim: Option<usize>) {
         let (sentence, clause, negated) = (self.reading.sentences.len(), self.clause, self.negated);
         self.reading.words.push(Word { span, key: Key(key), class, sentence, clause, negated, claim });
@@ -155,7 +156,7 @@ impl Writer {
                 Shape::Symbol('-') if !s.is_arithmetic && !token.is_glued() && !s.at(at + 1).is_glued() => {
                     self.end_clause()
                 }
-                // A label belongs with its value, but "Not covered: floods" and "No: it is 5" differ too much to guess.
+                // A label stays in the clause of its value, but a negation in it does not reach the value.
                 Shape::Symbol(':') => self.negated = false,
                 Shape::Symbol(_) => {}
                 _ => self.write_word(s, at),
@@ -175,11 +176,14 @@ impl Writer {
                 only_adjacent: s.has(at, Tag::Adjacent),
             });
         }
+        // A prefix negates only its own word: "non-profit", "no-fly".
+        if s.glued(at.wrapping_sub(2), '-') && s.has(at.wrapping_sub(3), Tag::Negation) {
+            self.negated = false;
+        }
         if negates(s, at) {
             self.negated = false;
             self.push(token.span.clone(), s.key(at).into(), WordClass::Negation, None);
-            // "No" as a reply negates the question, not the words after it.
-            self.negated = !(s.glued(at + 1, '-') && s.has(at, Tag::NumberSign));
+            self.negated = true;
         } else if token.entry.has(Tag::Function) || token.entry.has(Tag::Negation) {
             self.push(token.span.clone(), s.key(at).into(), WordClass::Function, None);
         } else {
@@ -221,6 +225,7 @@ impl Writer {
     }
 }
 
+#[inline]
 fn content_key(s: &Sentence, at: usize) -> CompactString {
     stem(s.at(at).entry.lemma.unwrap_or_else(|| s.key(at)), s.language)
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::currency::{CODES, CURRENCIES};
 use super::unit::UNITS;
-use super::{Casing, Entry, Lexicon, Meaning, Numeral, Phrase, Tag, currency_by_code, rows};
+use super::{Casing, Entry, Lexicon, Meaning, Numeral, Phrase, Tag, currency_by_code, packed, rows};
 use crate::text::fold_into;
 use crate::{Bound, Language, Trend};
 
@@ -39,7 +39,7 @@ impl Lexicon {
         lexicon.add_aliases(PLACES, Meaning::Place);
         lexicon.add_aliases(LAWS, Meaning::Law);
         lexicon.add_aliases(NAMES, Meaning::Name);
-        for entry in lexicon.entries.values_mut() {
+        for entry in &mut lexicon.entries {
             entry.phrases.sort_by_key(|phrase| (Reverse(phrase.rest.len()), phrase.casing));
             entry.opens_figure = opens_figure(entry);
         }
@@ -112,7 +112,15 @@ impl Lexicon {
     }
 
     fn entry_mut(&mut self, key: String) -> &mut Entry {
-        self.entries.entry(key.into()).or_insert_with(Entry::new)
+        let next = self.entries.len();
+        let index = *match packed(&key, 0..key.len()) {
+            Some(word) => self.short.entry(word).or_insert(next),
+            None => self.long.entry(key.into()).or_insert(next),
+        };
+        if index == next {
+            self.entries.push(Entry::new());
+        }
+        &mut self.entries[index]
     }
 }
 

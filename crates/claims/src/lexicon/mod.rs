@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use unit::{Dimension, Unit, unit_by_symbol};
 
 use crate::text::{Shape, Token};
-use crate::{Bound, Language, Trend};
+use crate::{Bound, Language, Span, Trend};
 
 macro_rules! tags {
     ($($(#[$doc:meta])* $tag:ident,)*) => {
@@ -64,6 +64,8 @@ tags! {
     DoubtfulMonth,
     Century,
     Quarter,
+    /// The first word of a country or nationality that takes several.
+OpensNation,
     MoneyCue,
     WeightCue,
     /// Gives a trend only directly beside the figure: "up 5%", "5 more".
@@ -160,6 +162,10 @@ impl Entry {
         Self { tags: 0, opens_figure: false, numeral: None, month: None, trend: None, lemma: None, phrases: Vec::new() }
     }
 
+    pub fn is_unlisted(&self) -> bool {
+        std::ptr::eq(self, &UNLISTED)
+    }
+
     pub fn has(&self, tag: Tag) -> bool {
         self.tags >> tag as u8 & 1 == 1
     }
@@ -167,7 +173,10 @@ impl Entry {
 
 #[derive(Default)]
 pub(crate) struct Lexicon {
-    entries: FxHashMap<Box<str>, Entry>,
+    entries: Vec<Entry>,
+    /// Nearly every word fits in an integer, which hashes and compares much faster than a string.
+    short: FxHashMap<u128, usize>,
+    long: FxHashMap<Box<str>, usize>,
 }
 
 impl Lexicon {
@@ -177,11 +186,33 @@ impl Lexicon {
     }
 
     pub fn entry(&self, folded: &str) -> &Entry {
-        self.entries.get(folded).unwrap_or(&UNLISTED)
+        self.entry_in(folded, 0..folded.len())
+    }
+
+    /// The entry of the word at `span` of a folded text.
+    #[inline]
+    pub fn entry_in(&self, folded: &str, span: Span) -> &Entry {
+        let index = match packed(folded, span.clone()) {
+            Some(word) => self.short.get(&word),
+            None => self.long.get(&folded[span]),
+        };
+        index.map_or(&UNLISTED, |&index| &self.entries[index])
     }
 }
 
 /// The lines of a table, without comments.
 fn rows(table: &'static str) -> impl Iterator<Item = &'static str> {
     table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+/// The bytes at `span` as one integer, if there are fewer than sixteen.
+fn packed(text: &str, span: Span) -> Option<u128> {
+    (span.len() < 16).then_some(())?;
+    let rest = &text.as_bytes()[span.start..];
+    let window = rest.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 16];
+        padded[..rest.len()].copy_from_slice(rest);
+        padded
+    });
+    Some(u128::from_le_bytes(window) & ((1 << (8 * span.len())) - 1))
 }

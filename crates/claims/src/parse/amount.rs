@@ -6,7 +6,7 @@ use super::compound::{numeral, numeral_in};
 use super::number::{Number, number, spelled_fraction};
 use super::unit::{cent, currency, measure};
 use super::{Found, date, identifier, period, time};
-use crate::lexicon::{Dimension, Meaning, Numeral, Tag, Unit, currency_by_code, unit_by_symbol};
+use crate::lexicon::{Meaning, Numeral, Tag, Unit, currency_by_code, unit_by_symbol};
 use crate::text::{Sentence, Shape};
 use crate::value::UnitRef;
 use crate::{Amount, Bound, Language, Value};
@@ -25,7 +25,7 @@ struct Term {
 }
 
 pub(super) fn amount(s: &Sentence, at: usize) -> Option<Found> {
-    let (mut bound, hedged, start) = qualifiers(s, at);
+    let (mut bound, hedged, start) = if s.at(at).is_digits() { (None, false, at) } else { qualifiers(s, at) };
     let opens_range = s.has(start, Tag::Between) || s.has(start, Tag::From);
     let first_at = start + usize::from(opens_range);
     let first = term(s, first_at)?;
@@ -98,7 +98,8 @@ fn qualifiers(s: &Sentence, at: usize) -> (Option<Bound>, bool, usize) {
 
 fn trailing_bound(s: &Sentence, at: usize) -> Option<(Bound, usize)> {
     let next = s.at(at + 1);
-    if s.glued(at, '+') && !s.is_arithmetic && !next.is_digits() && !(next.is_glued() && next.is_word()) {
+    let is_sum = s.is_arithmetic || next.is_digits() || (next.is_glued() && next.is_word());
+    if s.glued(at, '+') && !is_sum {
         return Some((Bound::AtLeast, at + 1));
     }
     s.phrase(at, |meaning| if let Meaning::TrailingBound(bound) = meaning { Some(*bound) } else { None })
@@ -113,7 +114,10 @@ fn is_no_figure(s: &Sentence, at: usize, term: &Term) -> bool {
     let is_single_word = term.number.end == at + 1;
     if s.has(at, Tag::Article) && is_single_word {
         // "A day" after a figure or "twice" is a rate, and "a second time" is no duration.
-        let is_rate = s.language == Language::English && !previous.entry.has(Tag::Function) && is_after_figure(s, at);
+        let is_rate = s.language == Language::English
+            && !previous.entry.has(Tag::Function)
+            && !previous.is(',')
+            && is_after_figure(s, at);
         let is_rank = numeral(s, at + 1).is_some() && s.at(at + 2).is_word() && !s.has(at + 2, Tag::Function);
         let is_alone = s.tokens.len() <= 2 && numeral(s, at).is_some();
         return !is_alone
@@ -162,15 +166,16 @@ fn range(s: &Sentence, at: usize, first: &Term) -> Option<(Decimal, Term)> {
     let is_dash = s.at(first.end).is('-') && !s.is_arithmetic;
     let is_linked = s.has(first.end, Tag::To) || (s.has(opener, Tag::Between) && s.has(first.end, Tag::And));
     (is_dash || is_linked).then_some(())?;
-    // "Rose from 5 to 10" and "rose 5% to $10" give two values, not a range.
-    let is_change = (at.saturating_sub(CUE_REACH / 2)..at).any(|earlier| s.at(earlier).entry.trend.is_some());
+    // "Rose from 5 to 10" gives two values, not a range.
+    let is_change = s.has(opener, Tag::From)
+        && (at.saturating_sub(CUE_REACH / 2)..at).any(|earlier| s.at(earlier).entry.trend.is_some());
     let last = term(s, first.end + 1).filter(|last| !is_no_figure(s, first.end + 1, last))?;
     let same_unit =
         first.unit.is_none() || first.unit == last.unit || (last.unit.is_none() && first.end == first.number.end);
     let is_years = last.unit.is_none() && period::bare_year(s, at, &first.number).is_some();
     let is_rank = first.number.ordinal || last.number.ordinal;
     let is_other = is_read_otherwise(s, first.end + 1);
-    (same_unit && !is_years && !is_rank && !is_other && !(is_change && s.has(opener, Tag::From))).then_some(())?;
+    (same_unit && !is_years && !is_rank && !is_other && !is_change).then_some(())?;
     // "5 to 10 million" scales both ends, "500 to 2 million" only one.
     let scaled = first.number.value.checked_mul(last.number.scale.into()).filter(|_| first.number.scale == 1);
     let from = scaled.filter(|&from| from < last.number.value).unwrap_or(first.number.value);
@@ -279,6 +284,7 @@ fn restate_currency(s: &Sentence, term: &mut Term) {
 
 fn add_unit(s: &Sentence, start: usize, term: &mut Term) {
     let number = term.number;
+
     let mut at = number.end;
     let closer = match s.at(at).symbol() {
         '(' => Some(')'),
@@ -376,13 +382,14 @@ fn with_smaller_unit(s: &Sentence, term: &Term) -> Option<Term> {
         let cents = part.whole().filter(|&cents| cents < 100)?;
         return sum(term.number.value, Decimal::new(cents.into(), 2), term.unit.clone()?, end);
     }
-    let (smaller, end) = measure(s, part.end).or_else(|| {
-        let is_inches = &*unit.symbol == "ft" && matches!(s.key(part.end), "in" | "\"");
-        Some((UnitRef::Listed(unit_by_symbol("in").filter(|_| is_inches)?), part.end + 1))
-    })?;
+    let (smaller, end) = match (&*unit.symbol, s.key(part.end)) {
+        ("ft", "in" | "\"") => (UnitRef::Listed(unit_by_symbol("in")?), part.end + 1),
+        ("h", "m") => (UnitRef::Listed(unit_by_symbol("min")?), part.end + 1),
+        _ => measure(s, part.end)?,
+    };
     let adds_up = unit.dimension.is_time()
         || matches!((&*unit.symbol, &*smaller.symbol), ("ft", "in") | ("lb", "oz") | ("st", "lb"));
-    (adds_up && unit.measures_same(&smaller) && unit.dimension != Dimension::Percent).then_some(())?;
+    (adds_up && unit.measures_same(&smaller)).then_some(())?;
     (smaller.convert(part.value, unit)? < Decimal::ONE && *unit != *smaller).then_some(())?;
     sum(unit.convert(term.number.value, &smaller)?, part.value, smaller, end)
 }

@@ -7,6 +7,7 @@ use crate::text::Sentence;
 const LONGEST_WORD: usize = 80;
 const LONGEST_PART: usize = 13;
 
+#[inline]
 pub(super) fn numeral(s: &Sentence, at: usize) -> Option<Numeral> {
     let token = s.at(at);
     if token.entry.numeral.is_some() || s.language == Language::English || !token.is_word() {

@@ -12,7 +12,7 @@ use crate::{Amount, Date, Language, Value};
 pub(super) fn date(s: &Sentence, at: usize) -> Option<Found> {
     let token = s.at(at);
     if token.is_digits() {
-        numeric(s, at).or_else(|| with_month_name(s, at))
+        numeric(s, at).or_else(|| with_month_name(s, at)).or_else(|| day_of_pair(s, at))
     } else {
         (token.entry.month.is_some() || numeral(s, at).is_some()).then(|| with_month_name(s, at))?
     }
@@ -167,6 +167,7 @@ fn in_order(s: &Sentence, start: usize, order: &[Field]) -> Option<Found> {
         [Field::Month] => is_lone_month(s, start),
         [Field::Month, Field::Year] | [_, _, _] => true,
         [Field::Month, Field::Day] if s.language != Language::English => is_capitalised,
+        [Field::Year, Field::Month] => is_capitalised || !matches!(s.key(month_at), "may" | "march" | "mar" | "set"),
         _ => !is_doubtful || is_capitalised || s.has(month_at.wrapping_sub(1), Tag::Of) || s.key(month_at).len() > 5,
     };
     let date = stated_day.map_or(Date::Month(stated_year, month), |day| Date::Day(stated_year, month, day));
@@ -200,4 +201,16 @@ fn day_of_month(s: &Sentence, at: usize) -> Option<(u8, usize)> {
     };
     let is_amount = measure(s, end).is_some() && s.at(end).entry.month.is_none();
     ((1..=31).contains(&day) && !is_amount).then_some((day as u8, end))
+}
+
+/// The day that leaves its month to the other: the 5 of "5-7 May", the 7 of "May 5-7, 2020".
+fn day_of_pair(s: &Sentence, at: usize) -> Option<Found> {
+    if s.joins_digits(at + 1, '-') && s.at(s.skip_tag(at + 3, Tag::Of)).entry.month.is_some() {
+        let Value::Date(Date::Day(year, month, _)) = with_month_name(s, at + 2)?.value else { return None };
+        return Some(found(at, at + 1, Date::Day(year, month, day_of_month(s, at)?.0)));
+    }
+    let month = s.at(at.wrapping_sub(3)).entry.month.filter(|_| s.joins_digits(at - 1, '-'))?;
+    let (day, end) = day_of_month(s, at)?;
+    let year = year(s, s.skip(end, ','));
+    Some(found(at, year.map_or(end, |(_, end)| end), Date::Day(year.map(|(year, _)| year), month, day)))
 }

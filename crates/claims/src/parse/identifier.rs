@@ -86,7 +86,7 @@ fn is_lettered_code(s: &Sentence, at: usize, end: usize) -> bool {
     match second.symbol() {
         _ if is_operand => false,
         '\0' => {
-            s.key(at) != "x" && !(first.shape == Shape::Lower && first.entry.has(Tag::Function) && first.span.len() > 1)
+            s.key(at) != "x" && !(first.shape != Shape::Upper && first.entry.has(Tag::Function) && first.span.len() > 1)
         }
         '-' => third.is_digits() && first.is_capitalised() && !(first.span.len() > 1 && first.entry.has(Tag::Function)),
         '.' => s.before(end).shape == Shape::Lower && !s.is_abbreviation(at) && !s.has(end - 1, Tag::Function),

@@ -20,7 +20,7 @@ struct Group {
 
 pub(super) fn literal(s: &Sentence, at: usize) -> Option<Number> {
     let number = if s.at(at).is_digits() { grouped(s, at)? } else { bare_decimals(s, at)? };
-    Some(exponent(s, &number).unwrap_or(number))
+    Some(exponent(s, &number).or_else(|| power(s, &number)).unwrap_or(number))
 }
 
 /// `.5`, where the point does not belong to what precedes it.
@@ -63,6 +63,9 @@ fn grouped(s: &Sentence, at: usize) -> Option<Number> {
     }
     let as_decimals = assemble(s, &groups[..1], Some(groups[1].token))?;
     Some(match (s.language, separator) {
+        (Language::French | Language::Spanish, ',') if s.key(groups[1].token) == "000" => {
+            Number { other_value: Some(as_decimals.value), ..as_thousands }
+        }
         (Language::English, '.') | (Language::German | Language::French, ',') => as_decimals,
         // Spanish has both conventions, and French has no use for the point.
         (Language::Spanish, ',') => Number { other_value: Some(as_thousands.value), ..as_decimals },
@@ -141,6 +144,16 @@ fn exponent(s: &Sentence, base: &Number) -> Option<Number> {
     let mantissa = base.value.mantissa().checked_mul(10_i128.checked_pow((-scale).max(0).unsigned_abs())?)?;
     let value = Decimal::try_from_i128_with_scale(mantissa, scale.max(0).unsigned_abs()).ok()?;
     Some(Number { last_place: Some(-scale), ..Number::new(value, end) })
+}
+
+/// `2^10` or `10^-3` as a figure. In a calculation the operands are the claims.
+fn power(s: &Sentence, base: &Number) -> Option<Number> {
+    (s.glued(base.end, '^') && !s.is_arithmetic).then_some(())?;
+    let digits = s.skip(base.end + 1, '-');
+    let exponent = s.integer(digits).filter(|&exponent| exponent < 96 && !s.joins_digits(digits + 1, '.'))?;
+    let raised = (0..exponent).try_fold(Decimal::ONE, |product, _| product.checked_mul(base.value))?;
+    let value = if digits > base.end + 1 { Decimal::ONE.checked_div(raised)? } else { raised };
+    (!value.is_zero()).then(|| Number::new(value, digits + 1))
 }
 
 fn superscript(s: &Sentence, at: usize) -> Option<char> {

@@ -75,12 +75,12 @@ pub(super) fn name(s: &Sentence, at: usize, known: &KnownNames) -> Option<Found>
     let is_opening = opens_phrase(s, at);
     let is_initial = token.span.len() == 1 && s.glued(at + 1, '.') && s.at(at + 2).is_capitalised();
     let listed = listed(s, at);
+    let is_acronym = token.shape == Shape::Upper
+        && token.entry.has(Tag::Function)
+        && s.at(at + 1).shape != Shape::Upper
+        && !token.entry.has(Tag::Binds);
     let is_grammar = s.key(at) == "i" || (is_opening || token.entry.has(Tag::Binds)) && is_ordinary;
-    if is_grammar
-        && listed.is_none()
-        && !is_initial
-        && (token.shape != Shape::Upper || token.entry.has(Tag::Negation) || is_opening)
-    {
+    if is_grammar && listed.is_none() && !is_initial && !is_acronym {
         return None;
     }
     let end = run_end(s, at);
@@ -95,8 +95,9 @@ pub(super) fn name(s: &Sentence, at: usize, known: &KnownNames) -> Option<Found>
     {
         false
     } else if is_opening || is_in_title_case(s, at) {
-        let is_value = at > 0 && !s.at(end).is_word() && !s.at(end).is(':') && !s.at(0).is('|');
-        is_value || token.possessive || known.is_bare_answer(end) || known.contains(s.key(at))
+        let is_value = matches!(s.before(at).symbol(), ':' | '—') && !s.at(end).is_word();
+        let is_paired = s.has(end, Tag::And) && s.at(end + 1).is_capitalised() && !is_in_title_case(s, at);
+        is_value || is_paired || token.possessive || known.is_bare_answer(end) || known.contains(s.key(at))
     } else {
         !s.has(at, Tag::NumberSign)
     };

@@ -97,7 +97,7 @@ pub(super) fn cardinal(s: &Sentence, at: usize) -> Option<Number> {
         None if s.has(at, Tag::Article) => Number::new(1, at + 1),
         _ => return None,
     };
-    continue_cardinal(s, first)
+    continue_cardinal(s, first).filter(|number| number.end > at)
 }
 
 fn room_after(value: u64, language: Language) -> u64 {
@@ -125,7 +125,11 @@ fn continue_cardinal(s: &Sentence, first: Number) -> Option<Number> {
         if after_and > word && spelled_fraction(s, after_and, true).is_some() {
             break;
         }
-        match numeral(s, after_and) {
+        // "2 million 300 thousand"
+        let counted = || {
+            s.integer(after_and).filter(|_| matches!(numeral(s, after_and + 1), Some(Numeral::Multiplier(factor)) if factor < number.scale.max(1000) || number.scale == 100))
+        };
+        match numeral(s, after_and).or_else(|| counted().map(|count| Numeral::Cardinal(count.into()))) {
             Some(Numeral::Cardinal(20))
                 if s.language == Language::French && current % Decimal::ONE_HUNDRED == 4.into() =>
             {

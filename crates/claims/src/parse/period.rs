@@ -48,11 +48,11 @@ pub(super) fn year(s: &Sentence, at: usize) -> Option<(i32, usize)> {
     ((1000..3000).contains(&year) && !is_amount).then_some((year.cast_signed(), end))
 }
 
-/// "in 16071." is 1607 with the first footnote.
+/// "in 16071." is 1607 with a footnote.
 fn footnoted_year(s: &Sentence, at: usize) -> Option<u32> {
     let closes = (s.glued(at + 1, '.') || s.glued(at + 1, ',')) && !s.at(at + 2).is_glued();
     s.integer(at)
-        .filter(|digits| closes && (10_000..21_000).contains(digits) && digits % 10 == 1)
+        .filter(|digits| closes && (10_000..21_000).contains(digits) && digits % 10 != 0)
         .map(|digits| digits / 10)
 }
 
@@ -119,7 +119,7 @@ fn decade(s: &Sentence, at: usize) -> Option<(Date, usize)> {
 
 /// An ordinal that stands before a word with `tag`, and the position after that word.
 fn rank_before(s: &Sentence, at: usize, tag: Tag) -> Option<(u32, usize)> {
-    let word = (at + 1..at + 5).find(|&word| s.has(word, tag))?;
+    let word = at + 1 + s.tokens.get(at + 1..)?.iter().take(4).position(|token| token.entry.has(tag))?;
     if let Some(rank) = roman(s.written(at, at + 1).trim_end_matches(['e', 'è', 'm'])).filter(|_| word == at + 1) {
         return Some((rank, word + 1));
     }

@@ -29,7 +29,10 @@ pub(super) fn time(s: &Sentence, at: usize) -> Option<Found> {
     match shift {
         Some(shift) if hour <= 12 => Some(Found::new(at, end, at_hour(hour % 12 + shift))),
         _ if hour <= 24 => {
-            let is_open = s.language == Language::English && (1..=12).contains(&hour) && !s.key(at).starts_with('0');
+            let is_open = s.language == Language::English
+                && second.is_none()
+                && (1..=12).contains(&hour)
+                && !s.key(at).starts_with('0');
             Some(Found::new(at, end, at_hour(hour)).or(is_open.then(|| at_hour(hour + 12))))
         }
         _ => None,

@@ -11,6 +11,7 @@ fn listed_unit(s: &Sentence, at: usize) -> Option<(&'static Unit, usize)> {
     s.phrase(at, |meaning| if let Meaning::Unit(unit) = meaning { Some(*unit) } else { None })
 }
 
+#[inline]
 fn listed_currency(s: &Sentence, at: usize) -> Option<(&'static Currency, usize)> {
     s.phrase(at, |meaning| if let Meaning::Currency(currency) = meaning { Some(*currency) } else { None })
 }
@@ -22,26 +23,30 @@ pub(super) fn cent(s: &Sentence, at: usize) -> Option<(&'static Unit, usize)> {
 
 /// A currency with its nationality on either side: "Hong Kong dollars", "HK$", "pesos mexicanos", "$ CAD".
 pub(super) fn currency(s: &Sentence, at: usize) -> Option<(&'static Unit, usize)> {
-    if s.at(at).is_word() {
+    let may_be_nation =
+        s.has(at, Tag::OpensNation) || s.at(at + 1).is_symbol() || !s.at(at + 1).entry.phrases.is_empty();
+    if s.at(at).is_word() && may_be_nation {
         let mut nation = at;
         for _ in 0..3 {
             let name = s.skip(s.skip(nation + 1, '.'), '-');
             let is_clear = s.key(nation) != "a" || s.at(name).is_glued();
             if let Some((currency, end)) = listed_currency(s, name)
                 && let Some(unit) = currency.of_nation(s.key(nation)).filter(|_| is_clear)
-                && (nation == at || opens_nation(s, at))
             {
                 return Some((unit, end));
             }
-            if !opens_nation(s, at) {
+            if !s.has(at, Tag::OpensNation) {
                 break;
             }
             nation = name;
         }
     }
     let (currency, end) = listed_currency(s, at)?;
+    if s.at(end).is_digits() {
+        return Some((&currency.unit, end));
+    }
     let start = s.skip_tag(end, Tag::Of);
-    let last = if opens_nation(s, start) { s.skip(start + 1, '-') } else { start };
+    let last = if s.has(start, Tag::OpensNation) { s.skip(start + 1, '-') } else { start };
     let is_clear = s.key(last) != "a" && (s.language != Language::English || s.at(last).shape == Shape::Upper);
     if let Some(unit) = currency.of_nation(s.key(last)).filter(|_| is_clear) {
         return Some((unit, last + 1));
@@ -53,15 +58,6 @@ pub(super) fn currency(s: &Sentence, at: usize) -> Option<(&'static Unit, usize)
         Some((code, after)) if s.at(end).shape == Shape::Upper => Some((&code.unit, after)),
         _ => Some((&currency.unit, end)),
     }
-}
-
-/// The first word of a country or nationality that takes several.
-fn opens_nation(s: &Sentence, at: usize) -> bool {
-    let first_words =
-        "new south north east west hong sri costa united saudi cayman solomon nueva nuevo nouvelle neo sud";
-    s.at(at).is_word()
-        && s.at(at + 1).is_word() | s.at(at + 1).is('-')
-        && first_words.split(' ').any(|word| word == s.key(at))
 }
 
 /// A unit that is not money, with "square", "cubic" and any denominator.
@@ -89,6 +85,9 @@ fn powered_unit(s: &Sentence, at: usize) -> Option<(&'static Unit, usize)> {
     {
         let (unit, end) = listed_unit(s, s.skip(s.skip(next, '.'), '-'))?;
         return Some((raised(unit, power)?, end));
+    }
+    if s.joins_digits(at, '\'') && s.glued(at + 2, '"') {
+        return Some((unit_by_symbol("ft")?, at + 1));
     }
     let (unit, end) = listed_unit(s, at)?;
     let caret = s.skip(end, '^');

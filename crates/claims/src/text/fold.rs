@@ -31,6 +31,7 @@ pub(crate) fn fold_into(word: &str, out: &mut String) {
 }
 
 /// Drops the regular inflections of a folded word.
+#[inline]
 pub(crate) fn stem(word: &str, language: Language) -> CompactString {
     let endings: &[&str] = match language {
         Language::English => return stem_english(word),

@@ -62,6 +62,7 @@ impl<'a> Sentence<'a> {
     }
 
     /// The folded spelling.
+    #[inline]
     pub fn key(&self, at: usize) -> &'a str {
         &self.folded[self.at(at).key.clone()]
     }
@@ -100,12 +101,15 @@ impl<'a> Sentence<'a> {
     }
 
     /// The value of a run of at most nine digits.
+    #[inline]
     pub fn integer(&self, at: usize) -> Option<u32> {
         let token = self.at(at);
-        (token.is_digits() && token.span.len() <= 9).then(|| self.key(at).parse().ok())?
+        let value = || self.key(at).bytes().fold(0, |value, digit| value * 10 + u32::from(digit - b'0'));
+        (token.is_digits() && token.span.len() <= 9).then(value)
     }
 
     /// The longest listed phrase at `at` whose meaning `pick` accepts, and the position after it.
+    #[inline]
     pub fn phrase<T>(&self, at: usize, pick: impl Fn(&'static Meaning) -> Option<T>) -> Option<(T, usize)> {
         let token = self.at(at);
         token.entry.phrases.iter().find_map(|phrase| {
@@ -127,7 +131,9 @@ impl<'a> Sentence<'a> {
     /// Whether a full stop after this token may be part of it: `approx.`, `J.`, `U.S.`
     pub fn is_abbreviation(&self, at: usize) -> bool {
         let token = self.at(at);
-        let is_initial = token.shape == Shape::Title && self.key(at).len() == 1 && !token.is_glued();
+        let is_initial = token.shape == Shape::Title
+            && self.key(at).len() == 1
+            && (!token.is_glued() || matches!(self.before(at).symbol(), '(' | '"'));
         let is_dotted =
             token.is_word() && self.text.as_bytes().get(token.span.start + 1) == Some(&b'.') && token.span.len() > 1;
         is_initial || is_dotted || token.entry.has(Tag::Abbreviation) || token.entry.has(Tag::Honorific)

@@ -102,6 +102,7 @@ pub(crate) fn tokenize(text: &str, language: Language) -> Tokens<'_> {
         gap: Gap::Block,
         in_heading: false,
         had_footnote: false,
+        line_markers: 0,
     };
     scanner.scan();
     scanner.tokens
@@ -115,6 +116,7 @@ struct Scanner<'a> {
     gap: Gap,
     in_heading: bool,
     had_footnote: bool,
+    line_markers: usize,
 }
 
 impl Scanner<'_> {
@@ -128,10 +130,12 @@ impl Scanner<'_> {
                 b' ' | b'\t' => self.skip_space(1),
                 b'a'..=b'z' | b'A'..=b'Z' => self.word(),
                 b'0'..=b'9' => self.digits(),
+                b'.' | b',' | b'=' | b'$' => self.push(self.at + 1, self.at..self.at + 1, Shape::Symbol(byte.into())),
                 b'\r' if self.byte(self.at + 1) == b'\n' => self.at += 1,
                 b'\n' | b'\r' => {
                     self.gap = if self.gap >= Gap::Line || self.in_heading { Gap::Block } else { Gap::Line };
                     self.in_heading = false;
+                    self.line_markers = 0;
                     self.at += 1;
                 }
                 _ => self.other(self.char_at(self.at)),
@@ -153,6 +157,11 @@ impl Scanner<'_> {
     }
 
     fn skip_line_marker(&mut self) -> bool {
+        // Each marker looks along its line, so their number is bounded to keep the cost linear.
+        const MOST_MARKERS: usize = 4;
+        if self.line_markers == MOST_MARKERS {
+            return false;
+        }
         let line = &self.tokens.text[self.at..];
         let Some(length) = markup::line_marker(line) else { return false };
         if self.language == Language::German && self.byte(self.at).is_ascii_digit() {
@@ -163,16 +172,18 @@ impl Scanner<'_> {
                 return false;
             }
         }
+        self.line_markers += 1;
         self.in_heading |= line.starts_with('#');
         self.gap = Gap::Block;
         self.at += length;
         true
     }
 
+    #[inline]
     fn push(&mut self, end: usize, key: Span, shape: Shape) {
         let entry = match shape {
             Shape::Digits => &UNLISTED,
-            _ => self.lexicon.entry(&self.tokens.folded[key.clone()]),
+            _ => self.lexicon.entry_in(&self.tokens.folded, key.clone()),
         };
         let (gap, in_heading) = (self.gap, self.in_heading);
         self.tokens.list.push(Token { span: self.at..end, key, entry, shape, gap, possessive: false, in_heading });
@@ -255,9 +266,12 @@ impl Scanner<'_> {
         let mut plain = true;
         let mut clitic = 0;
         loop {
+            let lower = text.as_bytes()[end..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+            letters.count += lower;
+            end += lower;
             let byte = self.byte(end);
-            if byte.is_ascii_alphabetic() {
-                letters.add(byte.is_ascii_uppercase());
+            if byte.is_ascii_uppercase() {
+                letters.add(true);
                 end += 1;
                 continue;
             }

@@ -57,6 +57,12 @@ impl Amount {
             _ if unit.per.is_some_and(Dimension::is_time) && other_unit.per.is_none() => {
                 Some(self.with_unit(Some(unit.without_rate()?)).compare_like(other).max(Comparison::Compatible))
             }
+            _ if unit.per.is_none() => None,
+            _ if other_unit.per.is_some_and(Dimension::is_time) != unit.per.is_some_and(Dimension::is_time)
+                && other_unit.per.is_some() =>
+            {
+                None
+            }
             _ => Some(Comparison::Different),
         }
     }
