@@ -21,7 +21,7 @@ pub(crate) struct Binder {
 }
 
 impl Binder {
-    pub fn bind(&mut self, reading: &mut Reading, trends: &[TrendWord], layout: &Layout) {
+    pub fn bind(&mut self, text: &str, reading: &mut Reading, trends: &[TrendWord], layout: &Layout) {
         let words = &reading.words;
         self.content.clear();
         self.content.extend(layout.words.clone().filter(|&index| words[index].class == WordClass::Content));
@@ -31,6 +31,13 @@ impl Binder {
                 self.content.split_at(self.content.partition_point(|&index| index < claim.words.start));
             about.add_own_clause(claim, before, after);
             if layout.cells.is_empty() || self.header.is_empty() {
+                // In "1981 (the first final), 2005 (the second)", each year belongs to what follows it.
+                if words
+                    .get(claim.words.end)
+                    .is_some_and(|next| text[claim.span.end.min(next.span.start)..next.span.start].trim() == "(")
+                {
+                    about.borrow_ahead(claim.words.end..layout.words.end);
+                }
                 about.borrow(layout.words.start..claim.words.start);
                 about.borrow_ahead(claim.words.end..layout.words.end);
                 about.borrow(self.lead_in.clone());

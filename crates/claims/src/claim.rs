@@ -102,6 +102,11 @@ impl Claim {
         self.value.canonical()
     }
 
+    /// The lower end of a range, spelled as [`canonical`](Self::canonical) spells the upper.
+    pub fn lower_end(&self) -> Option<String> {
+        self.amount().and_then(|amount| Some(amount.spell(amount.from?)))
+    }
+
     /// The ISO 4217 code or unit symbol. Plain percentages and durations have none.
     pub fn unit(&self) -> Option<&str> {
         self.amount()?.unit()

@@ -49,7 +49,7 @@ pub fn read(text: &str, language: Language) -> Reading {
     for sentence in &sentences {
         parse::find_claims(sentence, &known_names, &mut found);
         let layout = writer.write(sentence, found.drain(..));
-        binder.bind(&mut writer.reading, &writer.trends, &layout);
+        binder.bind(text, &mut writer.reading, &writer.trends, &layout);
     }
     writer.reading
 }

@@ -20,6 +20,35 @@ fn check(language: Language, kinds: &[Kind], cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn named_days_with_a_year() {
+    check(
+        English,
+        &[Kind::Date],
+        &[
+            ("Christmas Day 2025, New Year's Eve of 1999", "2025-12-25; 1999-12-31"),
+            ("Easter 2024, Easter 2038, Good Friday 2000", "2024-03-31; 2038-04-25; 2000-04-21"),
+            ("Thanksgiving 2026, Cyber Monday 2025, Memorial Day 2027", "2026-11-26; 2025-12-01; 2027-05-31"),
+            ("We close at Easter.", ""),
+        ],
+    );
+    check(German, &[Kind::Date], &[("Pfingstmontag 2026", "2026-05-25")]);
+}
+
+#[test]
+fn shorthand_of_finance_and_science() {
+    check(
+        English,
+        &[Kind::Money, Kind::Duration, Kind::Quantity],
+        &[
+            ("4.5 MUSD, -20 kEUR and MSEK 7", "4500000 USD; -20000 EUR; 7000000 SEK"),
+            ("a 5Y swap, a 90D bill and a 3D printer", "P5Y; P90D"),
+            ("5 µs, 6 μs, 7 US states, 8 US cents", "PT0.000005S; PT0.000006S; 0.08 USD"),
+            ("10 degrees Celsius below zero", "-10 degC"),
+        ],
+    );
+}
+
+#[test]
 fn numbers() {
     check(
         English,
@@ -39,6 +68,8 @@ fn numbers() {
             ("1 in 5, or three out of four", "0.2; 0.75"),
             ("between 5 and 10; at least 5; <5; ~7; 18+; 4 or fewer", "5..10; >=5; <5; ~7; >=18; <=4"),
             ("it rose from 5 to 10", "5; 10"),
+            ("point five, nought point oh two, five over four, 25/4", "0.5; 0.02; 1.25; 6.25"),
+            ("seven one hundredths, seven twenty-firsts", "0.07; 0.333333333333333"),
         ],
     );
 }
@@ -85,6 +116,7 @@ fn money_and_percentages() {
             ("3 dollars and 50 cents; 20 pence", "3.5 USD; 0.2 GBP"),
             ("5 Hong Kong dollars, C$5, $5 AUD, R$ 5", "5 HKD; 5 CAD; 5 AUD; 5 BRL"),
             ("EUR 7, 7 €, -£7, Rs. 500", "7 EUR; 7 EUR; -7 GBP; 500 INR"),
+            ("5 euro cents, 20$ 30$", "0.05 EUR; 20 USD; 30 USD"),
             ("it costs 20 pounds", "20 GBP|20 lb"),
             ("from $5 to $10 million", "5000000..10000000 USD"),
             ("12%, twelve per cent, 2 percentage points, 25 bps", "12%; 12%; 2 pp; 25 bp"),
@@ -100,6 +132,8 @@ fn dates_and_times() {
         &[
             ("March 15, 2025; 15 Mar 2025; 2025-03-15; 3/15/25", "2025-03-15; 2025-03-15; 2025-03-15; 2025-03-15"),
             ("the ninth of June, nineteen eighty-four", "1984-06-09"),
+            ("the 4th day of May 2020; 1 Jan 19; 12-2018", "2020-05-04; 2019-01-01; 2018-12"),
+            ("between May 5 and 7, 2020", "XXXX-05-05; 2020-05-07"),
             ("03/04/2026", "2026-03-04|2026-04-03"),
             ("December 2015, July 10, in May, in 1990", "2015-12; XXXX-07-10; XXXX-05; 1990"),
             ("the 1920s, the 19th century, 44 BC, AD 79", "192X; 18XX; -0044; 0079"),
@@ -122,6 +156,8 @@ fn durations_and_quantities() {
             ("5 sq ft, 3 m², 5 ft 10 in, 5'10\"", "5 ft2; 3 m2; 70 in; 70 in"),
             ("-4 °F, 8 GiB, 100 Mbps, 3 MW, 3 mW", "-4 degF; 8 GiB; 100 Mbit/s; 3 MW; 3 mW"),
             ("5m", "5 m|5000000"),
+            ("3 more days, a whole week, a quarter hour, 2y", "P3D; P1W; PT0.25H; P2Y"),
+            ("3y + 1 = 7", ""),
             ("put 5 in the box", ""),
         ],
     );

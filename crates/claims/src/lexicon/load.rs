@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::currency::{CODES, CURRENCIES};
 use super::unit::UNITS;
-use super::{Casing, Entry, Lexicon, Meaning, Numeral, Phrase, Tag, currency_by_code, packed, rows};
+use super::{Casing, Entry, Holiday, Lexicon, Meaning, Numeral, Phrase, Tag, currency_by_code, packed, rows};
 use crate::text::fold_into;
 use crate::{Bound, Language, Trend};
 
@@ -15,6 +15,7 @@ const WORDS: [&str; 4] = [
     include_str!("../../tables/french.txt"),
     include_str!("../../tables/spanish.txt"),
 ];
+const HOLIDAYS: &str = include_str!("../../tables/holidays.txt");
 const PLACES: &str = include_str!("../../tables/places.txt");
 const LAWS: &str = include_str!("../../tables/laws.txt");
 const NAMES: &str = include_str!("../../tables/names.txt");
@@ -22,7 +23,7 @@ const NAMES: &str = include_str!("../../tables/names.txt");
 impl Lexicon {
     pub(super) fn load(language: Language) -> Self {
         let mut lexicon = Self::default();
-        for row in rows(SHARED).chain(rows(WORDS[language as usize])) {
+        for row in rows(SHARED).chain(rows(HOLIDAYS)).chain(rows(WORDS[language as usize])) {
             let (head, spellings) = row.split_once(": ").expect("a row is `head: spellings`");
             spellings.split(' ').for_each(|spelling| lexicon.add(head, spelling));
         }
@@ -59,6 +60,7 @@ impl Lexicon {
             "Era" => Meaning::Era(number(argument)),
             "Clock" => Meaning::Clock(argument.parse().ok()),
             "Hour" => Meaning::Hour(number(argument)),
+            "Holiday" => Meaning::Holiday(holiday(argument)),
             "Provision" => Meaning::Provision(argument),
             "Cent" => Meaning::Cent(currency_by_code(argument).expect("a listed currency")),
             _ => return self.add_word(head, spelling),
@@ -86,8 +88,9 @@ impl Lexicon {
     }
 
     /// Case tells symbols apart (mW, MW) but not words, so only capitals and single letters must match exactly.
+    /// So must a micro sign, which folds to "u": "µs" is not "US".
     fn add_symbol(&mut self, spelling: &'static str, meaning: Meaning) {
-        let exact = spelling.len() == 1 || spelling.contains(char::is_uppercase);
+        let exact = spelling.len() == 1 || spelling.contains(char::is_uppercase) || spelling.contains(['µ', 'μ']);
         self.add_phrase(spelling, if exact { Casing::Exact(spelling) } else { Casing::Any }, meaning);
     }
 
@@ -126,8 +129,10 @@ impl Lexicon {
 
 fn opens_figure(entry: &Entry) -> bool {
     use Meaning::{Bound, Currency, Era, Hedge, Hour};
-    let leads = |phrase: &Phrase| matches!(phrase.meaning, Currency(_) | Hedge | Bound(_) | Era(_) | Hour(_));
-    let tags = [Tag::Article, Tag::Between, Tag::From, Tag::Minus, Tag::Century];
+    let leads = |phrase: &Phrase| {
+        matches!(phrase.meaning, Currency(_) | Hedge | Bound(_) | Era(_) | Hour(_) | Meaning::Holiday(_))
+    };
+    let tags = [Tag::Article, Tag::Between, Tag::From, Tag::Minus, Tag::Point, Tag::Century];
     entry.numeral.is_some()
         || entry.month.is_some()
         || entry.phrases.iter().any(leads)
@@ -158,6 +163,17 @@ fn split_as_tokens(phrase: &str) -> Vec<String> {
 
 fn number<T: std::str::FromStr>(written: &str) -> T {
     written.parse().unwrap_or_else(|_| panic!("`{written}` in a table is no number"))
+}
+
+fn holiday(rule: &str) -> Holiday {
+    match rule.split(' ').collect::<Vec<_>>()[..] {
+        ["fixed", month, day] => Holiday::Fixed { month: number(month), day: number(day) },
+        ["easter", days] => Holiday::Easter { days_after: number(days) },
+        ["weekday", month, nth, day, days] => {
+            Holiday::Weekday { month: number(month), nth: number(nth), weekday: number(day), days_after: number(days) }
+        }
+        _ => panic!("`{rule}` in a table is no rule for a holiday"),
+    }
 }
 
 fn bound(sign: &str) -> Bound {

@@ -66,6 +66,8 @@ tags! {
     Quarter,
     /// The first word of a country or nationality that takes several.
 OpensNation,
+    /// May stand between a number and its unit: "three more days".
+Intensifier,
     MoneyCue,
     WeightCue,
     /// Gives a trend only directly beside the figure: "up 5%", "5 more".
@@ -107,11 +109,31 @@ pub(crate) enum Meaning {
     Clock(Option<u32>),
     /// An hour with a name of its own.
     Hour(u32),
+    Holiday(Holiday),
     Place(&'static str),
     Law(&'static str),
     /// A numbered part of a law: "Article".
     Provision(&'static str),
     Name(&'static str),
+}
+
+/// How a named day is found in a given year.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Holiday {
+    Fixed {
+        month: i8,
+        day: i8,
+    },
+    /// Counted from the `nth` such weekday of the month, or the last if -1.
+    Weekday {
+        month: i8,
+        nth: i8,
+        weekday: i8,
+        days_after: i32,
+    },
+    Easter {
+        days_after: i32,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

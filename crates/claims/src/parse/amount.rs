@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 
 use super::compound::{numeral, numeral_in};
 use super::number::{Number, number, spelled_fraction};
-use super::unit::{cent, currency, measure};
+use super::unit::{cent, currency, measure, scaled_code};
 use super::{Found, date, identifier, period, time};
 use crate::lexicon::{Meaning, Numeral, Tag, Unit, currency_by_code, unit_by_symbol};
 use crate::text::{Sentence, Shape};
@@ -190,6 +190,9 @@ fn term(s: &Sentence, at: usize) -> Option<Term> {
         return Some(term);
     }
     let (mut negative, mut start) = sign(s, at);
+    if let Some(term) = in_scaled_code(s, start, negative) {
+        return Some(term);
+    }
     let prefix = leading_currency(s, start);
     if let Some((_, end)) = prefix {
         let (inner_negative, after) = if s.glued(end, '-') { (true, end + 1) } else { (false, end) };
@@ -213,12 +216,27 @@ fn term(s: &Sentence, at: usize) -> Option<Term> {
             None => add_unit(s, start, &mut term),
         }
         add_smaller_units(s, &mut term);
+        let is_degrees = term.unit.as_deref().is_some_and(|unit| unit.symbol.starts_with("deg"));
+        if is_degrees && s.key(term.end) == "below" && s.key(term.end + 1) == "zero" {
+            (negative, term.end) = (true, term.end + 2);
+        }
     }
     if negative {
         term.number.value = -term.number.value;
         term.number.other_value = term.number.other_value.map(|value| -value);
     }
     Some(term)
+}
+
+/// "30 MUSD", "kEUR 5".
+fn in_scaled_code(s: &Sentence, at: usize, negative: bool) -> Option<Term> {
+    let (number, (unit, factor), end) = match scaled_code(s, at) {
+        Some(code) => number(s, at + 1).map(|number| (number, code, number.end))?,
+        None => number(s, at).and_then(|number| Some((number, scaled_code(s, number.end)?, number.end + 1)))?,
+    };
+    let number = Number { other_value: None, ..number.times(factor, number.end)? };
+    let number = Number { value: if negative { -number.value } else { number.value }, ..number };
+    Some(Term { number, unit: Some(UnitRef::Listed(unit)), other_unit: None, end })
 }
 
 fn sign(s: &Sentence, at: usize) -> (bool, usize) {
@@ -245,12 +263,16 @@ fn leading_currency(s: &Sentence, at: usize) -> Option<(&'static Unit, usize)> {
         && (s.before(end).is_capitalised() || s.key(end - 1).eq_ignore_ascii_case(&unit.symbol));
     let end =
         if s.before(end).is_word() && !s.at(end + 1).is_glued() || s.key(at) == "rs" { s.skip(end, '.') } else { end };
-    ((s.before(end).is_symbol() || is_short) && !s.at(end).is_word()).then_some((unit, end))
+    ((s.before(end).is_symbol() || is_short)
+        && (!s.at(end).is_word() || s.before(end).is('$') && numeral(s, end).is_some()))
+    .then_some((unit, end))
 }
 
 /// The factor of the k, M, B or T after digits.
 fn short_scale(s: &Sentence, at: usize, is_money: bool) -> Option<u64> {
     let token = s.at(at);
+    // In algebra a small letter is a variable.
+    (is_money || !s.is_arithmetic || token.shape != Shape::Lower || s.key(at) != "b").then_some(())?;
     (token.is_word() && token.span.len() <= 2 && !(s.at(at + 1).is_glued() && s.at(at + 1).is_digits()))
         .then_some(())?;
     let is_close = token.is_glued() || is_money || currency(s, at + 1).is_some();
@@ -260,9 +282,9 @@ fn short_scale(s: &Sentence, at: usize, is_money: bool) -> Option<u64> {
         "M" => Some(1_000_000),
         "m" if is_close && !s.glued(at + 1, '/') && !s.glued(at + 1, '²') || is_money => Some(1_000_000),
         "MM" | "mm" if is_money => Some(1_000_000),
-        "B" if is_close => Some(1_000_000_000),
-        "b" if is_money => Some(1_000_000_000),
+        "B" | "b" if is_close => Some(1_000_000_000),
         "T" if is_close => Some(1_000_000_000_000),
+        "t" if is_money => Some(1_000_000_000_000),
         _ => None,
     }
 }
@@ -290,11 +312,14 @@ fn add_unit(s: &Sentence, start: usize, term: &mut Term) {
         '(' => Some(')'),
         '[' => Some(']'),
         '{' => Some('}'),
+        '<' => Some('>'),
         _ => None,
     };
     if closer.is_some()
         || (s.at(at).is('-') && s.at(at + 1).is_word() && s.at(at).is_glued() == s.at(at + 1).is_glued())
     {
+        at += 1;
+    } else if s.has(at, Tag::Intensifier) {
         at += 1;
     } else if number.fraction {
         at = s.skip_tag(s.skip_tag(at, Tag::Of), Tag::Article);
@@ -304,8 +329,10 @@ fn add_unit(s: &Sentence, start: usize, term: &mut Term) {
     // A sign glued to the next number belongs to that one.
     let money =
         currency(s, at).filter(|&(_, end)| !(s.at(end).is_digits() && s.at(end).is_glued() && !s.at(at).is_glued()));
-    let money =
-        money.filter(|&(_, end)| !(s.language == Language::English && s.at(at).is_symbol() && s.at(end).is_digits()));
+    let leads_next = s.language == Language::English && s.at(at).is_symbol() && !s.at(at).is_glued();
+    let money = money.filter(|&(_, end)| !(leads_next && s.at(end).is_digits()));
+    // "Euro cents" are cents.
+    let money = money.filter(|&(_, end)| cent(s, at).is_none_or(|(_, cents_end)| cents_end <= end));
     let (unit, end) = match (money, measure(s, at)) {
         (Some((money, end)), Some((weight, weight_end))) if end == weight_end => {
             let (unit, other) = pounds(s, start, number, money, weight);
@@ -361,7 +388,9 @@ fn with_smaller_unit(s: &Sentence, term: &Term) -> Option<Term> {
     let unit = term.unit.as_deref()?;
     let is_joined = s.has(term.end, Tag::And) || matches!(s.key(term.end), "con" | "with");
     let start = if unit.dimension.is_time() { s.skip(term.end, ',') } else { term.end } + usize::from(is_joined);
-    (s.at(start).is_digits() || s.at(start).is_word()).then_some(())?;
+    // After a comma, "a day" starts another item.
+    (s.at(start).is_digits() || s.at(start).is_word() && !(s.before(start).is(',') && s.has(start, Tag::Article)))
+        .then_some(())?;
     let sum = |whole: Decimal, part: Decimal, unit: UnitRef, end| {
         let number = Number::new(whole.checked_add(part)?, term.number.end);
         Some(Term { number, unit: Some(unit), other_unit: None, end })
@@ -375,7 +404,7 @@ fn with_smaller_unit(s: &Sentence, term: &Term) -> Option<Term> {
     let part = number(s, start).filter(|part| !part.ordinal && !part.value.is_zero())?;
     if unit.is_money() {
         let is_last = term.end > term.number.end
-            && s.at(part.end).is_symbol()
+            && matches!(s.at(part.end).symbol(), '.' | '!' | '?')
             && !s.is_arithmetic
             && s.tokens.len() <= part.end + 1;
         let end = cent(s, part.end).map(|(_, end)| end).or(is_last.then_some(part.end))?;

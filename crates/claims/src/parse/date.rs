@@ -72,13 +72,15 @@ fn two_numbers(s: &Sentence, at: usize, separator: char) -> Option<Found> {
     let is_padded = |at: usize| s.at(at).span.len() == 2;
     let date = match (full_year(s, at), full_year(s, at + 2)) {
         // "2011-12" is a season.
-        (Some(year), None) if separator != '.' && is_padded(at + 2) => {
+        (Some(year), None) if separator != '.' && (is_padded(at + 2) || separator == '-' && year > 1900) => {
             Date::Month(Some(year), month(at + 2).filter(|&month| i32::from(month) != (year + 1) % 100)?)
         }
         (None, Some(year @ 1900..2100)) if separator == '/' && (is_padded(at) || year != 2000) => {
             Date::Month(Some(year), month(at)?)
         }
-        (None, Some(year @ 1900..2100)) if s.key(at).starts_with('0') => Date::Month(Some(year), month(at)?),
+        (None, Some(year @ 1900..2100)) if s.key(at).starts_with('0') || (separator == '-' && year % 100 != 0) => {
+            Date::Month(Some(year), month(at)?)
+        }
         _ => return None,
     };
     measure(s, at + 3).is_none().then(|| found(at, at + 3, date))
@@ -152,7 +154,16 @@ fn in_order(s: &Sentence, start: usize, order: &[Field]) -> Option<Found> {
             Field::Month => (month_at, at) = (s.at(at).entry.month.map(|_| at)?, at + 1),
             Field::Day => (stated_day, at) = day_of_month(s, at).map(|(day, end)| (Some(day), end))?,
             Field::Year => {
-                let is_short = index == 2 && is_tight || s.before(at).is('\'');
+                let is_last = index == 2
+                    && order[0] == Field::Day
+                    && s.before(at).entry.month.is_some()
+                    && !s.at(at + 1).is_word()
+                    && !s.at(at + 2).is_glued();
+                let is_short = index == 2
+                    && (is_tight
+                        || s.at(at).is_glued() && s.before(at).entry.month.is_some() && order[0] == Field::Day)
+                    || is_last
+                    || s.before(at).is('\'');
                 let short = || short_year(s, at).filter(|_| is_short).map(|year| (year, at + 1));
                 let ancient = || era(s, at).filter(|_| index > 0);
                 (stated_year, at) =
@@ -185,8 +196,13 @@ fn is_lone_month(s: &Sentence, at: usize) -> bool {
 fn skip_link(s: &Sentence, at: usize) -> usize {
     let at = s.skip(s.skip(at, '.'), ',');
     let at = at + usize::from(matches!(s.at(at).symbol(), '-' | '/' | '\''));
-    let at = s.skip_tag(at, Tag::Of);
-    at + usize::from(matches!(s.key(at), "the" | "ano"))
+    let at = at + usize::from(s.key(at) == "day" && s.has(at + 1, Tag::Of));
+    let at = s.skip_tag(at, Tag::Of)
+        + usize::from(
+            s.key(at) == "in" && !s.before(at).is(',') && s.at(at + 1).span.len() == 4 && s.at(at + 1).is_digits(),
+        );
+    let at = at + usize::from(s.key(at) == "the");
+    at + usize::from(matches!(s.key(at), "year" | "ano"))
 }
 
 fn day_of_month(s: &Sentence, at: usize) -> Option<(u8, usize)> {
@@ -199,18 +215,21 @@ fn day_of_month(s: &Sentence, at: usize) -> Option<(u8, usize)> {
         }
         None => numeral(s, at).and_then(|_| number(s, at)).and_then(|number| Some((number.whole()?, number.end)))?,
     };
-    let is_amount = measure(s, end).is_some() && s.at(end).entry.month.is_none();
+    let is_nth_day = end > at + 1 && s.key(end) == "day" && s.has(end + 1, Tag::Of);
+    let is_amount = measure(s, end).is_some() && s.at(end).entry.month.is_none() && !is_nth_day;
     ((1..=31).contains(&day) && !is_amount).then_some((day as u8, end))
 }
 
 /// The day that leaves its month to the other: the 5 of "5-7 May", the 7 of "May 5-7, 2020".
 fn day_of_pair(s: &Sentence, at: usize) -> Option<Found> {
-    if s.joins_digits(at + 1, '-') && s.at(s.skip_tag(at + 3, Tag::Of)).entry.month.is_some() {
+    let is_link = |at: usize| s.joins_digits(at, '-') || s.has(at, Tag::To) || s.has(at, Tag::And);
+    if is_link(at + 1) && s.at(s.skip_tag(at + 3, Tag::Of)).entry.month.is_some() {
         let Value::Date(Date::Day(year, month, _)) = with_month_name(s, at + 2)?.value else { return None };
         return Some(found(at, at + 1, Date::Day(year, month, day_of_month(s, at)?.0)));
     }
-    let month = s.at(at.wrapping_sub(3)).entry.month.filter(|_| s.joins_digits(at - 1, '-'))?;
+    let month = s.at(at.wrapping_sub(3)).entry.month.filter(|_| s.at(at - 2).is_digits() && is_link(at - 1))?;
     let (day, end) = day_of_month(s, at)?;
     let year = year(s, s.skip(end, ','));
+    (year.is_some() || s.before(at).is('-')).then_some(())?;
     Some(found(at, year.map_or(end, |(_, end)| end), Date::Day(year.map(|(year, _)| year), month, day)))
 }

@@ -149,10 +149,10 @@ fn exponent(s: &Sentence, base: &Number) -> Option<Number> {
 /// `2^10` or `10^-3` as a figure. In a calculation the operands are the claims.
 fn power(s: &Sentence, base: &Number) -> Option<Number> {
     (s.glued(base.end, '^') && !s.is_arithmetic).then_some(())?;
-    let digits = s.skip(base.end + 1, '-');
+    let digits = s.skip(s.skip(base.end + 1, '+'), '-');
     let exponent = s.integer(digits).filter(|&exponent| exponent < 96 && !s.joins_digits(digits + 1, '.'))?;
     let raised = (0..exponent).try_fold(Decimal::ONE, |product, _| product.checked_mul(base.value))?;
-    let value = if digits > base.end + 1 { Decimal::ONE.checked_div(raised)? } else { raised };
+    let value = if s.before(digits).is('-') { Decimal::ONE.checked_div(raised)? } else { raised };
     (!value.is_zero()).then(|| Number::new(value, digits + 1))
 }
 
@@ -175,7 +175,7 @@ pub(super) fn written_fraction(s: &Sentence, at: usize) -> Option<(Decimal, usiz
     let is_chain =
         ['/', '.', ','].into_iter().any(|symbol| s.joins_digits(end, symbol)) || s.glued(at.wrapping_sub(1), '/');
     // Otherwise it is a division, or a pair such as 120/80, 50/50 or 24/7.
-    let is_fraction = numerator < denominator || (!s.is_arithmetic && numerator < 20 && denominator < 10);
+    let is_fraction = numerator < denominator || (!s.is_arithmetic && numerator != 24 && denominator < 10);
     (is_fraction && !is_chain).then_some(())?;
     Some((Decimal::from(numerator).checked_div(denominator.into())?, end))
 }

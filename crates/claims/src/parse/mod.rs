@@ -3,6 +3,7 @@
 mod amount;
 mod compound;
 mod date;
+mod holiday;
 mod identifier;
 mod law;
 mod literal;
@@ -100,6 +101,7 @@ fn word_claim(s: &Sentence, at: usize, known: &KnownNames) -> Option<Found> {
     }
     let may_be_currency = token.is_capitalised() && !is_inert(s, at + 1);
     attempt(is_listed || s.has(at, Tag::Statute), law::law)
+        .or_else(|| attempt(is_listed, holiday::holiday))
         .or_else(|| attempt(may_be_figure || is_joined, calendar))
         .or_else(|| attempt(may_be_figure || may_be_currency, amount::amount))
         .or_else(|| attempt(is_joined, identifier::version))

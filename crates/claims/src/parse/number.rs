@@ -54,6 +54,9 @@ pub(super) fn number(s: &Sentence, at: usize) -> Option<Number> {
         return Some(scaled_fraction(s, Number::fraction(value, end)));
     }
     let is_spelled = s.at(at).is_word();
+    if s.key(at) == "point" && !s.before(at).is_word() {
+        return spoken_decimals(s, at, Number::new(0, at));
+    }
     if is_spelled && let Some(fraction) = spelled_fraction(s, at, false) {
         return Some(scaled_fraction(s, fraction));
     }
@@ -188,14 +191,18 @@ pub(super) fn spelled_fraction(s: &Sentence, at: usize, after_whole: bool) -> Op
     let mut word = next_word(s, numerator.end);
     let is_hyphenated = word > numerator.end;
     let mut leading = 0;
-    if let Some(Numeral::Cardinal(tens @ 20..)) = numeral(s, word) {
+    if let Some(Numeral::Cardinal(tens @ (1 | 20..))) = numeral(s, word) {
         (leading, word) = (tens, next_word(s, s.skip_tag(word + 1, Tag::And)));
     }
     let is_one = numerator.value == Decimal::ONE;
-    let is_partitive = after_whole || s.has(word + 1, Tag::Of) || !s.at(word + 1).is_word();
+    let is_partitive = after_whole
+        || super::unit::measure(s, word + 1).is_some()
+        || s.has(word + 1, Tag::Of)
+        || !s.at(word + 1).is_word();
     let denominator = match numeral(s, word)? {
         Numeral::Part(4) if s.has(at, Tag::Article) && s.language == Language::English => is_partitive.then_some(4)?,
-        Numeral::Part(denominator) => denominator,
+        Numeral::Part(denominator) | Numeral::Ordinal(denominator) if leading == 1 && denominator < 100 => return None,
+        Numeral::Part(denominator) if denominator + leading > 1 => denominator,
         Numeral::Ordinal(rank) if rank + leading < 3 => return None,
         Numeral::Ordinal(rank) if is_one => (is_partitive || !s.has(at, Tag::Article)).then_some(rank)?,
         Numeral::Ordinal(rank) if rank >= numerator.room && (is_partitive || is_hyphenated) => rank,
@@ -261,7 +268,9 @@ fn plus_fraction(s: &Sentence, at: usize, whole: Number) -> Option<Number> {
         }
         None => return None,
     };
-    let is_article = s.has(at, Tag::Article) && whole.end == at + 1 && numeral(s, at).is_none();
+    let is_article = s.has(at, Tag::Article)
+        && whole.end == at + 1
+        && (numeral(s, at).is_none() || start == whole.end && s.at(start).is_digits());
     (fraction.value < Decimal::ONE && whole.value.is_integer() && !is_article).then_some(())?;
     let scaled = scaled_fraction(s, fraction);
     let sum = |part: Decimal| Some(Number::fraction(whole.value.checked_add(part)?, scaled.end));
@@ -278,6 +287,10 @@ fn spoken_decimals(s: &Sentence, at: usize, whole: Number) -> Option<Number> {
     let mut digits = format!("{}.", whole.value.normalize());
     let mut end = whole.end + 1;
     let mut scale = 1;
+    while s.key(end) == "oh" && digits.len() < MOST_WORDS {
+        digits.push('0');
+        end += 1;
+    }
     while scale == 1
         && digits.len() < MOST_WORDS
         && numeral(s, end).is_some()
@@ -307,6 +320,8 @@ fn ratio(s: &Sentence, at: usize, whole: Number) -> Option<Number> {
     let is_doubtful = is_year || super::unit::measure(s, total.end).is_some() || s.before(at).is('$');
     let is_small = s.at(at).shape != Shape::Digits || whole.value < Decimal::TEN;
     let is_clear = start > whole.end + 1 || (is_small && !is_doubtful);
-    (is_clear && whole.value < total.value && total.value.is_integer()).then_some(())?;
+    let is_proper =
+        whole.value < total.value || (s.at(at).is_word() && s.at(start).is_word() && s.key(whole.end) == "over");
+    (is_clear && is_proper && total.value.is_integer()).then_some(())?;
     quotient(whole.value, total.value, total.end)
 }

@@ -2,7 +2,7 @@
 
 use super::Found;
 use super::number::number;
-use crate::lexicon::{Currency, Dimension, Meaning, Tag, Unit, unit_by_symbol};
+use crate::lexicon::{Currency, Dimension, Meaning, Tag, Unit, currency_by_code, unit_by_symbol};
 use crate::text::{Sentence, Shape};
 use crate::value::UnitRef;
 use crate::{Amount, Language, Name, Value};
@@ -29,7 +29,8 @@ pub(super) fn currency(s: &Sentence, at: usize) -> Option<(&'static Unit, usize)
         let mut nation = at;
         for _ in 0..3 {
             let name = s.skip(s.skip(nation + 1, '.'), '-');
-            let is_clear = s.key(nation) != "a" || s.at(name).is_glued();
+            let is_stray_letter = s.key(nation) == "a" || s.key(nation) == "s" && s.before(nation).is('\'');
+            let is_clear = !is_stray_letter || s.at(name).is_glued();
             if let Some((currency, end)) = listed_currency(s, name)
                 && let Some(unit) = currency.of_nation(s.key(nation)).filter(|_| is_clear)
             {
@@ -58,6 +59,20 @@ pub(super) fn currency(s: &Sentence, at: usize) -> Option<(&'static Unit, usize)
         Some((code, after)) if s.at(end).shape == Shape::Upper => Some((&code.unit, after)),
         _ => Some((&currency.unit, end)),
     }
+}
+
+/// A currency code with its scale in front, as in "MUSD" or "kEUR".
+pub(super) fn scaled_code(s: &Sentence, at: usize) -> Option<(&'static Unit, u64)> {
+    (s.at(at).is_word() && s.at(at).span.len() == 4).then_some(())?;
+    let (scale, code) = s.written(at, at + 1).split_at_checked(1)?;
+    let factor = match scale {
+        "k" | "K" => 1_000,
+        "T" if code == "EUR" => 1_000,
+        "m" | "M" => 1_000_000,
+        "B" => 1_000_000_000,
+        _ => return None,
+    };
+    Some((currency_by_code(code)?, factor))
 }
 
 /// A unit that is not money, with "square", "cubic" and any denominator.
@@ -89,6 +104,14 @@ fn powered_unit(s: &Sentence, at: usize) -> Option<(&'static Unit, usize)> {
     if s.joins_digits(at, '\'') && s.glued(at + 2, '"') {
         return Some((unit_by_symbol("ft")?, at + 1));
     }
+    // A tenor such as "3Y" or "90D", but not the "3D" of printers and films.
+    if s.at(at).is_glued() && s.at(at).span.len() == 1 && !s.is_arithmetic {
+        match (s.written(at, at + 1), s.integer(at.wrapping_sub(1))) {
+            ("Y", Some(_)) => return Some((unit_by_symbol("yr")?, at + 1)),
+            ("D", Some(7..)) => return Some((unit_by_symbol("d")?, at + 1)),
+            _ => {}
+        }
+    }
     let (unit, end) = listed_unit(s, at)?;
     let caret = s.skip(end, '^');
     let trailing = match s.key(caret) {
@@ -96,6 +119,9 @@ fn powered_unit(s: &Sentence, at: usize) -> Option<(&'static Unit, usize)> {
         "3" if s.at(caret).is_glued() => Some(('3', caret + 1)),
         _ => power(end).filter(|_| s.language != Language::English || s.key(end) != "square"),
     };
+    if s.is_arithmetic && matches!(s.key(at), "y" | "w" | "d") && end == at + 1 {
+        return None;
+    }
     let is_word = s.language == Language::English && s.key(at) == "in" && end == at + 1 && trailing.is_none();
     if is_word && !s.at(at).is_glued() && !s.before(at).is('/') && !ends_measure(s, end) {
         return None;

@@ -107,7 +107,7 @@ impl Amount {
     }
 
     /// One of its ends in the base unit of its dimension; `None` if a decimal cannot hold that.
-    pub(crate) fn in_base(&self, end: Decimal) -> Option<Decimal> {
+    pub fn in_base(&self, end: Decimal) -> Option<Decimal> {
         let Some(unit) = self.unit.as_deref().filter(|unit| !unit.is_money()) else { return Some(end) };
         let base = unit.in_base(end)?;
         (!base.is_zero() || end.scale() < COMPARED_DIGITS).then(|| shorten(base, COMPARED_DIGITS))

@@ -1,0 +1,44 @@
+//! The real model.
+
+#![allow(clippy::unwrap_used)]
+
+use std::sync::LazyLock;
+
+use nexus_entail::{DEFAULT_MODEL, Error, Hub, Model};
+
+static MODEL: LazyLock<Model> =
+    LazyLock::new(|| Model::load(&Hub::from_env().locate(DEFAULT_MODEL, &mut |_| {}).unwrap()).unwrap());
+
+/// Premise, hypothesis, and the probabilities that PyTorch gives in fp32. `reference.py` refreshes them.
+fn reference() -> Vec<(String, String, [f32; 3])> {
+    serde_json::from_str(include_str!("reference.json")).unwrap()
+}
+
+#[test]
+fn scores_match_the_reference_implementation() {
+    for (premise, hypothesis, expected) in reference() {
+        let scores = MODEL.score(&[(&premise, &hypothesis)]).unwrap()[0];
+        let found = [scores.entailment, scores.neutral, scores.contradiction];
+        let is_close = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 0.08);
+        assert!(is_close, "{hypothesis}: {found:?}, expected {expected:?}");
+    }
+}
+
+#[test]
+fn a_pair_scores_exactly_the_same_in_any_batch() {
+    let reference = reference();
+    let pairs: Vec<_> = reference.iter().map(|(premise, hypothesis, _)| (&**premise, &**hypothesis)).collect();
+    let alone: Vec<_> = pairs.chunks(1).flat_map(|pair| MODEL.score(pair).unwrap()).collect();
+    assert_eq!(MODEL.score(&pairs).unwrap(), alone);
+    assert_eq!(MODEL.score(&[]).unwrap(), []);
+}
+
+#[test]
+fn a_separator_in_a_text_stays_text() {
+    assert!(MODEL.count_tokens("[SEP]").unwrap() > MODEL.count_tokens("word").unwrap());
+}
+
+#[test]
+fn a_long_pair_is_refused_and_not_cut_off() {
+    assert!(matches!(MODEL.score(&[(&"word ".repeat(600), "word")]), Err(Error::TooLong { window: 512, .. })));
+}
