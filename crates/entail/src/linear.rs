@@ -92,10 +92,9 @@ fn quantise<T: Copy + Default>(row: &mut [f32], limit: f32, levels: &mut Vec<T>,
     vectorised(
         #[inline(always)]
         || {
-            row.as_chunks_mut().0.iter_mut().for_each(
-                #[inline(always)]
-                |block| rotate(block),
-            )
+            for block in row.as_chunks_mut().0 {
+                rotate(block);
+            }
         },
     );
     let (low, high) = MinMax::new(row).dispatch();

@@ -317,9 +317,8 @@ fn add_unit(s: &Sentence, start: usize, term: &mut Term) {
     };
     if closer.is_some()
         || (s.at(at).is('-') && s.at(at + 1).is_word() && s.at(at).is_glued() == s.at(at + 1).is_glued())
+        || s.has(at, Tag::Intensifier)
     {
-        at += 1;
-    } else if s.has(at, Tag::Intensifier) {
         at += 1;
     } else if number.fraction {
         at = s.skip_tag(s.skip_tag(at, Tag::Of), Tag::Article);

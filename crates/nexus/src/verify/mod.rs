@@ -1,0 +1,122 @@
+//! `nexus verify`.
+
+mod render;
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use nexus_verify::{Answer, Case, Judge, Language, Report, Verdict, verify};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::input::{self, Record};
+use crate::model::{self, Entailment};
+use crate::{Outcome, batch};
+
+/// How many cases are worked on before their results are printed.
+const STEP_WITH_MODEL: usize = 16;
+const STEP_BY_RULES: usize = 1024;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  nexus verify cases.jsonl\n  \
+    nexus verify -q \"How long is the notice period?\" a.txt b.txt --source contract.txt")]
+pub struct Args {
+    /// Cases as JSON `{id?, query, answers: [{agent, text}], sources?, schema?}`: one, an array, or JSON Lines.
+    /// With --query, one text file for each answer. `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The question that the files answer
+    #[arg(short, long, value_name = "QUESTION")]
+    query: Option<String>,
+    /// A document to hold the answers against; may be repeated
+    #[arg(short, long, requires = "query", value_name = "FILE")]
+    source: Vec<PathBuf>,
+    /// A JSON Schema that every answer must meet
+    #[arg(long, requires = "query", value_name = "FILE")]
+    schema: Option<PathBuf>,
+    #[command(flatten)]
+    model: model::Args,
+}
+
+struct Judged {
+    id: Value,
+    case: Case,
+    report: Report,
+}
+
+pub fn run(args: &Args, json: bool) -> Result<Outcome> {
+    // The word tables take a few milliseconds to load, which can pass while the input is read.
+    rayon::spawn(|| drop(nexus_claims::read("", Language::English)));
+    let mut tally = BTreeMap::<Verdict, usize>::new();
+    let mut finish = |Judged { id, case, report }: Judged| {
+        #[derive(Serialize)]
+        struct Line<'a> {
+            id: &'a Value,
+            #[serde(flatten)]
+            report: &'a Report,
+        }
+        *tally.entry(report.verdict).or_default() += 1;
+        Ok(match json {
+            true => serde_json::to_string(&Line { id: &id, report: &report })? + "\n",
+            false => render::case(&id, &case, &report, &args.source),
+        })
+    };
+
+    let mut bad = 0;
+    if let Some(query) = &args.query {
+        let case = args.quick_case(query)?;
+        let output = finish(judge(Value::Null, case, args.model.load()?.as_ref())?)?;
+        anstream::stdout().write_all(output.as_bytes())?;
+    } else {
+        let inputs: Vec<_> = args.files.iter().map(|path| input::bytes(path)).collect::<Result<_>>()?;
+        let split = |(path, bytes): (&PathBuf, _)| cases(path, Vec::as_slice(bytes));
+        let batches: Vec<_> = args.files.iter().zip(&inputs).map(split).collect::<Result<_>>()?;
+        let has_case = batches.iter().flatten().any(|record| record.parse::<Case>().is_ok());
+        let model = if has_case { args.model.load()? } else { None };
+        let step = if model.is_some() { STEP_WITH_MODEL } else { STEP_BY_RULES };
+        let work = |record: &Record| record.parse().and_then(|(id, case)| judge(id, case, model.as_ref()));
+        for (path, records) in args.files.iter().zip(&batches) {
+            bad += batch::run(path, records, step, work, &mut finish)?;
+        }
+    }
+
+    if !json && tally.values().sum::<usize>() + bad > 1 {
+        writeln!(anstream::stdout(), "{}", render::summary(&tally, bad))?;
+    }
+    Ok(match tally.keys().all(|&verdict| verdict == Verdict::Pass) {
+        _ if bad > 0 => Outcome::BadInput,
+        true => Outcome::Green,
+        false => Outcome::NotGreen,
+    })
+}
+
+fn cases<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Record<'a>>> {
+    if !bytes.trim_ascii().is_empty() && !bytes.iter().any(|byte| b"{[".contains(byte)) {
+        bail!("{} is not JSON. If it is an answer, give its question with -q", input::name(path));
+    }
+    batch::split(path, bytes)
+}
+
+fn judge(id: Value, case: Case, model: Option<&Entailment>) -> Result<Judged> {
+    let report = verify(&case, model.map(|model| model as &dyn Judge))?;
+    Ok(Judged { id, case, report })
+}
+
+impl Args {
+    /// Each file is one agent's answer, and its path is the agent's name.
+    fn quick_case(&self, query: &str) -> Result<Case> {
+        let answer = |path: &PathBuf| Ok(Answer::new(input::name(path), input::text(path)?));
+        let schema = |path: &PathBuf| match serde_json::from_slice(&input::bytes(path)?) {
+            Ok(schema) => Ok(schema),
+            Err(cause) => bail!("{} is not valid JSON: {cause}", input::name(path)),
+        };
+        Ok(Case {
+            query: query.to_owned(),
+            answers: self.files.iter().map(answer).collect::<Result<_>>()?,
+            sources: self.source.iter().map(|path| input::text(path)).collect::<Result<_>>()?,
+            schema: self.schema.as_ref().map(schema).transpose()?,
+        })
+    }
+}

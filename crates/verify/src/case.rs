@@ -1,0 +1,96 @@
+//! What there is to verify.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+use crate::Error;
+
+/// The bounds on one case. Past any of them it is refused at once.
+pub mod limits {
+    /// Answers in a case. Each is compared with every other.
+    pub const ANSWERS: usize = 32;
+    /// Bytes in an agent's name.
+    pub const AGENT_BYTES: usize = 256;
+    /// Bytes in the question, and in each answer.
+    pub const TEXT_BYTES: usize = 1 << 20;
+    /// Sources in a case.
+    pub const SOURCES: usize = 256;
+    /// Bytes in all sources together.
+    pub const SOURCE_BYTES: usize = 8 << 20;
+    /// Levels of nesting in a JSON answer.
+    pub const JSON_DEPTH: usize = 32;
+}
+
+/// One question, its answers, and what to hold them against.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(expecting = "a case: an object with `query` and `answers`")]
+pub struct Case {
+    /// The question or task.
+    pub query: String,
+    /// One answer for each agent.
+    pub answers: Vec<Answer>,
+    /// Documents that outrank any majority.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub sources: Vec<String>,
+    /// A JSON Schema that every answer must meet.
+    pub schema: Option<serde_json::Value>,
+}
+
+/// What one agent said. Its confidence is not here, because it is no evidence.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(expecting = "an answer: an object with `agent` and `text`")]
+pub struct Answer {
+    /// The agent's name, unique in its case.
+    pub agent: String,
+    /// Prose, Markdown or JSON.
+    #[serde(deserialize_with = "text_or_json")]
+    pub text: String,
+}
+
+fn null_as_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
+/// A structured answer may be given as it is, without being quoted into a string.
+fn text_or_json<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    match Box::<RawValue>::deserialize(deserializer)?.get() {
+        "null" => Ok(String::new()),
+        quoted if quoted.starts_with('"') => serde_json::from_str(quoted).map_err(D::Error::custom),
+        json => Ok(json.to_owned()),
+    }
+}
+
+impl Answer {
+    /// An agent's answer.
+    pub fn new(agent: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { agent: agent.into(), text: text.into() }
+    }
+}
+
+impl Case {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let within = |what: &dyn std::fmt::Display, size: usize, limit: usize, unit: &str| match size > limit {
+            true => Err(Error::BadCase(format!("{what} has {size} {unit}; the limit is {limit}"))),
+            false => Ok(()),
+        };
+        if self.answers.is_empty() {
+            return Err(Error::BadCase("the case has no answers".to_owned()));
+        }
+        within(&"the case", self.answers.len(), limits::ANSWERS, "answers")?;
+        within(&"the case", self.sources.len(), limits::SOURCES, "sources")?;
+        within(&"the case", self.sources.iter().map(String::len).sum(), limits::SOURCE_BYTES, "bytes of sources")?;
+        within(&"the query", self.query.len(), limits::TEXT_BYTES, "bytes")?;
+        for (index, Answer { agent, text }) in self.answers.iter().enumerate() {
+            within(&"an agent's name", agent.len(), limits::AGENT_BYTES, "bytes")?;
+            within(&format_args!("the answer of `{agent}`"), text.len(), limits::TEXT_BYTES, "bytes")?;
+            if agent.trim().is_empty() {
+                return Err(Error::BadCase(format!("answer {} has an empty agent name", index + 1)));
+            }
+            if self.answers[..index].iter().any(|earlier| earlier.agent == *agent) {
+                return Err(Error::BadCase(format!("`{agent}` answers twice, and would count as two voices")));
+            }
+        }
+        Ok(())
+    }
+}

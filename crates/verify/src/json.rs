@@ -1,0 +1,194 @@
+//! An answer in JSON, read into a tree that knows where each value is written.
+
+use std::fmt;
+
+use nexus_claims::Span;
+use rustc_hash::FxHashSet;
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::question::Question;
+use crate::reply::Fault;
+use crate::{Code, Error, limits};
+
+pub(crate) struct Node {
+    pub span: Span,
+    pub value: Value,
+}
+
+pub(crate) enum Value {
+    Null,
+    /// A string, decoded, or a number or boolean as written.
+    Scalar(String),
+    List(Vec<Node>),
+    Object(Vec<(String, Node)>),
+}
+
+pub(crate) fn compile_schema(schema: &serde_json::Value) -> Result<jsonschema::Validator, Error> {
+    let options = jsonschema::options().should_validate_formats(true);
+    let options = options.with_pattern_options(jsonschema::PatternOptions::regex());
+    options.build(schema).map_err(|cause| Error::BadCase(format!("`schema` is not a usable JSON Schema: {cause}")))
+}
+
+/// The answer's JSON, if it is an object or array, bare or in a code fence. With a schema, it has to be JSON.
+pub(crate) fn read(raw: &str, schema: Option<&jsonschema::Validator>) -> Result<Option<Node>, Fault> {
+    let whole = raw.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let fenced = whole.split("```").nth(1).map(|block| block.strip_prefix("json").unwrap_or(block).trim());
+    // Prose around a fence has claims of its own, unless a schema says that only the JSON is the answer.
+    let is_alone = whole.starts_with("```") && whole.ends_with("```") && whole.matches("```").count() == 2;
+    let body = fenced.filter(|_| (is_alone || schema.is_some()) && !whole.starts_with(['{', '['])).unwrap_or(whole);
+    let fault = |code, span, detail: String| Fault { code, span, detail: Some(detail) };
+    if whole.is_empty() || schema.is_none() && !body.starts_with(['{', '[']) {
+        return Ok(None);
+    }
+    let root = match (serde_json::from_str::<&RawValue>(body), schema) {
+        (Ok(value), _) => node(raw, value, 0)?,
+        (Err(_), None) => return Ok(None),
+        (Err(cause), Some(_)) => {
+            return Err(fault(Code::SchemaViolation, span_in(raw, body), format!("not JSON: {cause}")));
+        }
+    };
+    if let Some(schema) = schema {
+        let value = serde_json::from_str(body)
+            .map_err(|cause| fault(Code::MalformedJson, root.span.clone(), cause.to_string()))?;
+        if let Err(violation) = schema.validate(&value) {
+            let path = violation.instance_path().to_string();
+            let detail = format!("{} at `{path}`", violation.masked());
+            return Err(fault(Code::SchemaViolation, root.at(&path).span.clone(), detail.replace(" at ``", "")));
+        }
+    }
+    Ok(Some(root))
+}
+
+fn span_in(whole: &str, part: &str) -> Span {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
+fn node(raw: &str, value: &RawValue, depth: usize) -> Result<Node, Fault> {
+    let (written, span) = (value.get(), span_in(raw, value.get()));
+    let malformed = |detail: String| Fault { code: Code::MalformedJson, span: span.clone(), detail: Some(detail) };
+    let unreadable = |cause: serde_json::Error| malformed(cause.to_string());
+    let value = match written.as_bytes().first() {
+        Some(b'{' | b'[') if depth >= limits::JSON_DEPTH => {
+            return Err(malformed(format!("more than {} levels", limits::JSON_DEPTH)));
+        }
+        Some(b'{') => {
+            let Members(members) = serde_json::from_str(written).map_err(unreadable)?;
+            let mut seen = FxHashSet::default();
+            if let Some((key, _)) = members.iter().find(|(key, _)| !seen.insert(key)) {
+                return Err(malformed(format!("the key `{key}` comes twice")));
+            }
+            let member = |(key, value)| Ok((key, node(raw, value, depth + 1)?));
+            Value::Object(members.into_iter().map(member).collect::<Result<_, _>>()?)
+        }
+        Some(b'[') => {
+            let items: Vec<&RawValue> = serde_json::from_str(written).map_err(unreadable)?;
+            Value::List(items.into_iter().map(|item| node(raw, item, depth + 1)).collect::<Result<_, _>>()?)
+        }
+        Some(b'"') => Value::Scalar(serde_json::from_str(written).map_err(unreadable)?),
+        Some(b'n') => Value::Null,
+        _ => Value::Scalar(written.to_owned()),
+    };
+    Ok(Node { span, value })
+}
+
+/// An object's members as written, repeats included.
+struct Members<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Members(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}
+
+impl Node {
+    /// The node at a JSON Pointer, or the nearest above it.
+    fn at(&self, pointer: &str) -> &Self {
+        pointer.split('/').skip(1).fold(self, |node, step| {
+            let step = step.replace("~1", "/").replace("~0", "~");
+            let child = match &node.value {
+                Value::Object(members) => members.iter().find(|(key, _)| *key == step).map(|(_, child)| child),
+                Value::List(items) => step.parse().ok().and_then(|index: usize| items.get(index)),
+                _ => None,
+            };
+            child.unwrap_or(node)
+        })
+    }
+
+    /// Whether it holds no value at all.
+    pub fn is_blank(&self) -> bool {
+        match &self.value {
+            Value::Null => true,
+            Value::Scalar(text) => text.trim().is_empty(),
+            Value::List(_) => false,
+            Value::Object(members) => members.iter().all(|(_, child)| child.is_blank()),
+        }
+    }
+
+    /// The scalars below it, in order.
+    pub fn scalars(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        match &self.value {
+            Value::Null => Box::new(std::iter::empty()),
+            Value::Scalar(text) => Box::new(std::iter::once(text.as_str())),
+            Value::List(items) => Box::new(items.iter().flat_map(Self::scalars)),
+            Value::Object(members) => Box::new(members.iter().flat_map(|(_, child)| child.scalars())),
+        }
+    }
+
+    /// Why the document is no answer, if it is none.
+    pub fn fault(&self, question: &Question) -> Option<Code> {
+        let is_error = |(key, child): &(String, Node)| {
+            key.eq_ignore_ascii_case("error") && !child.is_blank() && child.scalars().any(|text| text != "false")
+        };
+        let asks_for_error = || question.text.raw.to_lowercase().contains("error");
+        let non_answer = |text: &str| crate::reply::Reply::read_field(text, question).fault.map(|fault| fault.code);
+        match &self.value {
+            _ if self.is_blank() => Some(Code::EmptyAnswer),
+            Value::Object(members) if members.iter().any(is_error) && !asks_for_error() => Some(Code::AgentError),
+            _ => self.scalars().try_fold(None, |first, text| Some(first.or(Some(non_answer(text)?)))).flatten(),
+        }
+    }
+
+    /// The document as lines of "key: value", each word at the offset that it has in `raw`.
+    pub fn as_prose(&self, raw: &str) -> String {
+        let mut prose = " ".repeat(self.span.start);
+        let mut letters = raw[self.span.clone()].chars().peekable();
+        let mut in_string = false;
+        while let Some(letter) = letters.next() {
+            match letter {
+                '"' => {
+                    in_string = !in_string;
+                    prose.push(' ');
+                }
+                // "\u00e9" becomes "é" after enough soft hyphens, which are not read, to fill its place.
+                '\\' if letters.next_if_eq(&'u').is_some() => {
+                    let digits: String = letters.by_ref().take(4).collect();
+                    let decoded = u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32).unwrap_or(' ');
+                    let spare = 6 - decoded.len_utf8();
+                    prose.extend([" ".repeat(spare % 2), "\u{ad}".repeat(spare / 2), decoded.to_string()]);
+                }
+                '\\' => prose.extend([' ', letters.next().filter(|c| "\"/\\".contains(*c)).unwrap_or(' ')]),
+                '_' => prose.push(' '),
+                ',' | '{' | '}' | '[' | ']' if !in_string => prose.push('\n'),
+                _ => prose.push(letter),
+            }
+        }
+        prose
+    }
+}
