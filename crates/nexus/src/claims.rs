@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::input::{self, Record};
-use crate::terminal::{STRONG, count, one_line};
+use crate::terminal::{STRONG, count, escaped, one_line};
 use crate::{Outcome, batch};
 
 const STEP: usize = 1024;
@@ -80,7 +80,7 @@ fn list(record: &Record, json: bool) -> Result<String> {
             None => vec![json!(shown)],
         };
         let claims: Vec<_> = reading.claims.iter().zip(claims).flat_map(ends).collect();
-        return Ok(format!("{}\n", json!({ "id": id, "claims": claims })));
+        return Ok(escaped(&json!({ "id": id, "claims": claims }).to_string()) + "\n");
     }
     let name = match id {
         Value::Null => String::new(),

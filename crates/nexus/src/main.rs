@@ -2,6 +2,8 @@
 
 mod batch;
 mod claims;
+mod evidence;
+mod home;
 mod input;
 mod model;
 mod terminal;
@@ -32,6 +34,29 @@ enum Command {
     Verify(verify::Args),
     /// List the figures and names in a text, normalised
     Claims(claims::Args),
+    /// Stand in front of an MCP server, and sign a receipt for every tool call
+    Proxy(Box<evidence::proxy::Args>),
+    /// Read and audit the evidence log
+    #[command(subcommand)]
+    Log(evidence::log::Command),
+    /// Export and check Dispute Packs
+    #[command(subcommand)]
+    Pack(evidence::pack::Command),
+    /// Export, rotate and revoke keys
+    #[command(subcommand)]
+    Key(evidence::key::Command),
+    /// See and approve the definitions of tools
+    #[command(subcommand)]
+    Tool(evidence::tool::Command),
+    /// Make and revoke tokens for HTTP
+    #[command(subcommand)]
+    Token(evidence::token::Command),
+    /// Sign a Verifiable Credential that grants an agent a budget
+    Credential(evidence::credential::Args),
+    /// Sign that a file came from a call
+    Provenance(evidence::provenance::Args),
+    /// Record the log's checkpoint with the services in anchors.toml
+    Anchor(evidence::anchor::Args),
 }
 
 /// How a command ended. Of several results, the worst counts.
@@ -44,16 +69,31 @@ enum Outcome {
 
 fn main() -> ExitCode {
     let Cli { json, command } = Cli::parse();
-    let outcome = match command {
-        Command::Verify(args) => verify::run(&args, json),
-        Command::Claims(args) => claims::run(&args, json),
-    };
-    let outcome = outcome.unwrap_or_else(|error| {
+    let code = run(command, json).unwrap_or_else(|error| {
         // A reader such as `head` has seen enough, and needs no message.
         if error.downcast_ref::<std::io::Error>().is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
             terminal::error(&format!("{error:#}"));
         }
-        Outcome::BadInput
+        Outcome::BadInput as u8
     });
-    ExitCode::from(outcome as u8)
+    ExitCode::from(code)
+}
+
+fn run(command: Command, json: bool) -> anyhow::Result<u8> {
+    let mut out = terminal::Output::new(json);
+    let outcome = match command {
+        Command::Proxy(args) => return evidence::proxy::run(*args),
+        Command::Verify(args) => verify::run(&args, json),
+        Command::Claims(args) => claims::run(&args, json),
+        Command::Log(command) => evidence::log::run(command, &mut out),
+        Command::Pack(command) => evidence::pack::run(command, &mut out),
+        Command::Key(command) => evidence::key::run(command, &mut out),
+        Command::Tool(command) => evidence::tool::run(command, &mut out),
+        Command::Token(command) => evidence::token::run(command, &mut out),
+        Command::Credential(args) => evidence::credential::run(args, &mut out),
+        Command::Provenance(args) => evidence::provenance::run(args, &mut out),
+        Command::Anchor(args) => evidence::anchor::run(args, &mut out),
+    };
+    out.flush()?;
+    Ok(outcome? as u8)
 }

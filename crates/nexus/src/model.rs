@@ -41,6 +41,13 @@ impl Args {
     }
 }
 
+impl Entailment {
+    /// The SHA-256 of the weights.
+    pub fn digest(&self) -> &str {
+        self.0.digest()
+    }
+}
+
 impl Judge for Entailment {
     fn covers(&self, language: Language) -> bool {
         self.0.languages().iter().any(|tag| Language::from_tag(tag) == Some(language))

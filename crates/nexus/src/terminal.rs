@@ -3,6 +3,8 @@
 use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+use serde::Serialize;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
@@ -14,9 +16,9 @@ pub fn inert(text: &str) -> String {
     let replace = |c: char| match c {
         '\n' | '\t' => c,
         '\r' => ' ',
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' => char::REPLACEMENT_CHARACTER,
         _ if c.is_ascii_control() => '?',
         _ if c.is_control() => '¿',
+        _ if is_control(c) => char::REPLACEMENT_CHARACTER,
         _ => c,
     };
     text.chars().map(replace).collect()
@@ -27,10 +29,62 @@ pub fn one_line(text: &str) -> String {
     inert(text).replace(['\n', '\t'], " ")
 }
 
+/// A command's results: for people, or with `--json` for programs.
+pub struct Output {
+    json: bool,
+    pending: String,
+}
+
+impl Output {
+    const BUFFER_BYTES: usize = 64 << 10;
+
+    pub fn new(json: bool) -> Self {
+        Self { json, pending: String::new() }
+    }
+
+    pub fn result(&mut self, for_programs: &impl Serialize, for_people: impl AsRef<str>) -> Result<()> {
+        if self.json { self.document(&serde_json::to_string(for_programs)?) } else { self.line(for_people.as_ref()) }
+    }
+
+    /// JSON that is the result for people too.
+    pub fn document(&mut self, json: &str) -> Result<()> {
+        self.line(&escaped(json))
+    }
+
+    fn line(&mut self, line: &str) -> Result<()> {
+        self.pending.extend([line, "\n"]);
+        if self.pending.len() < Self::BUFFER_BYTES { Ok(()) } else { self.flush() }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(anstream::stdout().write_all(std::mem::take(&mut self.pending).as_bytes())?)
+    }
+}
+
+/// The same JSON, with the control characters that JSON allows in a string written as escapes.
+pub fn escaped(json: &str) -> String {
+    let is_active = |c: char| c == '\u{7f}' || !c.is_ascii() && is_control(c);
+    json.split_inclusive(is_active).fold(String::with_capacity(json.len()), |escaped, piece| {
+        match piece.chars().next_back().filter(|&last| is_active(last)) {
+            Some(last) => escaped + &piece[..piece.len() - last.len_utf8()] + &format!("\\u{:04x}", u32::from(last)),
+            None => escaped + piece,
+        }
+    })
+}
+
+fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+/// Warns on standard error.
+pub fn warning(message: &str) {
+    _ = writeln!(anstream::stderr(), "{DOUBTFUL}warning{DOUBTFUL:#}: {}", one_line(message));
+}
+
 /// Reports on standard error.
 pub fn error(message: &str) {
     // If standard error is gone, the exit code is all that is left to say it with.
-    _ = writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", one_line(message));
+    _ = writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", inert(message.trim_end()).replace('\n', "\n  "));
 }
 
 /// "1 case", "2 cases".

@@ -1,11 +1,10 @@
 //! An answer in JSON, read into a tree that knows where each value is written.
 
-use std::fmt;
-
 use nexus_claims::Span;
 use rustc_hash::FxHashSet;
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::Deserialize;
 use serde_json::value::RawValue;
+use serde_with::{As, Map, Same};
 
 use crate::question::Question;
 use crate::reply::Fault;
@@ -94,28 +93,8 @@ fn node(raw: &str, value: &RawValue, depth: usize) -> Result<Node, Fault> {
 }
 
 /// An object's members as written, repeats included.
-struct Members<'a>(Vec<(String, &'a RawValue)>);
-
-impl<'de> Deserialize<'de> for Members<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Members(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Members<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
-    }
-}
+#[derive(Deserialize)]
+struct Members<'a>(#[serde(borrow, with = "As::<Map<Same, Same>>")] Vec<(String, &'a RawValue)>);
 
 impl Node {
     /// The node at a JSON Pointer, or the nearest above it.

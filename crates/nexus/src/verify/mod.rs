@@ -1,5 +1,6 @@
 //! `nexus verify`.
 
+pub mod record;
 mod render;
 
 use std::collections::BTreeMap;
@@ -13,7 +14,7 @@ use serde_json::Value;
 
 use crate::input::{self, Record};
 use crate::model::{self, Entailment};
-use crate::{Outcome, batch};
+use crate::{Outcome, batch, home, terminal};
 
 /// How many cases are worked on before their results are printed.
 const STEP_WITH_MODEL: usize = 16;
@@ -36,6 +37,9 @@ pub struct Args {
     /// A JSON Schema that every answer must meet
     #[arg(long, requires = "query", value_name = "FILE")]
     schema: Option<PathBuf>,
+    /// Log each verdict, signed, with commitments to its case
+    #[arg(long)]
+    record: bool,
     #[command(flatten)]
     model: model::Args,
 }
@@ -50,24 +54,29 @@ pub fn run(args: &Args, json: bool) -> Result<Outcome> {
     // The word tables take a few milliseconds to load, which can pass while the input is read.
     rayon::spawn(|| drop(nexus_claims::read("", Language::English)));
     let mut tally = BTreeMap::<Verdict, usize>::new();
-    let mut finish = |Judged { id, case, report }: Judged| {
+    let mut store = args.record.then(home::open).transpose()?;
+    let mut finish = |Judged { id, case, report }: Judged, model: Option<&Entailment>| {
         #[derive(Serialize)]
         struct Line<'a> {
             id: &'a Value,
             #[serde(flatten)]
             report: &'a Report,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            trace_id: Option<String>,
         }
+        let trace_id = store.as_mut().map(|store| record::record(store, &case, &report, model)).transpose()?;
         *tally.entry(report.verdict).or_default() += 1;
         Ok(match json {
-            true => serde_json::to_string(&Line { id: &id, report: &report })? + "\n",
-            false => render::case(&id, &case, &report, &args.source),
+            true => terminal::escaped(&serde_json::to_string(&Line { id: &id, report: &report, trace_id })?) + "\n",
+            false => render::case(&id, &case, &report, &args.source, trace_id.as_deref()),
         })
     };
 
     let mut bad = 0;
     if let Some(query) = &args.query {
         let case = args.quick_case(query)?;
-        let output = finish(judge(Value::Null, case, args.model.load()?.as_ref())?)?;
+        let model = args.model.load()?;
+        let output = finish(judge(Value::Null, case, model.as_ref())?, model.as_ref())?;
         anstream::stdout().write_all(output.as_bytes())?;
     } else {
         let inputs: Vec<_> = args.files.iter().map(|path| input::bytes(path)).collect::<Result<_>>()?;
@@ -78,7 +87,7 @@ pub fn run(args: &Args, json: bool) -> Result<Outcome> {
         let step = if model.is_some() { STEP_WITH_MODEL } else { STEP_BY_RULES };
         let work = |record: &Record| record.parse().and_then(|(id, case)| judge(id, case, model.as_ref()));
         for (path, records) in args.files.iter().zip(&batches) {
-            bad += batch::run(path, records, step, work, &mut finish)?;
+            bad += batch::run(path, records, step, work, |judged| finish(judged, model.as_ref()))?;
         }
     }
 

@@ -18,7 +18,7 @@ const SHOWN_FINDINGS: usize = 20;
 const CONTEXT_BYTES: usize = 80;
 
 /// `source_files` names the sources that came from files.
-pub fn case(id: &Value, case: &Case, report: &Report, source_files: &[PathBuf]) -> String {
+pub fn case(id: &Value, case: &Case, report: &Report, source_files: &[PathBuf], trace_id: Option<&str>) -> String {
     let shown = report.findings.iter().take(SHOWN_FINDINGS);
     let mut output: String = shown.map(|found| finding(found, case, source_files) + "\n\n").collect();
     if let hidden @ 1.. = report.findings.len().saturating_sub(SHOWN_FINDINGS) {
@@ -45,6 +45,7 @@ pub fn case(id: &Value, case: &Case, report: &Report, source_files: &[PathBuf]) 
     if verdict == Verdict::Pass && report.basis == Basis::Agreement {
         output += "  With no sources, pass means that the answers agree, not that they are true.\n";
     }
+    output.extend(trace_id.map(|trace_id| format!("  Recorded as {trace_id}\n")));
     output + "\n"
 }
 

@@ -37,6 +37,7 @@ impl Sandbox {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nexus"));
         command.args(args).current_dir(self.0.path()).env_remove("NEXUS_MODEL").env_remove("CLICOLOR_FORCE");
+        command.env("NEXUS_HOME", self.path("home"));
         command
     }
 
@@ -47,6 +48,69 @@ impl Sandbox {
     pub fn pipe(&self, args: &[&str], input: impl AsRef<[u8]>) -> Run {
         Run::of(&mut self.command(args), input.as_ref())
     }
+}
+
+impl Sandbox {
+    /// The `--json` output of a command that must succeed.
+    #[track_caller]
+    pub fn json(&self, args: &[&str]) -> Vec<Value> {
+        let run = self.run(&[args, &["--json"]].concat());
+        assert_eq!(run.code, 0, "{run:?}");
+        run.lines()
+    }
+
+    /// Writes this home's trust file, and returns its path.
+    pub fn keys(&self) -> String {
+        self.write("keys.json", self.run(&["key", "export"]).stdout);
+        self.path("keys.json").display().to_string()
+    }
+
+    pub fn did(&self) -> String {
+        self.json(&["key", "list"])[0]["did"].as_str().unwrap().to_owned()
+    }
+
+    /// The summaries of the log's entries of one kind.
+    pub fn logged(&self, kind: &str) -> Vec<String> {
+        let entries = self.json(&["log", "list"]).into_iter().filter(|entry| entry["kind"] == kind);
+        entries.map(|entry| entry["summary"].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub fn pack(&self, trace: &str) -> Value {
+        self.json(&["pack", "export", trace, "--disclose"]).remove(0)
+    }
+
+    /// Checks a pack against a trust file, and returns the names of the checks that failed.
+    pub fn faults(&self, pack: &Value, trust: &str) -> Vec<String> {
+        let run = self.pipe(&["pack", "verify", "-", "--trust", trust, "--json"], format!("{pack:#}"));
+        let report = run.lines().pop().unwrap_or_else(|| panic!("{run:?}"));
+        let failed = report["checks"].as_array().unwrap().iter().filter(|check| check["status"] == "failed");
+        let failed: Vec<_> = failed.map(|check| check["name"].as_str().unwrap().to_owned()).collect();
+        assert_eq!((run.code, &report["verified"]), (i32::from(!failed.is_empty()), &failed.is_empty().into()));
+        failed
+    }
+
+    /// Audits the log, and checks the pack of each of its traces.
+    #[track_caller]
+    pub fn assert_sound(&self, trust: &str) {
+        self.json(&["log", "audit"]);
+        let traces =
+            self.json(&["log", "list"]).into_iter().map(|entry| entry["trace_id"].as_str().unwrap().to_owned());
+        for trace in traces.collect::<std::collections::BTreeSet<_>>() {
+            assert_eq!(self.faults(&self.pack(&trace), trust), [""; 0], "{:#}", self.pack(&trace));
+        }
+    }
+}
+
+/// Waits for something that another process brings about.
+#[track_caller]
+pub fn eventually(mut is_so: impl FnMut() -> bool) {
+    for _ in 0..600 {
+        if is_so() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    panic!("it never happened");
 }
 
 impl Run {

@@ -1,0 +1,311 @@
+//! What each kind of envelope states. An absent member is left out, never null.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Digest, Kid, PublicKey};
+
+/// The members of one kind of envelope.
+pub trait Body: Serialize + DeserializeOwned {
+    /// That kind.
+    const KIND: Kind;
+}
+
+/// Declares a struct whose `optional` members are left out when absent.
+macro_rules! members {
+    ($(#[$doc:meta])* $name:ident {
+        $($(#[$field_doc:meta])* $field:ident: $type:ty,)*
+    } $(optional {
+        $($(#[$optional_doc:meta])* $optional:ident: $optional_type:ty,)*
+    })?) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub struct $name {
+            $($(#[$field_doc])* pub $field: $type,)*
+            $($(
+                $(#[$optional_doc])*
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub $optional: Option<$optional_type>,
+            )*)?
+        }
+    };
+}
+
+macro_rules! kinds {
+    ($($body:ident $wire:literal $name:literal,)*) => {
+        /// What an envelope states.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Kind {
+            $(#[doc = $name] #[serde(rename = $wire)] $body,)*
+        }
+
+        impl Kind {
+            /// The short name that the log shows.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$body => $name,)* }
+            }
+        }
+
+        $(impl Body for $body { const KIND: Kind = Kind::$body; })*
+    };
+}
+
+kinds! {
+    Intent "IntentEnvelope" "intent",
+    Acceptance "AcceptanceReceipt" "acceptance",
+    Execution "ExecutionEnvelope" "execution",
+    Acknowledgement "AcknowledgementReceipt" "acknowledgement",
+    Provenance "ContentProvenanceReceipt" "provenance",
+    CoSignature "CoSignReceipt" "cosignature",
+    Verdict "VerdictRecord" "verdict",
+    Rotation "KeyRotation" "rotation",
+    Revocation "KeyRevocation" "revocation",
+    Approval "ToolApproval" "approval",
+    Erasure "ContentErasure" "erasure",
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+members! {
+    /// The caller's side asks for a tool call.
+    Intent {
+        /// The deadline for admission.
+        expires_at: String,
+        /// Who asks.
+        initiator: Initiator,
+        /// Who is asked.
+        target: Target,
+        /// What is asked.
+        payload: Payload,
+    } optional {
+        /// The execution that asked for input, when this is the next round of the same call.
+        continues: Digest,
+    }
+}
+
+members! {
+    /// The calling agent.
+    Initiator {
+        /// Its identity.
+        did: String,
+    } optional {
+        /// The name that its operator gave it.
+        name: String,
+        /// The credential that it presents.
+        vc_ref: String,
+        /// A reference to an attestation of the agent, which Nexus signs but does not check.
+        attestation_ref: String,
+    }
+}
+
+members! {
+    /// The tool.
+    Target {
+        /// The identity of the tool's side.
+        did: String,
+        /// The tool's name.
+        tool_name: String,
+    } optional {
+        /// The server's name.
+        mcp_deployment_id: String,
+        /// The hash of the tool's definition, as the caller saw it.
+        tool_schema_hash: String,
+    }
+}
+
+members! {
+    /// The substance of a call.
+    Payload {
+        /// The commitment to the arguments.
+        args_hash: Digest,
+        /// Makes the intent usable once.
+        nonce: String,
+    } optional {
+        /// The commitment to the user's answers, in a later round.
+        inputs_hash: Digest,
+        /// The highest price that the caller agrees to.
+        max_cost: String,
+    }
+}
+
+/// Whether a call was admitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Decision {
+    /// It was.
+    Accepted,
+    /// It was not, and the tool never saw it.
+    Rejected,
+}
+
+members! {
+    /// The tool's side admits or refuses a call.
+    Acceptance {
+        /// The intent that it answers.
+        intent_hash: Digest,
+        /// The answer.
+        decision: Decision,
+        /// The hash of `policy_eval`.
+        policy_eval_hash: Digest,
+    } optional {
+        /// The policy and the rule in it that applied.
+        policy_eval: Value,
+        /// The price, as a decimal.
+        cost: String,
+        /// The stable code of a refusal.
+        reason: String,
+        /// The refusal, for a person.
+        message: String,
+        /// The tool's definition is not the one that was approved.
+        schema_changed: bool,
+    }
+}
+
+/// How a call, or one round of it, ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Status {
+    /// The tool gave a result.
+    Completed,
+    /// The tool reported an error.
+    Failed,
+    /// The tool asked for input, and another round may follow.
+    InputRequired,
+    /// The tool started a task, and another execution follows.
+    TaskStarted,
+    /// The server could not be reached, or turned the request away before any tool ran.
+    NotDelivered,
+    /// The outcome was never seen. The tool may have run.
+    Unknown,
+}
+
+members! {
+    /// What came back.
+    Execution {
+        /// The call's intent.
+        intent_hash: Digest,
+        /// How it ended.
+        status: Status,
+    } optional {
+        /// The call's acceptance, unless the caller's side never saw one.
+        acceptance_hash: Digest,
+        /// The output, if there was one.
+        result: Output,
+        /// Why there is no output.
+        note: String,
+    }
+}
+
+members! {
+    /// A tool's output.
+    Output {
+        /// The commitment to it.
+        output_hash: Digest,
+    }
+}
+
+members! {
+    /// The caller's side has checked and received an outcome.
+    Acknowledgement {
+        /// That outcome.
+        execution_hash: Digest,
+    }
+}
+
+members! {
+    /// A piece of content came from a call.
+    Provenance {
+        /// The call's outcome.
+        execution_hash: Digest,
+        /// The content.
+        content: Artefact,
+    } optional {
+        /// `model_id` and the like.
+        context: BTreeMap<String, String>,
+    }
+}
+
+members! {
+    /// A piece of content.
+    Artefact {
+        /// `text`, `image`, `audio`, `video`, `code` or `other`.
+        content_type: String,
+        /// The commitment to its bytes.
+        content_hash: Digest,
+    }
+}
+
+members! {
+    /// In version 0.5, a witness has seen a call admitted.
+    CoSignature {
+        /// The call's intent.
+        intent_hash: Digest,
+        /// Its acceptance.
+        acceptance_hash: Digest,
+    }
+}
+
+members! {
+    /// The verifier's judgement of a case.
+    Verdict {
+        /// The verdict.
+        verdict: String,
+        /// Each agent's standing.
+        standings: BTreeMap<String, String>,
+        /// The commitment to the case.
+        case_hash: Digest,
+        /// The commitment to the whole report.
+        report_hash: Digest,
+        /// The verifier's version.
+        verifier: String,
+    } optional {
+        /// The SHA-256 of the model's weights; absent for rules only.
+        model_digest: String,
+    }
+}
+
+members! {
+    /// The old key endorses the next, and the next signs too.
+    Rotation {
+        /// The next key's name.
+        kid: Kid,
+        /// The next key.
+        public_key: PublicKey,
+    }
+}
+
+members! {
+    /// A key, ours or another party's, is not to be trusted from here on.
+    Revocation {
+        /// That key.
+        kid: Kid,
+    }
+}
+
+members! {
+    /// The operator approves a tool's changed definition.
+    Approval {
+        /// The server's name.
+        mcp_deployment_id: String,
+        /// The tool's name.
+        tool_name: String,
+        /// The hash of the definition.
+        tool_schema_hash: Digest,
+    }
+}
+
+members! {
+    /// The content behind a trace's commitments was erased.
+    Erasure {
+        /// How many pieces.
+        pieces: u32,
+    }
+}

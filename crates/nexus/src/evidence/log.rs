@@ -1,0 +1,165 @@
+//! `nexus log`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use nexus_evidence::tree::Claim;
+use nexus_evidence::{Checkpoint, Entry};
+use nexus_store::{Error, Filter, Log};
+use serde_json::{Value, json};
+
+use super::summary;
+use crate::terminal::{BAD, GOOD, Output, STRONG, count, one_line};
+use crate::{Outcome, home, input};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List entries, oldest first
+    List {
+        /// Only those of this trace
+        #[arg(long)]
+        trace: Option<String>,
+        /// Only those from this time on: 2026-03-15 (UTC) or 2026-03-15T09:00:00+01:00
+        #[arg(long, value_parser = time, value_name = "TIME")]
+        since: Option<Timestamp>,
+        /// Only those before this time
+        #[arg(long, value_parser = time, value_name = "TIME")]
+        until: Option<Timestamp>,
+    },
+    /// Show the entries of a trace in full
+    Show {
+        /// A trace's id, `last`, or an entry's index
+        trace: String,
+    },
+    /// Check that no entry was edited, dropped, reordered or rolled back
+    Audit {
+        /// An earlier checkpoint, or a pack, that the log must extend; may be repeated
+        #[arg(long, value_name = "FILE")]
+        against: Vec<PathBuf>,
+    },
+    /// Print the signed checkpoint, to keep somewhere else
+    Checkpoint,
+    /// Print an RFC 6962 proof against the current checkpoint
+    #[group(required = true, multiple = false)]
+    Prove {
+        /// That it has the entry at this index
+        #[arg(long, value_name = "INDEX")]
+        entry: Option<u64>,
+        /// That it extends the log of this many entries
+        #[arg(long, value_name = "SIZE")]
+        extends: Option<u64>,
+    },
+    /// Erase the arguments and outputs that are kept for disclosure. The log stays whole
+    #[group(required = true, multiple = false)]
+    Erase {
+        /// The traces to erase the content of
+        traces: Vec<String>,
+        /// Or all content from before this time
+        #[arg(long, value_parser = time, value_name = "TIME")]
+        before: Option<Timestamp>,
+    },
+}
+
+fn time(text: &str) -> Result<Timestamp> {
+    let in_utc = |_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?);
+    text.parse().or_else(in_utc).context("expected a time such as 2026-03-15 or 2026-03-15T09:00:00Z")
+}
+
+pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
+    match command {
+        Command::List { trace, since, until } => home::open_recovered()?.read(|log| {
+            let trace_id = trace.map(|trace| home::trace_id(log, &trace)).transpose()?;
+            log.scan(&Filter { trace_id, since, until }, |entry| list(&entry, out))
+        })?,
+        Command::Show { trace } => home::open_recovered()?.read(|log| show(log, &trace, out))?,
+        Command::Audit { against } => return audit(&against, out),
+        Command::Checkpoint => {
+            let note = home::open()?.read(|log| log.publish())?;
+            out.result(&json!({ "checkpoint": note }), note.trim_end())?;
+        }
+        Command::Prove { entry, extends } => {
+            out.document(&home::open()?.read(|log| prove(log, entry, extends))?.to_string())?
+        }
+        Command::Erase { traces, before } => {
+            let mut store = home::open()?;
+            let traces = match before {
+                Some(time) => store.traces_with_content(time)?,
+                None => {
+                    store.read(|log| traces.iter().map(|trace| home::trace_id(log, trace)).collect::<Result<_>>())?
+                }
+            };
+            let erased = store.erase(&traces)?;
+            out.result(&json!({ "erased": erased }), format!("erased {} of content", count(erased, "piece")))?;
+        }
+    }
+    Ok(Outcome::Green)
+}
+
+fn list(Entry { envelope, index, time, .. }: &Entry, out: &mut Output) -> Result<()> {
+    let (trace_id, kind, summary) = (&envelope.header.trace_id, envelope.header.kind.as_str(), summary::of(envelope));
+    let line = one_line(&format!("{index:>5}  {time}  {trace_id}  {kind:<15}  {summary}"));
+    out.result(&json!({ "trace_id": trace_id, "kind": kind, "time": time, "index": index, "summary": summary }), line)
+}
+
+fn show(log: &Log, given: &str, out: &mut Output) -> Result<()> {
+    let entries = match given.parse() {
+        Ok(index) => vec![log.entry(index)?.with_context(|| format!("there is no entry {index}"))?],
+        Err(_) => log.trace(&home::trace_id(log, given)?)?,
+    };
+    for entry in entries {
+        let title =
+            one_line(&format!("{} {}: {}", entry.index, entry.envelope.header.kind, summary::of(&entry.envelope)));
+        let whole = crate::terminal::inert(&format!("{:#}", json!(entry)));
+        out.result(&entry, format!("{STRONG}{title}{STRONG:#}\n{whole}\n"))?;
+    }
+    Ok(())
+}
+
+fn prove(log: &Log, entry: Option<u64>, extends: Option<u64>) -> Result<Value> {
+    let note = log.publish()?;
+    let size = Checkpoint::read_unsigned(&note)?.size;
+    Ok(match (entry, extends) {
+        (Some(index), _) => {
+            let leaf = log.entry(index)?.with_context(|| format!("there is no entry {index}"))?.leaf()?;
+            json!({ "checkpoint": note, "index": index, "leaf": leaf, "proof": log.prove(Claim::Includes(index), size)? })
+        }
+        (None, earlier) => {
+            let earlier = earlier
+                .filter(|earlier| (1..=size).contains(earlier))
+                .with_context(|| format!("the log has {size} entries"))?;
+            json!({ "checkpoint": note, "extends": earlier, "proof": log.prove(Claim::Extends(earlier), size)? })
+        }
+    })
+}
+
+/// A checkpoint's note, from a file of its own or from JSON that has it as `checkpoint`.
+fn earlier_note(path: &Path) -> Result<String> {
+    let text = input::text(path)?;
+    let inside =
+        serde_json::from_str::<Value>(&text).ok().and_then(|json| Some(json["checkpoint"].as_str()?.to_owned()));
+    let note = inside.unwrap_or_else(|| text.trim().lines().map(|line| line.trim_end().to_owned() + "\n").collect());
+    Checkpoint::read_unsigned(&note)
+        .with_context(|| format!("{} is neither a checkpoint nor a pack", input::name(path)))?;
+    Ok(note)
+}
+
+fn audit(against: &[PathBuf], out: &mut Output) -> Result<Outcome> {
+    let earlier: Vec<_> = against.iter().map(|path| earlier_note(path)).collect::<Result<_>>()?;
+    let audit = home::open().and_then(|mut store| Ok(store.audit(&earlier)?));
+    Ok(match audit.map_err(anyhow::Error::downcast) {
+        Err(Ok(Error::Damaged(fault))) => {
+            out.result(
+                &json!({ "intact": false, "fault": fault }),
+                format!("{BAD}damaged{BAD:#}: {}", one_line(&fault)),
+            )?;
+            Outcome::NotGreen
+        }
+        Err(other) => return Err(other.map_or_else(|other| other, Into::into)),
+        Ok(Checkpoint { origin, size, root }) => {
+            let line = format!("{GOOD}intact{GOOD:#}: all {size} entries are as {origin} signed them");
+            out.result(&json!({ "intact": true, "did": origin, "entries": size, "root": root }), line)?;
+            Outcome::Green
+        }
+    })
+}

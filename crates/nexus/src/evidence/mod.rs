@@ -1,0 +1,24 @@
+//! The commands for the evidence log and what goes into it.
+
+pub mod anchor;
+pub mod credential;
+pub mod key;
+pub mod log;
+pub mod pack;
+pub mod provenance;
+pub mod proxy;
+mod summary;
+pub mod token;
+pub mod tool;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use nexus_evidence::Trust;
+
+use crate::input;
+
+fn read_trust(path: &Path) -> Result<Trust> {
+    Trust::parse(&input::text(path)?)
+        .with_context(|| format!("{} is not a trust file, as `nexus key export` writes", input::name(path)))
+}

@@ -1,0 +1,61 @@
+//! What an envelope says, in one line.
+
+use nexus_evidence::Envelope;
+use nexus_evidence::body::{
+    Acceptance, Approval, Decision, Execution, Intent, Kind, Provenance, Revocation, Rotation, Status, Verdict,
+};
+
+pub fn of(envelope: &Envelope) -> String {
+    let summary = match envelope.header.kind {
+        Kind::Intent => envelope.body().map(|Intent { initiator, target, .. }| {
+            let server = target.mcp_deployment_id.unwrap_or(target.did);
+            format!("{} calls `{}` on {server}", initiator.name.unwrap_or(initiator.did), target.tool_name)
+        }),
+        Kind::Acceptance => envelope.body().map(acceptance),
+        Kind::Execution => envelope.body().map(|Execution { status, note, .. }| {
+            let status = match status {
+                Status::Completed => "completed",
+                Status::Failed => "failed",
+                Status::InputRequired => "asks for input",
+                Status::TaskStarted => "started a task",
+                Status::NotDelivered => "not delivered",
+                Status::Unknown => "unknown",
+            };
+            note.map_or(status.to_owned(), |note| format!("{status}: {note}"))
+        }),
+        Kind::Acknowledgement => Ok("the caller received the outcome".to_owned()),
+        Kind::Provenance => {
+            envelope.body().map(|Provenance { content, .. }| format!("{} came from this call", content.content_type))
+        }
+        Kind::Verdict => envelope.body().map(|Verdict { verdict, standings, .. }| {
+            let standings: Vec<_> = standings.iter().map(|(agent, standing)| format!("{agent} {standing}")).collect();
+            format!("{verdict}: {}", standings.join(", "))
+        }),
+        Kind::Rotation => envelope.body().map(|Rotation { kid, .. }| format!("{kid} signs from now on")),
+        Kind::Revocation => envelope.body().map(|Revocation { kid }| format!("{kid} is revoked")),
+        Kind::Approval => envelope.body().map(|Approval { tool_name, mcp_deployment_id, .. }| {
+            format!("`{tool_name}` on {mcp_deployment_id} is approved")
+        }),
+        Kind::CoSignature => Ok("a witness saw the call admitted".to_owned()),
+        Kind::Erasure => Ok("the content was erased".to_owned()),
+    };
+    summary.unwrap_or_else(|fault| fault.0)
+}
+
+fn acceptance(Acceptance { decision, cost, reason, message, schema_changed, policy_eval, .. }: Acceptance) -> String {
+    if decision == Decision::Rejected {
+        return reason
+            .zip(message)
+            .map_or("refused".to_owned(), |(reason, message)| format!("refused ({reason}): {message}"));
+    }
+    let policy = policy_eval.as_ref().and_then(|eval| eval["policy"].as_str());
+    let policy =
+        policy.map(
+            |policy| {
+                if policy == "none" { " with no policy".to_owned() } else { format!(" under policy {policy:.12}") }
+            },
+        );
+    let cost = cost.map(|cost| format!(", at a cost of {cost}"));
+    let changed = schema_changed.map(|_| "; the tool has changed since it was approved".to_owned());
+    [Some("accepted".to_owned()), policy, cost, changed].into_iter().flatten().collect()
+}

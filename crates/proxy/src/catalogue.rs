@@ -1,0 +1,60 @@
+//! The tool definitions that a server has listed.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use nexus_evidence::{Digest, json};
+
+use crate::locked;
+use crate::message::{Object, items};
+
+/// How long a definition is relied on before the server is asked again, in case it changed one without saying so.
+const FRESH_FOR: Duration = Duration::from_secs(60);
+
+pub(crate) struct Definition {
+    /// Of all but its `_meta`. The description counts, since a model acts on it.
+    pub hash: Digest,
+    pub input_schema: serde_json::Value,
+    listed: Instant,
+}
+
+#[derive(Default)]
+pub(crate) struct Catalogue(Mutex<HashMap<String, Arc<Definition>>>);
+
+impl Catalogue {
+    pub fn get(&self, tool: &str) -> Option<Arc<Definition>> {
+        locked(&self.0).get(tool).cloned()
+    }
+
+    pub fn is_fresh(&self, tool: &str) -> bool {
+        self.get(tool).is_some_and(|definition| definition.listed.elapsed() < FRESH_FOR)
+    }
+
+    pub fn clear(&self) {
+        locked(&self.0).clear();
+    }
+
+    /// Takes in the result of `tools/list`, and returns each tool's name and hash.
+    pub fn learn(&self, result: &Object) -> Vec<(String, Digest)> {
+        let define = |tool: &str| {
+            let object = Object::parse(tool)?;
+            let whole = json::without(tool, &["_meta"]).ok()?;
+            let hash = Digest::of(json::exact(&whole).unwrap_or(whole));
+            let input_schema =
+                object.get("inputSchema").and_then(|schema| serde_json::from_str(schema).ok()).unwrap_or_default();
+            Some((object.string("name")?, Definition { hash, input_schema, listed: Instant::now() }))
+        };
+        let mut listed = HashMap::<String, Definition>::new();
+        for (name, mut definition) in result.get("tools").and_then(items).into_iter().flatten().filter_map(define) {
+            // A name that is listed twice could show a model one definition and us the other.
+            if let Some(twin) = listed.get(&name) {
+                definition.hash = Digest::of_parts(&[&twin.hash.0, &definition.hash.0]);
+            }
+            listed.insert(name, definition);
+        }
+        let hashes = listed.iter().map(|(name, definition)| (name.clone(), definition.hash)).collect();
+        locked(&self.0).extend(listed.into_iter().map(|(name, definition)| (name, Arc::new(definition))));
+        hashes
+    }
+}

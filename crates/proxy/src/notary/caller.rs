@@ -1,0 +1,195 @@
+//! The caller's side: signing intents, and checking the receipts that come back.
+
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+use nexus_evidence::body::{
+    Acceptance, Acknowledgement, Body, Decision, Execution, Initiator, Intent, Payload, Status, Target,
+};
+use nexus_evidence::{Content, Credential, Envelope, Invalid, Part, Role, Version, spell_time};
+use nexus_store::{Logged, Result, Tx, new_trace_id, random};
+use serde_json::json;
+
+use super::outcome::{Answer, Outcome};
+use super::{Call, Committed, Notary, Presented, Receipt, Request, rounds, unrecorded};
+use crate::message::{self, ACKNOWLEDGED, Code, RECEIPT};
+use crate::{Side, warn};
+
+const INTENT_LIFE: SignedDuration = SignedDuration::from_secs(30);
+
+impl Notary {
+    pub(super) fn log_intent(
+        &self,
+        tx: &mut Tx,
+        request: &Request,
+        committed: &Committed,
+        target: String,
+        earlier: Option<&Logged>,
+    ) -> Result<(Logged, Intent)> {
+        let caller = &self.settings.caller;
+        let intent = Intent {
+            expires_at: spell_time(tx.now() + INTENT_LIFE),
+            initiator: Initiator {
+                did: caller.key.as_ref().map_or(&*self.did, |agent| agent.kid.did()).to_owned(),
+                name: caller.name.clone(),
+                vc_ref: caller.credential.as_deref().map(Credential::reference),
+                attestation_ref: caller.attestation.clone(),
+            },
+            target: Target {
+                did: target,
+                tool_name: request.tool.clone(),
+                mcp_deployment_id: if self.settings.side == Side::Both {
+                    Some(self.server.clone())
+                } else {
+                    self.settings.name.clone()
+                },
+                tool_schema_hash: request.schema.map(String::from),
+            },
+            payload: Payload {
+                args_hash: committed.arguments.1,
+                nonce: format!("{:.32}", random()),
+                inputs_hash: committed.inputs_hash(),
+                max_cost: caller.max_cost.map(|cost| cost.to_string()),
+            },
+            continues: earlier.map(|execution| execution.envelope.hash),
+        };
+        let trace_id = earlier.map_or_else(new_trace_id, |execution| execution.envelope.header.trace_id.clone());
+        let signers: Vec<_> =
+            [(Role::Proxy, tx.signer())].into_iter().chain(caller.key.iter().map(|key| (Role::Agent, key))).collect();
+        let envelope = Envelope::sign(Version::Nexus, &trace_id, tx.now(), &intent, &signers)?;
+        let logged = tx.append(envelope, earlier.as_slice())?;
+        committed.keep(tx, &logged)?;
+        Ok((logged, intent))
+    }
+
+    /// Logs an intent for the tool's side at `target`, and returns what to send with the call.
+    pub(super) async fn ask(self: &Arc<Self>, request: Request, target: String) -> Result<(Call, String), String> {
+        let committed = Committed::new(&request, random(), None)?;
+        let (salt, inputs_salt) =
+            (committed.arguments.0.salt, committed.inputs.as_ref().map(|(inputs, _)| inputs.salt));
+        let subject = rounds::subject("", &request);
+        let (earlier, notary) = (self.rounds.take(subject, &request), self.clone());
+        let logged = self.writer.write(move |tx| {
+            let (intent, _) = notary.log_intent(tx, &request, &committed, target, earlier.as_ref())?;
+            tx.open_call(&intent, &notary.owner).map(|()| intent)
+        });
+        let intent = logged.await.map_err(unrecorded)?;
+        let credential = self.settings.caller.credential.clone();
+        let presented = json!(Presented { intent: intent.envelope.clone(), salt, inputs_salt, credential });
+        Ok((Call { intent, acceptance: None, reservation: None, subject }, presented.to_string()))
+    }
+
+    /// Checks and logs the receipt that came with an answer. A result without a good one never reaches the client.
+    pub(super) async fn receive(self: &Arc<Self>, mut call: Call, answer: &Answer<'_>, target: &str) -> Outcome {
+        let refusal = answer.payload.object("data").and_then(|data| data.meta(RECEIPT)).filter(|_| answer.is_error());
+        let Some(receipt) = answer.payload.meta(RECEIPT).or(refusal) else {
+            let note = "the answer came without a receipt";
+            self.abandon(call, Status::Unknown, note.to_owned()).await;
+            return if answer.is_error() { Outcome::default() } else { withheld(answer, note) };
+        };
+        let (receipt, output) = match self.check_receipt(&call, receipt, answer, target) {
+            Ok(checked) => checked,
+            Err(Invalid(fault)) => {
+                self.abandon(call, Status::Unknown, "the answer came with a receipt that does not hold".to_owned())
+                    .await;
+                return withheld(answer, &fault);
+            }
+        };
+        let is_final = answer.status != Status::TaskStarted || output.is_none();
+        let (shown, (intent, known)) =
+            (Receipt { salt: None, ..receipt }, (call.intent.clone(), call.acceptance.clone()));
+        let (acceptance, execution) = (shown.acceptance.clone(), shown.execution.clone().zip(output));
+        let is_refusal = execution.is_none();
+        let logged = self.log_outcome(move |tx| {
+            let envelopes = [&acceptance].into_iter().chain(execution.as_ref().map(|(execution, _)| execution));
+            if envelopes
+                .flat_map(|envelope| &envelope.signatures)
+                .any(|signature| tx.history().is_revoked(&signature.kid))
+            {
+                return tx.end_call(&intent, Status::Unknown, "the receipt is signed by a revoked key").map(|_| None);
+            }
+            let acceptance = known.clone().map_or_else(|| tx.append(acceptance.clone(), &[&intent]), Ok)?;
+            if is_final {
+                tx.close_call(&intent)?;
+            }
+            let Some((execution, output)) = &execution else { return Ok(Some((acceptance, None))) };
+            let execution = tx.append(execution.clone(), &[&acceptance])?;
+            tx.keep(&execution, output)?;
+            let received = Acknowledgement { execution_hash: execution.envelope.hash };
+            let acknowledgement = tx.record(&intent.envelope.header.trace_id, &received, &[&execution])?;
+            Ok(Some((acceptance, Some((execution, acknowledgement.envelope)))))
+        });
+        let reply = if is_refusal {
+            message::response(answer.id, &shown.refusal())
+        } else {
+            answer.for_client(&shown.to_json())
+        };
+        let mut outcome = Outcome { reply: Some(reply), ..Outcome::default() };
+        match logged.await {
+            Some(None) => return withheld(answer, "the receipt is signed by a revoked key"),
+            Some(Some((acceptance, Some((execution, acknowledgement))))) => {
+                let notice = json!({ "jsonrpc": "2.0", "method": ACKNOWLEDGED, "params": { "acknowledgement": acknowledgement } });
+                outcome.to_server = Some(notice.to_string().into());
+                call.acceptance = Some(acceptance);
+                outcome.task = self.carry_on(call, answer, execution);
+            }
+            _ => {}
+        }
+        outcome
+    }
+
+    /// The receipt, and the output unless the call was refused.
+    fn check_receipt(
+        &self,
+        call: &Call,
+        receipt: &str,
+        answer: &Answer,
+        target: &str,
+    ) -> Result<(Receipt, Option<Content>), Invalid> {
+        fn require(holds: bool, fault: &str) -> Result<(), Invalid> {
+            holds.then_some(()).ok_or_else(|| Invalid(fault.to_owned()))
+        }
+        fn from_target<B: Body>(notary: &Notary, envelope: &Envelope, call: &Call, target: &str) -> Result<B, Invalid> {
+            let is_ours =
+                envelope.signer().is_some_and(|kid| kid.did() == target) && envelope.header.trace_id == call.trace_id();
+            require(is_ours, "the receipt is from another party, or for another call")?;
+            notary.authenticate(envelope, Version::Nexus)
+        }
+        let receipt = Receipt {
+            trace_id: call.trace_id().to_owned(),
+            intent: call.intent.envelope.clone(),
+            ..serde_json::from_str(receipt)?
+        };
+        let acceptance: Acceptance = from_target(self, &receipt.acceptance, call, target)?;
+        let is_same = call.acceptance.as_ref().is_none_or(|known| known.envelope.hash == receipt.acceptance.hash);
+        require(
+            acceptance.intent_hash == call.intent.envelope.hash && is_same,
+            "the acceptance is for another intent",
+        )?;
+        if acceptance.decision == Decision::Rejected {
+            return Ok((Receipt { execution: None, ..receipt }, None));
+        }
+        let (envelope, salt) = receipt
+            .execution
+            .as_ref()
+            .zip(receipt.salt)
+            .ok_or_else(|| Invalid("the receipt has no execution".to_owned()))?;
+        let execution: Execution = from_target(self, envelope, call, target)?;
+        let links = (execution.intent_hash, execution.acceptance_hash);
+        require(
+            links == (call.intent.envelope.hash, Some(receipt.acceptance.hash)),
+            "the execution is for another call",
+        )?;
+        let output = Content { part: Part::Output, salt, data: answer.output().into() };
+        let is_as_signed = execution.status == answer.status
+            && execution.result.is_some_and(|result| result.output_hash == output.commitment());
+        require(is_as_signed, "the output is not the one that the tool's side signed")?;
+        Ok((receipt, Some(output)))
+    }
+}
+
+fn withheld(answer: &Answer, fault: &str) -> Outcome {
+    let message = format!("the result is withheld, though the tool may have run: {fault}");
+    warn(&message);
+    Outcome { reply: Some(message::failure(answer.id, Code::BadReceipt, message)), ..Outcome::default() }
+}

@@ -1,0 +1,75 @@
+//! Checks the whole log against what was signed.
+
+use nexus_evidence::tree::{self, Frontier};
+use nexus_evidence::{Checkpoint, KeyHistory};
+use rusqlite::Row;
+
+use crate::log::parse;
+use crate::{Error, Log, Result, Store};
+
+impl Store {
+    /// Hashes every entry again, and checks that the log extends each of the `earlier` notes and the last it published.
+    /// Fails with [`Error::Damaged`] if it is not as it was signed.
+    pub fn audit(&mut self, earlier: &[String]) -> Result<Checkpoint> {
+        // Read first: a checkpoint that is published meanwhile would be ahead of our view.
+        let published = self.home.published()?;
+        self.read(|log| {
+            let (history, checkpoint) = log.signed_state()?;
+            log.check_entries(&checkpoint)?;
+            for note in earlier.iter().chain(&published) {
+                log.check_against(&history, &checkpoint, note)?;
+            }
+            log.publish()?;
+            Ok(checkpoint)
+        })
+    }
+}
+
+impl Log<'_> {
+    fn check_entries(&self, checkpoint: &Checkpoint) -> Result<()> {
+        if let Some(fault) = self.value::<String>("PRAGMA integrity_check(1)", [])?.filter(|fault| fault != "ok") {
+            return Err(Error::Damaged(fault));
+        }
+        let mut frontier = Frontier::default();
+        let sql = "SELECT position, hashes, trace_id, time, leaf FROM entries ORDER BY position";
+        self.rows(sql, [], |row| check_entry(row, &mut frontier))?;
+        match (frontier.size(), checkpoint.size) {
+            (found, signed) if found < signed => {
+                Err(Error::Damaged(format!("the entries from {found} on were dropped")))
+            }
+            (found, signed) if found > signed => {
+                Err(Error::Damaged(format!("the entries from {signed} on were never signed")))
+            }
+            _ if frontier.root() != checkpoint.root => {
+                Err(Error::damaged("the entries were rewritten: their root is not the signed one"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_against(&self, history: &KeyHistory, now: &Checkpoint, note: &str) -> Result<()> {
+        self.extends(now, &Checkpoint::read_unsigned(note)?)?;
+        Checkpoint::open(note, history.keys().map(|(_, key)| key)).map(drop).map_err(Into::into)
+    }
+}
+
+fn check_entry(row: &Row, frontier: &mut Frontier) -> Result<()> {
+    let (position, hashes, trace_id, time, leaf): (i64, Vec<u8>, String, i64, String) = row.try_into()?;
+    let index = frontier.size();
+    let fault = |what: &str| Err(Error::Damaged(format!("entry {index} was {what}")));
+    let completed = frontier.push(tree::leaf_hash(leaf.as_bytes()));
+    match parse(&leaf) {
+        _ if position.cast_unsigned() != index => fault("dropped"),
+        Ok(entry) if entry.index != index => {
+            fault(&format!("replaced by entry {}, so the order was changed", entry.index))
+        }
+        Ok(entry)
+            if completed.iter().flat_map(|hash| hash.0).eq(hashes)
+                && entry.envelope.header.trace_id == trace_id
+                && entry.time.parse().is_ok_and(|logged: jiff::Timestamp| logged.as_millisecond() == time) =>
+        {
+            Ok(())
+        }
+        _ => fault("edited"),
+    }
+}

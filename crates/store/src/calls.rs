@@ -1,0 +1,106 @@
+//! Calls that have no outcome yet. If the process that waits for one dies, another ends it as unknown.
+
+use std::fs::{self, File};
+
+use jiff::Timestamp;
+use nexus_evidence::body::{Acceptance, Execution, Kind, Status};
+use nexus_evidence::{Envelope, Role};
+
+use crate::{Error, Home, Logged, Result, Store, Tx, random};
+
+const OWNER_PREFIX: &str = "proxy-";
+
+/// A process that waits for calls. Others know that it lives by a lock that the system releases when it dies.
+pub struct Owner {
+    name: String,
+    home: Home,
+    _lock: File,
+}
+
+impl Owner {
+    /// Registers this process.
+    pub fn new(home: &Home) -> Result<Self> {
+        loop {
+            let name = format!("{OWNER_PREFIX}{:.16}", random());
+            // Another process may sweep the file away between its creation and its locking.
+            if let Some(lock) = home.try_lock(&name)?.filter(|_| home.path("running").join(&name).exists()) {
+                return Ok(Self { name, home: home.clone(), _lock: lock });
+            }
+        }
+    }
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        _ = fs::remove_file(self.home.path("running").join(&self.name));
+    }
+}
+
+impl Tx<'_> {
+    /// Notes that `owner` waits for the outcome of the call that has this intent or acceptance.
+    pub fn open_call(&self, opening: &Logged, owner: &Owner) -> Result<()> {
+        self.execute("INSERT INTO open_calls VALUES (?, ?, NULL)", (opening.index.cast_signed(), &owner.name)).map(drop)
+    }
+
+    /// Notes that another party has until `deadline` to report the outcome.
+    pub fn open_call_until(&self, opening: &Logged, deadline: Timestamp) -> Result<()> {
+        let row = (opening.index.cast_signed(), deadline.as_millisecond());
+        self.execute("INSERT INTO open_calls VALUES (?, NULL, ?)", row).map(drop)
+    }
+
+    /// Notes that the call has its outcome. Returns whether it was open.
+    pub fn close_call(&self, opening: &Logged) -> Result<bool> {
+        Ok(self.execute("DELETE FROM open_calls WHERE position = ?", [opening.index.cast_signed()])? > 0)
+    }
+
+    /// Ends a call that has no output, unless it has ended. `opening` is its intent or acceptance.
+    pub fn end_call(&mut self, opening: &Logged, status: Status, note: &str) -> Result<Option<Logged>> {
+        if !self.close_call(opening)? {
+            return Ok(None);
+        }
+        let Envelope { header, hash, .. } = &opening.envelope;
+        let (intent_hash, acceptance_hash) = match header.kind {
+            Kind::Intent => (*hash, None),
+            _ => (opening.envelope.body::<Acceptance>()?.intent_hash, Some(*hash)),
+        };
+        let execution = Execution { intent_hash, acceptance_hash, status, result: None, note: Some(note.to_owned()) };
+        let envelope =
+            Envelope::sign(header.version, &header.trace_id, self.now(), &execution, &[(Role::Proxy, self.signer())])?;
+        self.append(envelope, &[opening]).map(Some)
+    }
+}
+
+impl Store {
+    /// Ends as unknown every call that nobody waits for any more.
+    pub fn recover(&mut self) -> Result<()> {
+        let folder = self.home.path("running");
+        let files = fs::read_dir(&folder).map_err(Error::io(&folder))?.flatten();
+        for name in files.filter_map(|file| file.file_name().into_string().ok()) {
+            if name.starts_with(OWNER_PREFIX)
+                && let Some(_lock) = self.home.try_lock(&name)?
+            {
+                _ = fs::remove_file(folder.join(name));
+            }
+        }
+        let sql = "SELECT position, owner FROM open_calls WHERE deadline IS NULL OR deadline < ?";
+        let mut open: Vec<(i64, Option<String>)> =
+            self.read(|log| log.rows(sql, [Timestamp::now().as_millisecond()], |row| Ok(row.try_into()?)))?;
+        open.retain(|(_, owner)| owner.as_ref().is_none_or(|owner| !folder.join(owner).exists()));
+        if open.is_empty() {
+            return Ok(());
+        }
+        self.write(|tx| {
+            for (position, owner) in open {
+                let note = if owner.is_some() {
+                    "the proxy stopped before the outcome came"
+                } else {
+                    "the caller reported no outcome"
+                };
+                if let Some(opening) = tx.entry(position.cast_unsigned())? {
+                    tx.end_call(&opening.try_into()?, Status::Unknown, note)?;
+                }
+            }
+            Ok(())
+        })
+    }
+}

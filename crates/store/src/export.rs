@@ -1,0 +1,104 @@
+//! What leaves the log: checkpoints, their anchors, and packs.
+
+use nexus_evidence::pack::{Anchored, Disclosure, FORMAT, Pack, Proven};
+use nexus_evidence::tree::{self, Claim};
+use nexus_evidence::{Checkpoint, Entry, KEYS_TRACE};
+use serde_json::Value;
+
+use crate::tx::Head;
+use crate::{Error, Log, Result, Tx};
+
+impl Log<'_> {
+    /// The signed checkpoint, for someone else to keep. The home keeps it too, as a guard against rollback.
+    pub fn publish(&self) -> Result<String> {
+        let (note, (_, checkpoint)) = (self.note()?, self.signed_state()?);
+        let earlier =
+            self.home.published()?.map(|note| Checkpoint::read_unsigned(&note).map_err(Error::damaged)).transpose()?;
+        // A checkpoint that the log no longer extends is evidence, and stays for the audit to find.
+        let supersedes =
+            |earlier: &Checkpoint| earlier.size < checkpoint.size && self.extends(&checkpoint, earlier).is_ok();
+        if earlier.as_ref().is_none_or(supersedes) {
+            // A full disk must not keep evidence from being read.
+            _ = self.home.set_published(&note);
+        }
+        Ok(note)
+    }
+
+    /// Checks that the log, whose checkpoint is `now`, starts with the one that `earlier` signs.
+    pub(crate) fn extends(&self, now: &Checkpoint, earlier: &Checkpoint) -> Result<()> {
+        let fault = if earlier.origin != now.origin {
+            format!("it is the log of {}, and the checkpoint is of {}", now.origin, earlier.origin)
+        } else if earlier.size > now.size {
+            format!("it was rolled back: it has {} entries, and it had {}", now.size, earlier.size)
+        } else {
+            let claim = Claim::Extends(earlier.size);
+            if earlier.size == 0 || tree::check(claim, earlier.root, &self.prove(claim, now.size)?, now).is_ok() {
+                return Ok(());
+            }
+            format!(
+                "it was rolled back or rewritten: its first {} entries are not those that were signed",
+                earlier.size
+            )
+        };
+        Err(Error::Damaged(fault))
+    }
+
+    /// The sealed pack of a trace, with its content if `disclose` is set. `None` if there is no such trace.
+    pub fn export(&self, trace_id: &str, disclose: bool) -> Result<Option<String>> {
+        let entries = self.trace(trace_id)?;
+        let Some(last) = entries.last().map(|entry| entry.index) else { return Ok(None) };
+        let head = Head::load(self)?;
+        let (size, tree) = (head.frontier.size(), Checkpoint::read_unsigned(&head.note)?);
+        let mut disclosures = Vec::new();
+        for entry in entries.iter().filter(|_| disclose) {
+            disclosures.extend(self.contents(entry)?.into_iter().map(|content| Disclosure::new(entry.index, content)));
+        }
+        let proven = |entry: Entry| {
+            let (claim, proof) = (Claim::Includes(entry.index), self.prove(Claim::Includes(entry.index), size)?);
+            tree::check(claim, entry.hash()?, &proof, &tree).map_err(Error::damaged)?;
+            Ok(Proven { entry, proof })
+        };
+        let pack = Pack {
+            format: FORMAT.to_owned(),
+            trace_id: trace_id.to_owned(),
+            checkpoint: self.publish()?,
+            entries: entries.into_iter().map(proven).collect::<Result<_>>()?,
+            key_history: self.trace(KEYS_TRACE)?.into_iter().map(proven).collect::<Result<_>>()?,
+            anchors: self.first_anchors_after(last, size)?,
+            disclosures,
+        };
+        Ok(Some(pack.seal(&head.signer)?))
+    }
+
+    /// For each service, the earliest anchor that has the entry at `index`.
+    fn first_anchors_after(&self, index: u64, size: u64) -> Result<Vec<Anchored>> {
+        // Steps from one service to the next along the index, without reading the anchors between.
+        let sql = "WITH RECURSIVE services (name) AS (
+                SELECT min(service) FROM anchors
+                UNION ALL SELECT (SELECT min(service) FROM anchors WHERE service > name) FROM services WHERE name NOT NULL
+            )
+            SELECT size, checkpoint, anchor FROM services JOIN anchors ON service = name
+                AND size = (SELECT min(size) FROM anchors WHERE service = name AND size > ?)";
+        self.rows(sql, [index.cast_signed()], |row| {
+            let (earlier, checkpoint, anchor): (i64, _, String) = row.try_into()?;
+            let proof = self.prove(Claim::Extends(earlier.cast_unsigned()), size)?;
+            Ok(Anchored { checkpoint, proof, anchor: serde_json::from_str(&anchor).map_err(Error::damaged)? })
+        })
+    }
+
+    /// How many entries the latest anchor at this service has.
+    pub fn anchored_size(&self, service: &str) -> Result<u64> {
+        let size =
+            self.value::<i64>("SELECT size FROM anchors WHERE service = ? ORDER BY size DESC LIMIT 1", [service])?;
+        Ok(size.unwrap_or(0).cast_unsigned())
+    }
+}
+
+impl Tx<'_> {
+    /// Keeps a service's record of a checkpoint, for later packs.
+    pub fn add_anchor(&self, service: &str, note: &str, anchor: &Value) -> Result<()> {
+        let size = Checkpoint::read_unsigned(note)?.size.cast_signed();
+        self.execute("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?, ?)", (service, size, note, anchor.to_string()))
+            .map(drop)
+    }
+}

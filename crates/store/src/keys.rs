@@ -1,0 +1,37 @@
+//! Rotating and revoking keys.
+
+use nexus_evidence::body::{Revocation, Rotation};
+use nexus_evidence::{Envelope, KEYS_TRACE, Kid, Role, Signer, Version};
+
+use crate::{Error, Result, Store};
+
+impl Store {
+    /// Moves to a new key that the old one endorses, and destroys the old secret. Returns the new key's name.
+    pub fn rotate_key(&mut self) -> Result<Kid> {
+        // The new secret is on the disk before the log names it, and the old one stays until the log does.
+        let key = self.home.new_key()?;
+        let (old, kid) = self.write(|tx| {
+            let next = Signer { kid: tx.history().next_kid(), key };
+            let rotation = Rotation { kid: next.kid.clone(), public_key: next.key.public() };
+            let signers = [(Role::Proxy, tx.signer()), (Role::Proxy, &next)];
+            let envelope = Envelope::sign(Version::Nexus, KEYS_TRACE, tx.now(), &rotation, &signers)?;
+            tx.append(envelope, &[])?;
+            Ok::<_, Error>((std::mem::replace(&mut tx.head.signer, next), rotation.kid))
+        })?;
+        self.home.forget_key(old.key.public())?;
+        Ok(kid)
+    }
+
+    /// Revokes an earlier key of this log, or another party's. The current key is rotated first.
+    pub fn revoke_key(&mut self, kid: &Kid) -> Result<()> {
+        let (history, _) = self.read(|log| log.signed_state())?;
+        let is_own = history.keys().any(|(own, _)| own == kid);
+        if !is_own && (kid.did() == history.did() || !kid.0.contains('#')) {
+            return Err(Error::Refused(format!("`{kid}` is not the name of a key, such as {}", history.current().0)));
+        }
+        if history.current().0 == kid {
+            self.rotate_key()?;
+        }
+        self.write(|tx| tx.record(KEYS_TRACE, &Revocation { kid: kid.clone() }, &[]).map(drop))
+    }
+}

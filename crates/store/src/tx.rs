@@ -1,0 +1,125 @@
+//! Appending to the log.
+
+use std::ops::Deref;
+
+use jiff::Timestamp;
+use nexus_evidence::body::Body;
+use nexus_evidence::tree::{self, Frontier};
+use nexus_evidence::{Checkpoint, Digest, Entry, Envelope, KEYS_TRACE, KeyHistory, Role, Signer, Version, spell_time};
+
+use crate::{Error, Log, Result};
+
+/// The end of the log, checked against its signature, with the keys to go on from there.
+pub(crate) struct Head {
+    pub note: String,
+    pub frontier: Frontier,
+    pub history: KeyHistory,
+    pub signer: Signer,
+    pub content_key: Option<Digest>,
+}
+
+impl Head {
+    /// Damage is refused here, since the next checkpoint would otherwise sign it.
+    pub fn load(log: &Log) -> Result<Self> {
+        let (history, checkpoint) = log.signed_state()?;
+        let frontier = Frontier::load(checkpoint.size, |node| log.node(node))?;
+        let beyond = log.value::<i64>("SELECT 1 FROM entries WHERE position >= ?", [checkpoint.size.cast_signed()])?;
+        if frontier.root() != checkpoint.root || beyond.is_some() {
+            return Err(Error::damaged("its entries are not those that its checkpoint signs"));
+        }
+        let (kid, public) = history.current();
+        let signer = Signer { kid: kid.clone(), key: log.home.key(public)? };
+        Ok(Self { note: log.note()?, frontier, history, signer, content_key: None })
+    }
+}
+
+/// A transaction. It reads as a [`Log`] that has its own changes.
+pub struct Tx<'a> {
+    log: Log<'a>,
+    pub(crate) head: Head,
+    has_appended: bool,
+    now: Timestamp,
+}
+
+/// An envelope that is in the log.
+#[derive(Clone, Debug)]
+pub struct Logged {
+    /// The envelope.
+    pub envelope: Envelope,
+    /// Its entry's index.
+    pub index: u64,
+    /// Its entry's hash, by which later entries name it as a parent.
+    pub leaf: Digest,
+}
+
+impl TryFrom<Entry> for Logged {
+    type Error = Error;
+
+    fn try_from(entry: Entry) -> Result<Self> {
+        Ok(Self { leaf: entry.hash()?, index: entry.index, envelope: entry.envelope })
+    }
+}
+
+impl<'a> Deref for Tx<'a> {
+    type Target = Log<'a>;
+
+    fn deref(&self) -> &Log<'a> {
+        &self.log
+    }
+}
+
+impl<'a> Tx<'a> {
+    pub(crate) fn begin(log: Log<'a>, last: Option<Head>, now: Timestamp) -> Result<Self> {
+        let note = log.note()?;
+        let head = last.filter(|head| head.note == note).map_or_else(|| Head::load(&log), Ok)?;
+        Ok(Self { log, head, has_appended: false, now })
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Head> {
+        if self.has_appended {
+            let Head { frontier, history, signer, .. } = &self.head;
+            let checkpoint =
+                Checkpoint { origin: history.did().to_owned(), size: frontier.size(), root: frontier.root() };
+            self.head.note = checkpoint.sign(&signer.key);
+            self.execute("UPDATE head SET checkpoint = ?", [&self.head.note])?;
+        }
+        Ok(self.head)
+    }
+
+    /// The time of everything in this transaction.
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// The log's current key.
+    pub fn signer(&self) -> &Signer {
+        &self.head.signer
+    }
+
+    /// The log's keys and revocations.
+    pub fn history(&self) -> &KeyHistory {
+        &self.head.history
+    }
+
+    /// Signs a statement with the log's key, and appends it.
+    pub fn record(&mut self, trace_id: &str, body: &impl Body, parents: &[&Logged]) -> Result<Logged> {
+        let envelope = Envelope::sign(Version::Nexus, trace_id, self.now, body, &[(Role::Proxy, self.signer())])?;
+        self.append(envelope, parents)
+    }
+
+    /// Appends an envelope that the caller has signed or checked.
+    pub fn append(&mut self, envelope: Envelope, parents: &[&Logged]) -> Result<Logged> {
+        let (index, parents) = (self.head.frontier.size(), parents.iter().map(|parent| parent.leaf).collect());
+        let entry = Entry { envelope, index, parents, time: spell_time(self.now) };
+        let (bytes, trace_id) = (entry.leaf()?, &entry.envelope.header.trace_id);
+        if trace_id == KEYS_TRACE {
+            self.head.history.apply(&entry)?;
+        }
+        let leaf = tree::leaf_hash(bytes.as_bytes());
+        let hashes: Vec<u8> = self.head.frontier.push(leaf).iter().flat_map(|hash| hash.0).collect();
+        let row = (index.cast_signed(), hashes, trace_id, self.now.as_millisecond(), bytes);
+        self.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", row)?;
+        self.has_appended = true;
+        Ok(Logged { envelope: entry.envelope, index, leaf })
+    }
+}

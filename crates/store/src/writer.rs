@@ -1,0 +1,76 @@
+//! Group commit: writes that wait at the same time share one transaction, and so one disk sync.
+
+use std::sync::Arc;
+use std::thread;
+
+use tokio::sync::{Mutex, mpsc, oneshot};
+
+use crate::{Error, Log, Result, Store, Tx};
+
+/// The most writes that wait, and the most in one transaction.
+const QUEUE: usize = 256;
+
+/// Runs a write, and returns what to do once it is known to be durable.
+type Job = Box<dyn FnOnce(&mut Tx) -> Result<Box<dyn FnOnce() + Send>> + Send>;
+
+/// A store on a thread of its own, for async code.
+pub struct Writer {
+    jobs: mpsc::Sender<(Job, oneshot::Sender<Error>)>,
+    /// A second connection, which sees only what is durable and holds up no write.
+    reader: Arc<Mutex<Store>>,
+    /// Last, so that it is dropped once `jobs` has closed.
+    _thread: Joined,
+}
+
+/// Waits for the writer's thread to close the database, which leaves it whole in one file.
+struct Joined(Option<thread::JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        // A write may hold the last reference to its own writer.
+        if let Some(writer) = self.0.take().filter(|writer| writer.thread().id() != thread::current().id()) {
+            _ = writer.join();
+        }
+    }
+}
+
+impl Writer {
+    /// Moves the store to its thread, which ends when the writer is dropped.
+    pub fn spawn(mut store: Store) -> Result<Self> {
+        let reader = Arc::new(Mutex::new(Store::open(&store.home.path(""))?));
+        let (sender, mut receiver) = mpsc::channel::<(Job, oneshot::Sender<Error>)>(QUEUE);
+        let thread = thread::spawn(move || {
+            let mut waiting = Vec::new();
+            while receiver.blocking_recv_many(&mut waiting, QUEUE) > 0 {
+                let (jobs, failures): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
+                match store.write(|tx| jobs.into_iter().map(|job| job(tx)).collect::<Result<Vec<_>>>()) {
+                    Ok(replies) => replies.into_iter().for_each(|reply| reply()),
+                    Err(error) => failures.into_iter().for_each(|failure| _ = failure.send(error.clone())),
+                }
+            }
+        });
+        Ok(Self { jobs: sender, reader, _thread: Joined(Some(thread)) })
+    }
+
+    /// Runs `work` on one unchanging view of the log.
+    pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(&Log) -> Result<T> + Send + 'static) -> Result<T> {
+        let mut store = self.reader.clone().lock_owned().await;
+        let read = tokio::task::spawn_blocking(move || store.read(work)).await;
+        read.unwrap_or_else(|cause| Err(Error::Database(cause.to_string())))
+    }
+
+    /// Runs `work`, and returns once it is durable. An error undoes the writes that share its transaction too, so a
+    /// refusal must be a value.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let ((done, result), (failure, error)) = (oneshot::channel(), oneshot::channel());
+        let job: Job = Box::new(move |tx| work(tx).map(|value| Box::new(move || _ = done.send(value)) as _));
+        _ = self.jobs.send((job, failure)).await;
+        match result.await {
+            Ok(value) => Ok(value),
+            Err(_) => Err(error.await.unwrap_or_else(|_| Error::Database("its writer has stopped".to_owned()))),
+        }
+    }
+}
