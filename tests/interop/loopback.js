@@ -1,0 +1,7 @@
+// The everything server listens on every interface, and has no option for that. This keeps it on loopback.
+import { Server } from "node:net";
+
+const listen = Server.prototype.listen;
+Server.prototype.listen = function (port, ...rest) {
+  return listen.call(this, Number(port), "127.0.0.1", ...rest.filter((argument) => typeof argument === "function"));
+};
