@@ -46,7 +46,9 @@ impl TryFrom<String> for Digest {
 
 impl From<Digest> for String {
     fn from(digest: Digest) -> Self {
-        hex::encode(digest.0)
+        let mut digits = vec![0; 64];
+        _ = hex::encode_to_slice(digest.0, &mut digits);
+        Self::from_utf8(digits).unwrap_or_default()
     }
 }
 

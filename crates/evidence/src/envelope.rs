@@ -1,5 +1,7 @@
 //! A signed statement: ours, or one of version 0.5.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -82,7 +84,7 @@ pub struct Envelope {
     pub signatures: Vec<Signature>,
     /// The hash of all but its signatures, by which other envelopes refer to it.
     pub hash: Digest,
-    canonical: String,
+    canonical: Arc<RawValue>,
 }
 
 /// A time as envelopes spell it: UTC, with milliseconds.
@@ -113,7 +115,7 @@ impl Envelope {
         let hash = Digest::of(&unsigned);
         let signatures: Vec<_> = signers.iter().map(|&(role, signer)| signature(version, hash, role, signer)).collect();
         let canonical = with_signatures(&unsigned, &serde_json::to_string(&signatures)?)?;
-        Ok(Self { header, signatures, hash, canonical })
+        Ok(Self { header, signatures, hash, canonical: RawValue::from_string(canonical)?.into() })
     }
 
     /// Reads an envelope. Members that are not known are kept, and count towards its hash.
@@ -132,16 +134,16 @@ impl Envelope {
             && header.trace_id.bytes().all(|byte| byte.is_ascii_graphic());
         require!(is_plain, "a trace id is 1 to {TRACE_ID_BYTES} visible ASCII characters");
         require!(signatures.len() <= SIGNATURES, "an envelope has more than {SIGNATURES} signatures");
-        Ok(Self { header, signatures, hash, canonical })
+        Ok(Self { header, signatures, hash, canonical: RawValue::from_string(canonical)?.into() })
     }
 
     /// The same 0.5 envelope with one more signature.
     pub fn countersigned(&self, role: Role, signer: &Signer) -> Result<Self> {
-        let members = json::members(&self.canonical)?;
+        let members = json::members(self.as_json())?;
         let earlier = members.iter().find(|(key, _)| key == "signatures").map_or("[]", |(_, list)| list);
         let mut signatures: Vec<Box<RawValue>> = serde_json::from_str(earlier)?;
         signatures.push(serde_json::value::to_raw_value(&signature(self.header.version, self.hash, role, signer))?);
-        let unsigned = json::without(&self.canonical, &["signatures"])?;
+        let unsigned = json::without(self.as_json(), &["signatures"])?;
         Self::parse(&with_signatures(&unsigned, &serde_json::to_string(&signatures)?)?)
     }
 
@@ -172,12 +174,12 @@ impl Envelope {
     /// What it states, if it is of that kind.
     pub fn body<B: Body>(&self) -> Result<B> {
         require!(self.header.kind == B::KIND, "expected an envelope of kind {}, found {}", B::KIND, self.header.kind);
-        serde_json::from_str(&self.canonical).map_err(|cause| invalid(format!("malformed {}: {cause}", B::KIND)))
+        serde_json::from_str(self.as_json()).map_err(|cause| invalid(format!("malformed {}: {cause}", B::KIND)))
     }
 
     /// The whole envelope in canonical form.
     pub fn as_json(&self) -> &str {
-        &self.canonical
+        self.canonical.get()
     }
 }
 
@@ -199,7 +201,7 @@ fn with_signatures(unsigned: &str, signatures: &str) -> Result<String> {
 
 impl Serialize for Envelope {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serde_json::from_str::<&RawValue>(&self.canonical).map_err(serde::ser::Error::custom)?.serialize(serializer)
+        RawValue::serialize(&self.canonical, serializer)
     }
 }
 

@@ -136,11 +136,12 @@ impl<'a> Writer<'a> {
     fn string(&mut self) -> Result<Cow<'a, str>, Error> {
         let (mut end, mut has_escape) = (1, false);
         loop {
-            match self.rest.as_bytes()[end] {
-                b'"' => break,
-                b'\\' => (end, has_escape) = (end + 2, true),
-                _ => end += 1,
+            end += memchr::memchr2(b'"', b'\\', &self.rest.as_bytes()[end..])
+                .ok_or_else(|| unreadable("a string has no end"))?;
+            if self.rest.as_bytes()[end] == b'"' {
+                break;
             }
+            (end, has_escape) = (end + 2, true);
         }
         let quoted = self.take(end + 1);
         if !has_escape {

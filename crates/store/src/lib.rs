@@ -6,6 +6,7 @@
 mod audit;
 mod calls;
 mod contents;
+mod draft;
 mod error;
 mod export;
 mod home;
@@ -21,6 +22,7 @@ mod writer;
 use std::path::Path;
 
 pub use calls::Owner;
+pub use draft::Draft;
 pub use error::{Error, Result};
 pub use home::{Home, read_secret, write_secret};
 use jiff::Timestamp;

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::thread;
 
-use tokio::sync::{Mutex, mpsc, oneshot};
+use nexus_evidence::Signer;
+use nexus_evidence::body::Body;
+use tokio::sync::{Mutex, mpsc, oneshot, watch};
 
-use crate::{Error, Log, Result, Store, Tx};
+use crate::{Draft, Error, Log, Result, Store, Tx};
 
 /// The most writes that wait, and the most in one transaction.
 const QUEUE: usize = 256;
@@ -18,6 +20,8 @@ pub struct Writer {
     jobs: mpsc::Sender<(Job, oneshot::Sender<Error>)>,
     /// A second connection, which sees only what is durable and holds up no write.
     reader: Arc<Mutex<Store>>,
+    /// The key that the last write signed with.
+    signer: watch::Receiver<Signer>,
     /// Last, so that it is dropped once `jobs` has closed.
     _thread: Joined,
 }
@@ -39,6 +43,7 @@ impl Writer {
     pub fn spawn(mut store: Store) -> Result<Self> {
         let reader = Arc::new(Mutex::new(Store::open(&store.home.path(""))?));
         let (sender, mut receiver) = mpsc::channel::<(Job, oneshot::Sender<Error>)>(QUEUE);
+        let (rotated, signer) = watch::channel(store.write(|tx| Ok::<_, Error>(tx.signer().clone()))?);
         let thread = thread::spawn(move || {
             let mut waiting = Vec::new();
             while receiver.blocking_recv_many(&mut waiting, QUEUE) > 0 {
@@ -47,9 +52,17 @@ impl Writer {
                     Ok(replies) => replies.into_iter().for_each(|reply| reply()),
                     Err(error) => failures.into_iter().for_each(|failure| _ = failure.send(error.clone())),
                 }
+                if let Some(head) = store.head.as_ref().filter(|head| head.signer.kid != rotated.borrow().kid) {
+                    rotated.send_replace(head.signer.clone());
+                }
             }
         });
-        Ok(Self { jobs: sender, reader, _thread: Joined(Some(thread)) })
+        Ok(Self { jobs: sender, reader, signer, _thread: Joined(Some(thread)) })
+    }
+
+    /// Signs a statement on the caller's thread, with an agent's countersignature if one is given.
+    pub fn draft<B: Body>(&self, trace_id: &str, body: B, agent: Option<Signer>) -> Result<Draft<B>> {
+        Draft::new(&self.signer.borrow(), trace_id, body, agent)
     }
 
     /// Runs `work` on one unchanging view of the log.

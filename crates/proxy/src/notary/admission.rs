@@ -21,11 +21,13 @@ impl Notary {
         let committed = Committed::new(&request, random(), None)?;
         let subject = rounds::subject("", &request);
         let (earlier, notary) = (self.rounds.take(subject, &request), self.clone());
+        let draft = self.draft_intent(&request, &committed, self.did.clone(), earlier.as_ref()).map_err(unrecorded)?;
         let ruled = self.writer.write(move |tx| {
-            let (logged, intent) = notary.log_intent(tx, &request, &committed, notary.did.clone(), earlier.as_ref())?;
+            let logged = tx.file(&draft, earlier.as_ref().as_slice())?;
+            committed.keep(tx, &logged)?;
             let credential = notary.settings.caller.credential.as_deref();
             let ruling =
-                notary.rule(tx, &application(&logged, &intent, &request, credential, earlier.is_some()), None)?;
+                notary.rule(tx, &application(&logged, &draft.body, &request, credential, earlier.is_some()), None)?;
             notary.open(tx, logged, ruling, subject)
         });
         ruled.await.map_err(unrecorded)?

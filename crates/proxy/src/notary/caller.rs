@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use nexus_evidence::body::{
     Acceptance, Acknowledgement, Body, Decision, Execution, Initiator, Intent, Payload, Status, Target,
 };
-use nexus_evidence::{Content, Credential, Envelope, Invalid, Part, Role, Version, spell_time};
-use nexus_store::{Logged, Result, Tx, new_trace_id, random};
+use nexus_evidence::{Content, Credential, Envelope, Invalid, Part, Version, spell_time};
+use nexus_store::{Draft, Logged, Result, new_trace_id, random};
 use serde_json::json;
 
 use super::outcome::{Answer, Outcome};
@@ -18,17 +18,16 @@ use crate::{Side, warn};
 const INTENT_LIFE: SignedDuration = SignedDuration::from_secs(30);
 
 impl Notary {
-    pub(super) fn log_intent(
+    pub(super) fn draft_intent(
         &self,
-        tx: &mut Tx,
         request: &Request,
         committed: &Committed,
         target: String,
         earlier: Option<&Logged>,
-    ) -> Result<(Logged, Intent)> {
+    ) -> Result<Draft<Intent>> {
         let caller = &self.settings.caller;
         let intent = Intent {
-            expires_at: spell_time(tx.now() + INTENT_LIFE),
+            expires_at: spell_time(Timestamp::now() + INTENT_LIFE),
             initiator: Initiator {
                 did: caller.key.as_ref().map_or(&*self.did, |agent| agent.kid.did()).to_owned(),
                 name: caller.name.clone(),
@@ -54,12 +53,7 @@ impl Notary {
             continues: earlier.map(|execution| execution.envelope.hash),
         };
         let trace_id = earlier.map_or_else(new_trace_id, |execution| execution.envelope.header.trace_id.clone());
-        let signers: Vec<_> =
-            [(Role::Proxy, tx.signer())].into_iter().chain(caller.key.iter().map(|key| (Role::Agent, key))).collect();
-        let envelope = Envelope::sign(Version::Nexus, &trace_id, tx.now(), &intent, &signers)?;
-        let logged = tx.append(envelope, earlier.as_slice())?;
-        committed.keep(tx, &logged)?;
-        Ok((logged, intent))
+        self.writer.draft(&trace_id, intent, caller.key.clone())
     }
 
     /// Logs an intent for the tool's side at `target`, and returns what to send with the call.
@@ -69,8 +63,10 @@ impl Notary {
             (committed.arguments.0.salt, committed.inputs.as_ref().map(|(inputs, _)| inputs.salt));
         let subject = rounds::subject("", &request);
         let (earlier, notary) = (self.rounds.take(subject, &request), self.clone());
+        let draft = self.draft_intent(&request, &committed, target, earlier.as_ref()).map_err(unrecorded)?;
         let logged = self.writer.write(move |tx| {
-            let (intent, _) = notary.log_intent(tx, &request, &committed, target, earlier.as_ref())?;
+            let intent = tx.file(&draft, earlier.as_ref().as_slice())?;
+            committed.keep(tx, &intent)?;
             tx.open_call(&intent, &notary.owner).map(|()| intent)
         });
         let intent = logged.await.map_err(unrecorded)?;

@@ -114,9 +114,12 @@ impl Notary {
             note: None,
         };
         let (salt, mut receipt) = (output.salt, Receipt::new(&call.intent, &acceptance, None));
+        let Ok(draft) = self.writer.draft(call.trace_id(), execution, None).inspect_err(|cause| warn(cause)) else {
+            return Outcome::default();
+        };
         let logged = self.log_outcome(move |tx| {
-            let logged = tx.record(&acceptance.envelope.header.trace_id, &execution, &[&acceptance])?;
-            if execution.status != Status::TaskStarted {
+            let logged = tx.file(&draft, &[&acceptance])?;
+            if draft.body.status != Status::TaskStarted {
                 tx.close_call(&acceptance)?;
             }
             tx.keep(&logged, &output).map(|()| logged)
