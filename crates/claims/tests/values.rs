@@ -41,6 +41,7 @@ fn shorthand_of_finance_and_science() {
         &[Kind::Money, Kind::Duration, Kind::Quantity],
         &[
             ("4.5 MUSD, -20 kEUR and MSEK 7", "4500000 USD; -20000 EUR; 7000000 SEK"),
+            ("\x1b[1;31m5 kg\x1b[0m", "5 kg"),
             ("a 5Y swap, a 90D bill and a 3D printer", "P5Y; P90D"),
             ("5 µs, 6 μs, 7 US states, 8 US cents", "PT0.000005S; PT0.000006S; 0.08 USD"),
             ("10 degrees Celsius below zero", "-10 degC"),

@@ -1,4 +1,4 @@
-//! Markdown and citation marks, which carry no claim.
+//! Markdown, colour codes and citation marks, which carry no claim.
 
 /// The length of the heading, quote, bullet or list marker that `line` starts with, or of all of it if it is a
 /// code fence or a rule.
@@ -26,6 +26,13 @@ pub(super) fn line_marker(line: &str) -> Option<usize> {
         }
         _ => line.chars().next().filter(|first| "•◦▪‣·–—".contains(*first)).and_then(|first| spaced(first.len_utf8())),
     }
+}
+
+/// The length of the terminal colour code that `rest` starts with.
+pub(super) fn colour_code(rest: &[u8]) -> Option<usize> {
+    let parameters = rest.strip_prefix(b"\x1b[")?;
+    let length = parameters.iter().take(24).position(|byte| !byte.is_ascii_digit() && *byte != b';')?;
+    (parameters[length] == b'm').then_some(length + 3)
 }
 
 /// The length of the citation that `rest` starts with: `[1]`, `[^2]`, `[1][2]` one at a time.
