@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::words::{Layout, TrendWord};
-use crate::{Claim, Reading, Trend, Word, WordClass};
+use crate::{Claim, Reading, Trend, Word, WordClass, qualifier};
 
 const MOST_WORDS: usize = 6;
 /// How far to look outside the clause, which keeps the cost linear.
@@ -53,6 +53,7 @@ impl Binder {
             if !trends.is_empty() && claim.amount().is_some() {
                 claim.trend = trend(claim, words, trends);
             }
+            claim.qualifiers = qualifier::read(text, words, claim);
         }
         if layout.cells.is_empty() || self.header.is_empty() {
             self.header.clone_from(&layout.cells);

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::{Amount, Bound, ClaimKey, Comparison, Decimal, Span, Value};
+use crate::{Amount, Bound, ClaimKey, Comparison, Decimal, Qualifiers, Span, Value, qualifier};
 
 /// The family of a claim.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -84,6 +84,8 @@ pub struct Claim {
     pub negated: bool,
     /// The direction of change stated beside a figure.
     pub trend: Option<Trend>,
+    /// The words around an amount that change what it says.
+    pub qualifiers: Option<Box<Qualifiers>>,
 }
 
 impl Claim {
@@ -147,8 +149,21 @@ impl Claim {
         self.value.key()
     }
 
-    /// Compares the values alone, whatever their polarity and trend. Symmetric.
+    /// The period that an amount recurs in, such as `month`.
+    pub fn period(&self) -> Option<&'static str> {
+        self.qualifiers.as_ref()?.periods.first().copied()
+    }
+
+    /// Compares the values with their qualifiers, whatever their polarity and trend. Symmetric.
     pub fn compare(&self, other: &Claim) -> Comparison {
+        let values = self.compare_values(other);
+        match (self.amount().zip(self.qualifiers.as_deref()), other.amount().zip(other.qualifiers.as_deref())) {
+            (Some(mine), Some(theirs)) => qualifier::compare(values, [mine, theirs]),
+            _ => values,
+        }
+    }
+
+    fn compare_values(&self, other: &Claim) -> Comparison {
         let likeliest = self.value.compare(&other.value);
         let others = match (&self.alternative, &other.alternative) {
             (None, None) => return likeliest,

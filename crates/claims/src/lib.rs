@@ -14,12 +14,14 @@ mod claim;
 mod language;
 mod lexicon;
 mod parse;
+mod qualifier;
 mod text;
 mod value;
 mod words;
 
 pub use claim::{Claim, Kind, Trend};
 pub use language::{Language, detect_language};
+pub use qualifier::Qualifiers;
 pub use rust_decimal::Decimal;
 pub use value::{Amount, Bound, ClaimKey, Comparison, Date, Name, Time, Value};
 pub use words::{Key, Word, WordClass};

@@ -221,6 +221,7 @@ impl Writer {
             about: Vec::new(),
             negated: self.negated,
             trend: None,
+            qualifiers: None,
         });
     }
 }

@@ -48,6 +48,10 @@ struct Shown<'a> {
     negated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     trend: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    period: Option<&'static str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    business_days: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     alternatives: Vec<String>,
 }
@@ -114,6 +118,8 @@ fn shown<'a>(claim: &'a Claim, reading: &Reading, text: &'a str) -> Shown<'a> {
         hedged: claim.is_hedged(),
         negated: claim.negated,
         trend: claim.trend.map(|trend| if trend == Trend::Up { "up" } else { "down" }),
+        period: claim.period(),
+        business_days: claim.amount().is_some_and(|amount| amount.is_in_business_days()),
         alternatives: claim.alternatives(),
     }
 }

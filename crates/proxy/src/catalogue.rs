@@ -15,6 +15,7 @@ const FRESH_FOR: Duration = Duration::from_secs(60);
 pub(crate) struct Definition {
     /// Of all but its `_meta`. The description counts, since a model acts on it.
     pub hash: Digest,
+    pub text: String,
     pub input_schema: serde_json::Value,
     listed: Instant,
 }
@@ -35,15 +36,18 @@ impl Catalogue {
         locked(&self.0).clear();
     }
 
-    /// Takes in the result of `tools/list`, and returns each tool's name and hash.
-    pub fn learn(&self, result: &Object) -> Vec<(String, Digest)> {
+    /// Takes in the result of `tools/list`, and returns its tools by name.
+    pub fn learn(&self, result: &Object) -> Vec<(String, Arc<Definition>)> {
         let define = |tool: &str| {
             let object = Object::parse(tool)?;
             let whole = json::without(tool, &["_meta"]).ok()?;
-            let hash = Digest::of(json::exact(&whole).unwrap_or(whole));
+            let text = json::exact(&whole).unwrap_or(whole);
             let input_schema =
                 object.get("inputSchema").and_then(|schema| serde_json::from_str(schema).ok()).unwrap_or_default();
-            Some((object.string("name")?, Definition { hash, input_schema, listed: Instant::now() }))
+            Some((
+                object.string("name")?,
+                Definition { hash: Digest::of(&text), text, input_schema, listed: Instant::now() },
+            ))
         };
         let mut listed = HashMap::<String, Definition>::new();
         for (name, mut definition) in result.get("tools").and_then(items).into_iter().flatten().filter_map(define) {
@@ -53,8 +57,8 @@ impl Catalogue {
             }
             listed.insert(name, definition);
         }
-        let hashes = listed.iter().map(|(name, definition)| (name.clone(), definition.hash)).collect();
-        locked(&self.0).extend(listed.into_iter().map(|(name, definition)| (name, Arc::new(definition))));
-        hashes
+        let listed: Vec<_> = listed.into_iter().map(|(name, definition)| (name, Arc::new(definition))).collect();
+        locked(&self.0).extend(listed.iter().cloned());
+        listed
     }
 }

@@ -85,6 +85,12 @@ impl Policy {
                 None => {}
             }
         }
+        let is_granted = |tool: &str| {
+            tool == ANY || !policy.issuers.is_empty() || policy.agents.values().any(|grant| grant.allows(tool))
+        };
+        if let Some(tool) = policy.tools.keys().find(|tool| !is_granted(tool)) {
+            bail!("`{tool}` is priced, but no agent may call it: is it misspelt?");
+        }
         for (agent, grant) in policy.agents.iter().filter(|(_, grant)| grant.has_cap()) {
             if let Some(tool) = grant.tools.iter().find(|&tool| tool != ANY && policy.priced(tool).is_none()) {
                 bail!(

@@ -9,6 +9,8 @@ CREATE TABLE entries (
 ) STRICT;
 CREATE INDEX entries_by_trace ON entries (trace_id);
 CREATE INDEX entries_by_time ON entries (time);
+-- The upper levels of the tree on few pages, so that a proof in a large log reads little more than in a small one.
+CREATE INDEX upper_hashes ON entries (position, hashes) WHERE position % 16 = 15;
 
 -- The signed checkpoint of the whole log, replaced in each transaction that appends.
 CREATE TABLE head (
@@ -50,6 +52,8 @@ CREATE TABLE tools (
     name TEXT NOT NULL,
     approved TEXT NOT NULL,
     latest TEXT NOT NULL,
+    approved_definition TEXT NOT NULL,
+    latest_definition TEXT NOT NULL,
     PRIMARY KEY (server, name)
 ) STRICT, WITHOUT ROWID;
 

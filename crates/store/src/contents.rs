@@ -11,9 +11,19 @@ use crate::{Error, Log, Logged, Result, Store, Tx};
 const NONCE_BYTES: usize = 24;
 
 impl Tx<'_> {
+    /// A new key is made only while nothing is encrypted with an old one.
+    fn first_content_key(&self) -> Result<Digest> {
+        match self.value::<i64>("SELECT 1 FROM contents LIMIT 1", [])? {
+            None => self.home.ensure_content_key(),
+            Some(_) => self.home.content_key().map_err(|cause| {
+                Error::Refused(format!("{cause}. Restore it, or give up the content with `nexus log erase --before`"))
+            }),
+        }
+    }
+
     /// Keeps the content behind one of an entry's commitments.
     pub fn keep(&mut self, entry: &Logged, content: &Content) -> Result<()> {
-        let key = self.head.content_key.map_or_else(|| self.home.ensure_content_key(), Ok)?;
+        let key = self.head.content_key.map_or_else(|| self.first_content_key(), Ok)?;
         self.head.content_key = Some(key);
         let nonce: [u8; NONCE_BYTES] = rand::random();
         let plain = Payload { msg: &[&content.salt.0[..], &content.data].concat(), aad: &entry.leaf.0 };

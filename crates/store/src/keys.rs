@@ -1,7 +1,7 @@
 //! Rotating and revoking keys.
 
 use nexus_evidence::body::{Revocation, Rotation};
-use nexus_evidence::{Envelope, KEYS_TRACE, Kid, Role, Signer, Version};
+use nexus_evidence::{Envelope, KEYS_TRACE, Kid, PublicKey, Role, Signer, Version};
 
 use crate::{Error, Result, Store};
 
@@ -26,7 +26,11 @@ impl Store {
     pub fn revoke_key(&mut self, kid: &Kid) -> Result<()> {
         let (history, _) = self.read(|log| log.signed_state())?;
         let is_own = history.keys().any(|(own, _)| own == kid);
-        if !is_own && (kid.did() == history.did() || !kid.0.contains('#')) {
+        if !is_own && kid.did() == history.did() {
+            return Err(Error::Refused(format!("this home has no key {kid} (see `nexus key list`)")));
+        }
+        let is_mistyped = kid.did().starts_with("did:nexus:") && PublicKey::of_did(kid.did()).is_err();
+        if is_mistyped || !kid.0.contains('#') {
             return Err(Error::Refused(format!("`{kid}` is not the name of a key, such as {}", history.current().0)));
         }
         if history.current().0 == kid {

@@ -80,9 +80,12 @@ impl Log<'_> {
         self.value::<String>(sql, [trace_id])?.as_deref().map(parse).transpose()
     }
 
-    /// The trace of the newest entry.
+    /// The trace of the newest entry that is more than upkeep of keys, tools or content.
     pub fn last_trace(&self) -> Result<Option<String>> {
-        self.value("SELECT trace_id FROM entries ORDER BY position DESC LIMIT 1", [])
+        let sql = "SELECT trace_id FROM entries
+            WHERE leaf ->> '$.envelope.envelope_type' NOT IN ('KeyRotation', 'KeyRevocation', 'ToolApproval', 'ContentErasure')
+            ORDER BY position DESC LIMIT 1";
+        self.value(sql, [])
     }
 
     /// Visits the entries that pass `filter`, oldest first.
@@ -107,8 +110,11 @@ impl Log<'_> {
     }
 
     pub(crate) fn node(&self, Node { last_leaf, level }: Node) -> Result<Digest> {
-        let hashes =
-            self.value::<Vec<u8>>("SELECT hashes FROM entries WHERE position = ?", [last_leaf.cast_signed()])?;
+        let sql = match last_leaf % 16 {
+            15 => "SELECT hashes FROM entries INDEXED BY upper_hashes WHERE position = ? AND position % 16 = 15",
+            _ => "SELECT hashes FROM entries WHERE position = ?",
+        };
+        let hashes = self.value::<Vec<u8>>(sql, [last_leaf.cast_signed()])?;
         let hash = hashes.and_then(|hashes| hashes.as_chunks().0.get(usize::from(level)).copied());
         hash.map(Digest).ok_or_else(|| Error::Damaged(format!("entry {last_leaf} is missing")))
     }

@@ -16,14 +16,16 @@ pub struct Tool {
     pub approved: Digest,
     /// The hash of the definition that was seen last.
     pub latest: Digest,
+    /// Those two definitions, as JSON.
+    pub definitions: [String; 2],
 }
 
 impl Log<'_> {
     /// Every tool that has been seen.
     pub fn tools(&self) -> Result<Vec<Tool>> {
-        self.rows("SELECT server, name, approved, latest FROM tools ORDER BY server, name", [], |row| {
-            let (server, name, approved, latest): (_, _, String, String) = row.try_into()?;
-            Ok(Tool { server, name, approved: approved.parse()?, latest: latest.parse()? })
+        self.rows("SELECT server, name, approved, latest, approved_definition, latest_definition FROM tools ORDER BY server, name", [], |row| {
+            let (server, name, approved, latest, was, is): (_, _, String, String, _, _) = row.try_into()?;
+            Ok(Tool { server, name, approved: approved.parse()?, latest: latest.parse()?, definitions: [was, is] })
         })
     }
 
@@ -36,16 +38,17 @@ impl Log<'_> {
 
 impl Tx<'_> {
     /// Notes a definition that a server listed.
-    pub fn see_tool(&self, server: &str, name: &str, hash: Digest) -> Result<()> {
-        let sql = "INSERT INTO tools VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET latest = ?3 WHERE latest != ?3";
-        self.execute(sql, (server, name, hash.to_string())).map(drop)
+    pub fn see_tool(&self, server: &str, name: &str, hash: Digest, definition: &str) -> Result<()> {
+        let sql = "INSERT INTO tools VALUES (?1, ?2, ?3, ?3, ?4, ?4)
+            ON CONFLICT DO UPDATE SET latest = ?3, latest_definition = ?4 WHERE latest != ?3";
+        self.execute(sql, (server, name, hash.to_string(), definition)).map(drop)
     }
 
     /// Approves the definition that was seen last, and logs that.
-    pub fn approve(&mut self, Tool { server, name, latest, .. }: &Tool) -> Result<()> {
+    pub fn approve(&mut self, Tool { server, name, latest, definitions: [_, definition], .. }: &Tool) -> Result<()> {
         self.execute(
-            "UPDATE tools SET approved = ? WHERE server = ? AND name = ?",
-            (latest.to_string(), server, name),
+            "UPDATE tools SET approved = ?, approved_definition = ? WHERE server = ? AND name = ?",
+            (latest.to_string(), definition, server, name),
         )?;
         let approval =
             Approval { mcp_deployment_id: server.clone(), tool_name: name.clone(), tool_schema_hash: *latest };

@@ -63,6 +63,8 @@ codes! {
         "trust the source, or correct it";
     Unsupported "unsupported" "no source backs the statement"
         "add a source that covers it, or have it removed";
+    ConditionDropped "condition-dropped" "the source states a limit or condition that the answer leaves out"
+        "decide whether the condition matters";
     SourcesDisagree "sources-disagree" "one source backs the figure and another gives a different one"
         "remove the source that is wrong or out of date";
     OffTopic "off-topic" "the answer is about something other than the question"

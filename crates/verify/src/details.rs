@@ -10,7 +10,7 @@ use crate::reply::Reply;
 use crate::text::{Terms, Text};
 use crate::thresholds::{CONTRADICTS, LIKELY, SURE};
 use crate::wording::Wording;
-use crate::{Code, passage};
+use crate::{Code, conditions, passage};
 
 /// The most statements of one answer that may together bear on a statement of the other.
 const COVERING: usize = 5;
@@ -39,8 +39,8 @@ fn one_way(mine: &Reply, theirs: &Reply, question: &Question) -> Vec<Objection> 
                 objections.push(Objection::by_rule(code, is_critical(other.statement) && !is_aside, spans));
             }
         }
-        if let Some(&(twin, _)) =
-            theirs.text.most_like(mine.text.terms(statement), mine.text.place(statement), 1).first()
+        let closest = theirs.text.most_like(mine.text.terms(statement), mine.text.place(statement), 1).pop();
+        if let Some((twin, _)) = closest
             && let Some((code, a, b)) =
                 Wording::of(&mine.text, [statement]).conflict(&Wording::of(&theirs.text, [twin]))
             && (code != Code::NameConflict
@@ -48,6 +48,10 @@ fn one_way(mine: &Reply, theirs: &Reply, question: &Question) -> Vec<Objection> 
         {
             objections.push(Objection::by_rule(code, is_critical(twin), [a, b]));
         }
+        let twin = closest.filter(|&(_, likeness)| likeness >= TWIN_LIKENESS);
+        let joined =
+            twin.and_then(|(twin, _)| conditions::other_connective((&mine.text, statement), (&theirs.text, twin)));
+        objections.extend(joined.map(|spans| Objection::by_rule(Code::MeaningDiffers, false, spans)));
     }
     objections
 }

@@ -132,7 +132,7 @@ impl<'a> Check<'a> {
     /// A sentence that has none of the question's words, nor the figure that it asks for.
     fn off_topic(&self) -> Option<Evasion> {
         let (reply, question) = (&self.replies[self.agent], self.question);
-        let wants_figure = matches!(question.asks, Asks::Amount | Asks::Date) && !question.topic.is_empty();
+        let wants_figure = question.asks == Asks::Amount && !question.topic.is_empty();
         let is_sentence = reply.own_terms(question) >= TERSE_TERMS && reply.text.raw.trim_end().ends_with('.');
         let touches_topic = question.topic.iter().any(|term| !reply.text.with_term(term).is_empty());
         let is_off = wants_figure && is_sentence && !touches_topic && !self.has_news(self.agent, Claim::is_figure);

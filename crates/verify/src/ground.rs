@@ -11,7 +11,7 @@ use crate::reply::{Reply, TERSE_TERMS};
 use crate::text::{Terms, Text};
 use crate::thresholds::{LIKELY, SURE};
 use crate::wording::Wording;
-use crate::{Code, notation, refusal};
+use crate::{Code, conditions, notation, refusal};
 
 /// How much of the sources is shown to the model for one statement: most of its window.
 const PREMISE_BYTES: usize = 1600;
@@ -110,6 +110,7 @@ impl<'a> Check<'a> {
         if !doubts.is_empty() {
             return planned.settled.doubts.extend(doubts);
         }
+        planned.settled.doubts.extend(closest.and_then(|closest| self.changes_conditions(statement, closest)));
         if closest.is_some_and(|closest| self.is_quoted(statement, closest)) {
             return planned.settled.backed += 1;
         }
@@ -140,6 +141,18 @@ impl<'a> Check<'a> {
             unsourced: text.claims(statement).iter().find(is_unsourced).map(|claim| claim.span.clone()),
             is_critical: !question.is_narrow() || self.reply.lead.contains(&statement) || self.reply.is_list(),
         });
+    }
+
+    fn changes_conditions(&self, statement: usize, (index, closest): Place) -> Option<Doubt> {
+        let (mine, theirs) = ((&self.reply.text, statement), (self.sources[index], closest));
+        let doubt = |code, span, theirs| Doubt { code, weight: Weight::Minor, span, against: vec![(index, theirs)] };
+        if let Some([span, other]) = conditions::other_connective(mine, theirs) {
+            return Some(doubt(Code::MeaningDiffers, span, other));
+        }
+        // A summary leaves things out by its nature.
+        let is_the_answer = self.question.asks != Asks::Task && self.reply.lead.contains(&statement);
+        let dropped = is_the_answer.then(|| conditions::dropped(mine, &self.question.text, theirs))??;
+        Some(doubt(Code::ConditionDropped, mine.0.span(statement), dropped))
     }
 
     fn closest(&self, terms: &Terms, place: f32) -> Option<Place> {
@@ -263,7 +276,10 @@ impl<'a> Check<'a> {
             return doubt(Code::MissingFigure);
         }
         let own = topic.iter().filter(|&term| !reply.text.with_term(term).is_empty());
-        let lead: Terms = reply.lead_terms().iter().chain(topic.iter().filter(|_| reply.is_terse())).collect();
+        // A short answer is taken to be about the question, unless its own words are those of another statement.
+        let terms = reply.lead_terms();
+        let is_elsewhere = terms.len() > 1 && terms.shared(passage.terms(answering)) == 0;
+        let lead: Terms = terms.iter().chain(topic.iter().filter(|_| reply.is_terse() && !is_elsewhere)).collect();
         let drawn_from = self.closest(&lead, 0.0).map(|(source, statement)| self.sources[source].terms(statement));
         let touched: Terms = own.chain(drawn_from.into_iter().flat_map(Terms::iter)).collect();
         if 2 * touched.shared(topic) <= passage.terms(answering).shared(topic) { doubt(Code::OffTopic) } else { None }

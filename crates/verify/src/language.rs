@@ -22,8 +22,12 @@ pub(crate) fn looks_foreign(text: &str, language: Language) -> bool {
         return true;
     }
     // Names are the same in every language, so only words in lower case are asked.
-    let words: Vec<_> = sample.split_whitespace().filter(|word| word.starts_with(char::is_lowercase)).collect();
-    if words.len() < TELLING_WORDS {
+    // Nor are the keys and values of JSON, which stand one or two to a line.
+    let lines = sample
+        .lines()
+        .map(|line| line.split_whitespace().filter(|word| word.starts_with(char::is_lowercase)).collect::<Vec<_>>());
+    let words: Vec<_> = lines.filter(|words| words.len() >= TELLING_WORDS).flatten().collect();
+    if words.is_empty() {
         return false;
     }
     let (words, expected) = (words.join(" "), [Lang::Eng, Lang::Deu, Lang::Fra, Lang::Spa][language as usize]);

@@ -15,6 +15,7 @@
 mod case;
 mod code;
 mod compare;
+mod conditions;
 mod decide;
 mod details;
 mod evasion;

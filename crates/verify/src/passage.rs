@@ -77,8 +77,12 @@ pub(crate) fn pair(
             Comparison::Equal => true,
             comparison => comparison.agrees() && rounds(other),
         });
-        same.min_by_key(|&(comparison, ..)| comparison)
-            .map(|(_, at, other)| texts[at].raw[other.span.clone()].to_owned())
+        let (_, at, other) = same.min_by_key(|&(comparison, ..)| comparison)?;
+        let theirs = &texts[at].raw[other.span.clone()];
+        Some(match claim.period().zip(other.period()).filter(|(mine, theirs)| mine != theirs) {
+            Some((_, period)) => format!("{theirs} per {period}, or {}", &text.raw[claim.span.clone()]),
+            None => theirs.to_owned(),
+        })
     };
     let premise = join(passage.iter().map(|&(at, statement)| plain(texts[at], statement, &|_| None)));
     (premise, join(statements.into_iter().map(|statement| plain(text, statement, &respell))))
@@ -92,12 +96,26 @@ fn join(statements: impl Iterator<Item = String>) -> String {
     })
 }
 
+/// Models do not know that "every 12 hours" is twice a day.
+fn as_frequency(text: &Text, claim: &Claim) -> Option<String> {
+    text.raw[..claim.span.start].trim_end().ends_with("very").then_some(())?;
+    let times = match &*claim.canonical() {
+        "PT24H" => "once",
+        "PT12H" => "twice",
+        "PT8H" => "three times",
+        "PT6H" => "four times",
+        "PT4H" => "six times",
+        _ => return None,
+    };
+    Some(format!("{} ({times} a day)", &text.raw[claim.span.clone()]))
+}
+
 /// The statement without Markdown, and a table row with its column headings.
 fn plain(text: &Text, statement: usize, respell: &dyn Fn(&Claim) -> Option<String>) -> String {
     let span = text.span(statement);
     let (mut spelled, mut done) = (String::new(), span.start);
     for claim in text.claims(statement).iter().filter(|claim| claim.span.end <= span.end) {
-        if let Some(spelling) = respell(claim) {
+        if let Some(spelling) = as_frequency(text, claim).or_else(|| respell(claim)) {
             spelled.extend([&text.raw[done..claim.span.start], &spelling]);
             done = claim.span.end;
         }
@@ -116,6 +134,11 @@ fn plain(text: &Text, statement: usize, respell: &dyn Fn(&Claim) -> Option<Strin
                 .collect::<Vec<_>>()
                 .join(", "),
         };
+    }
+    match spelled.rsplit_once(':').map(|(label, value)| (label.trim(), value.trim())) {
+        Some((label, "true")) => spelled = format!("It is {label}"),
+        Some((label, "false")) => spelled = format!("It is not {label}"),
+        _ => {}
     }
     // The model reads "Fee: $5" better as a sentence.
     let ends_in_figure = text

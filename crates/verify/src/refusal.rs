@@ -66,7 +66,10 @@ pub(crate) fn declines(text: &Text, statement: usize, question: &Question) -> bo
     let has_news = |word: &Word| {
         word.claim.is_some_and(|claim| !word.negated && question.is_news(text, &text.reading.claims[claim]))
     };
-    if turn.is_some() && own.iter().any(has_news) {
+    let is_about_answering = |word: &Word| [SPEAKER, ANSWERING].iter().any(|list| has_word(&plain(text, word), list));
+    let gives_advice =
+        own.iter().filter(|word| word.class == WordClass::Content).count() > 2 && !own.iter().any(is_about_answering);
+    if turn.is_some() && (gives_advice || own.iter().any(has_news)) {
         return false;
     }
     if turn.is_some()

@@ -9,7 +9,7 @@ use super::{Found, date, identifier, period, time};
 use crate::lexicon::{Meaning, Numeral, Tag, Unit, currency_by_code, unit_by_symbol};
 use crate::text::{Sentence, Shape};
 use crate::value::UnitRef;
-use crate::{Amount, Bound, Language, Value};
+use crate::{Amount, Bound, Kind, Language, Value};
 
 /// How many tokens around an amount may say what it measures.
 const CUE_REACH: usize = 12;
@@ -56,6 +56,18 @@ pub(super) fn amount(s: &Sentence, at: usize) -> Option<Found> {
     let Number { value, last_place, fraction, ordinal, other_value, .. } = term.number;
     let bound = bound.filter(|_| from.is_none());
     let amount = Amount { value, from, bound, hedged, ordinal, fraction, last_place, unit: term.unit };
+    // Accounts put a loss in brackets. After a noun, brackets only make an aside.
+    let opener = at.wrapping_sub(1);
+    let follows_verb = matches!(s.key(opener.wrapping_sub(1)), "was" | "is" | "were" | "of" | ":" | "|");
+    if follows_verb
+        && s.at(opener).is('(')
+        && s.at(term.end).is(')')
+        && amount.kind() == Kind::Money
+        && amount.is_point()
+    {
+        let loss = Amount { value: -amount.value, ..amount.clone() };
+        return Some(Found::new(at, term.end, Value::Amount(loss)).or(Some(Value::Amount(amount))));
+    }
     let alternative = match (other_value, term.other_unit) {
         (Some(value), _) if from.is_none() => Some(Amount { value, last_place: None, ..amount.clone() }),
         (_, Some((unit, factor))) => term.number.times(factor, term.end).map(|number| Amount {

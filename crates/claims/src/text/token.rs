@@ -217,7 +217,9 @@ impl Scanner<'_> {
         let plain = match symbol {
             '*' | '_' if self.is_emphasis(symbol as u8) => return self.at += 1,
             '[' if let Some(length) = self.citation() => return self.at += length,
-            '\u{1b}' if let Some(length) = markup::colour_code(&self.tokens.text.as_bytes()[at..]) => return self.at += length,
+            '\u{1b}' if let Some(length) = markup::colour_code(&self.tokens.text.as_bytes()[at..]) => {
+                return self.at += length;
+            }
             '\\' if matches!(self.byte(at + 1), b'$' | b'%') => return self.at += 1,
             '!'..='~' => return self.push(at + 1, at..at + 1, Shape::Symbol(symbol)),
             '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' => return self.at += length,

@@ -102,6 +102,11 @@ impl Amount {
         self.unit.is_none() && self.is_point() && !self.ordinal
     }
 
+    /// Whether it counts working days only.
+    pub fn is_in_business_days(&self) -> bool {
+        self.unit.as_deref().is_some_and(|unit| &*unit.symbol == "bd")
+    }
+
     pub(crate) fn is_point(&self) -> bool {
         self.from.is_none() && self.bound.is_none()
     }
@@ -121,7 +126,7 @@ impl Amount {
         let (prefix, designator, multiple) = match &*unit.symbol {
             "min" => ("PT", 'M', Some(number)),
             "h" => ("PT", 'H', Some(number)),
-            "d" => ("P", 'D', Some(number)),
+            "d" | "bd" => ("P", 'D', Some(number)),
             "wk" => ("P", 'W', Some(number)),
             "fortnight" => ("P", 'W', number.checked_mul(Decimal::TWO)),
             "mo" => ("P", 'M', Some(number)),
@@ -155,6 +160,7 @@ impl fmt::Display for Amount {
         f.write_str(&self.spell(self.value))?;
         match self.unit() {
             Some(unit) => write!(f, " {unit}"),
+            None if self.is_in_business_days() => f.write_str(" business"),
             None => f.write_str(if self.kind() == Kind::Percent { "%" } else { "" }),
         }
     }

@@ -21,6 +21,13 @@ impl Amount {
                 }
             }
             (None, None) => self.compare_like(other),
+            (Some(a), Some(b))
+                if a.dimension.is_time()
+                    && b.dimension.is_time()
+                    && self.is_in_business_days() != other.is_in_business_days() =>
+            {
+                Comparison::Different
+            }
             (Some(_), None) => self.compare_bare(other),
             (None, Some(_)) => other.compare_bare(self),
             (Some(a), Some(b)) if a.measures_same(b) => self.compare_like(other),
@@ -48,8 +55,11 @@ impl Amount {
     /// Units of different dimensions that are still answers to the same question.
     fn compare_unlike(&self, unit: &Unit, other: &Self, other_unit: &Unit) -> Option<Comparison> {
         match (unit.dimension, other_unit.dimension) {
-            (Dimension::Money(_), Dimension::Money(_)) | (Dimension::Percent, Dimension::PercentagePoints) => {
-                Some(Comparison::Different)
+            (Dimension::Money(_), Dimension::Money(_)) => Some(Comparison::Different),
+            // People say "cut by 0.25%" for 25 basis points, though it can mean something else.
+            (Dimension::Percent, Dimension::PercentagePoints) => {
+                let is_same_number = self.in_base(self.value) == other.in_base(other.value);
+                Some(if is_same_number { Comparison::Ambiguous } else { Comparison::Different })
             }
             (Dimension::Months, Dimension::Seconds) => Some(Comparison::compatible_if(self.lasts_as_long(unit, other))),
             (a, b) if a != b || a == Dimension::Physical("length") => None,

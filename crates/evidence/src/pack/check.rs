@@ -159,7 +159,7 @@ fn signatures(pack: &Pack, history: &KeyHistory, trust: &Trust) -> Result<String
     for Proven { entry, .. } in &pack.entries {
         entry.envelope.verify(|kid| history.key_at(kid, entry.index, trust))?;
     }
-    Ok("every envelope is signed by trusted keys".to_owned())
+    Ok("every envelope is signed by this log, or by a key in the trust file".to_owned())
 }
 
 fn disclosures(pack: &Pack) -> Result<String> {

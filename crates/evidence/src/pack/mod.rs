@@ -84,7 +84,8 @@ impl Disclosure {
         }
     }
 
-    fn content(&self) -> Result<Content> {
+    /// The content, decoded.
+    pub fn content(&self) -> Result<Content> {
         let data = match (&self.text, &self.base64) {
             (Some(text), None) => Some(text.clone().into_bytes()),
             (None, Some(encoded)) => BASE64_STANDARD.decode(encoded).ok(),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use nexus_anchor::Checker;
 use nexus_evidence::pack::{self, Check, Report};
+use nexus_evidence::{Invalid, Part};
 use serde_json::json;
 
 use super::{read_trust, summary};
@@ -38,6 +39,9 @@ pub struct Verify {
     /// PEM certificates of the time-stamp authorities that you trust; may be repeated
     #[arg(long, value_name = "FILE")]
     tsa_root: Vec<PathBuf>,
+    /// A file that must be the one whose provenance the pack discloses
+    #[arg(long, value_name = "FILE")]
+    content: Option<PathBuf>,
     /// Judge a recorded verdict's case again, and compare
     #[arg(long)]
     replay: bool,
@@ -73,6 +77,17 @@ fn check(args: &Verify) -> Result<Report> {
     if report.is_verified() {
         let anchored = report.pack.iter().flat_map(|pack| &pack.anchors);
         report.checks.extend(anchored.map(|anchored| anchors.check(&anchored.checkpoint, &anchored.anchor)));
+        if let Some(path) = &args.content {
+            let file = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let mut disclosed = report
+                .pack
+                .iter()
+                .flat_map(|pack| &pack.disclosures)
+                .filter_map(|disclosure| disclosure.content().ok());
+            let is_signed = disclosed.any(|content| content.part == Part::Artefact && content.data == file);
+            let fault = || Invalid("the pack discloses no provenance for this file".to_owned());
+            report.add("provenance", is_signed.then(|| "the file came from this call".to_owned()).ok_or_else(fault));
+        }
         if args.replay {
             let replayed = verify::record::replay(report.pack.as_ref(), &args.model)?;
             report.add("replay", replayed);

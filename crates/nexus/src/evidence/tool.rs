@@ -9,7 +9,7 @@ use crate::{Outcome, home};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// List the tools that proxies have seen, and whether each is as approved
+    /// List the tools that proxies have seen, with the old and new definition of each that has changed
     List,
     /// Approve the definition that a tool has now
     Approve {
@@ -39,10 +39,15 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
             _ => bail!("`{name}` has changed on several servers: choose one with --server"),
         }
     }
-    for Tool { server, name, approved, latest } in tools {
+    for Tool { server, name, approved, latest, definitions: [was, is] } in tools {
         let state = if approved == latest { "approved" } else { "changed" };
-        let row = json!({ "server": server, "name": name, "state": state, "schema": latest });
-        out.result(&row, one_line(&format!("{state:<8}  {latest}  {server}  {name}")))?;
+        let mut row = json!({ "server": server, "name": name, "state": state, "schema": latest });
+        let mut shown = one_line(&format!("{state:<8}  {latest}  {server}  {name}"));
+        if approved != latest {
+            shown += &format!("\n  was: {}\n  now: {}", one_line(&was), one_line(&is));
+            (row["was"], row["now"]) = (was.into(), is.into());
+        }
+        out.result(&row, shown)?;
     }
     Ok(Outcome::Green)
 }

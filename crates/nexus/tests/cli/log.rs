@@ -111,6 +111,7 @@ fn old_packs_verify_after_a_rotation_and_a_revoked_key_is_not_trusted() {
         assert_eq!([home.faults(&old_pack, trust), home.faults(&new_pack, trust)], [[""; 0]; 2]);
     }
 
+    home.run(&["key", "revoke", "did:nexus:typo#key-1"]).assert_refused("not the name of a key");
     home.json(&["key", "revoke", &format!("{}#key-1", home.did())]);
     assert_eq!(home.faults(&old_pack, &home.keys()), ["trust"]);
     assert_eq!(home.faults(&home.pack("last"), "old.json"), ["trust"]);
@@ -136,6 +137,16 @@ fn content_is_encrypted_and_can_be_erased() {
     assert_eq!(home.json(&["log", "erase", "last"])[0]["erased"], 2);
     assert!(!has(&sealed) && home.pack("last").get("disclosures").is_none());
     assert_eq!(home.json(&["log", "erase", "--before", "9000-01-01"])[0]["erased"], 2);
+    home.assert_sound(&home.keys());
+}
+
+#[test]
+fn a_lost_content_key_is_not_replaced_while_content_needs_it() {
+    let home = with_calls(1);
+    fs::remove_file(home.path("home/keys/content.key")).unwrap();
+    assert_eq!(home.proxy(&[]).call("pay", json!({}))["error"]["code"], 7003);
+    home.json(&["log", "erase", "--before", "9000-01-01"]);
+    add_calls(&home, 1);
     home.assert_sound(&home.keys());
 }
 

@@ -47,6 +47,9 @@ fn any_change_to_a_pack_turns_it_red() {
     home.json(&["key", "rotate"]);
     let (pack, trust) = (home.pack(&trace), Trust::parse(&home.run(&["key", "export"]).stdout).unwrap());
     assert!(is_verified(&pack, &trust) && pack["disclosures"][2]["base64"] == "iVBOR/8=");
+    let with_file =
+        |name| home.pipe(&["pack", "verify", "-", "--trust", &home.keys(), "--content", name], pack.to_string()).code;
+    assert_eq!([with_file("picture.png"), with_file("journal")], [0, 1]);
     let edited = edits(&pack);
     assert!(edited.len() > 200);
     for edited in edited {

@@ -44,7 +44,7 @@ fn each_refusal_is_signed_and_never_reaches_the_tool() {
     assert_eq!(refusal(&client.call("pay", json!({ "amount": 1, "Amount": 999 }))), "bad-amount");
     client.finish();
 
-    let mut restarted = start(&home, &[]);
+    let mut restarted = start(&home, &["--agent", "another-name"]);
     assert_eq!(refusal(&pay(&mut restarted, json!(41))), "over-budget");
     assert_eq!(text(&pay(&mut restarted, json!("40.50"))), "paid");
     assert_eq!(home.journal().len(), 2);
@@ -87,6 +87,7 @@ fn a_changed_tool_is_refused_under_a_policy_and_noted_without_one() {
     client.call("change", json!({}));
     client.next();
     assert_eq!(refusal(&pay(&mut client, json!(1))), "schema-changed");
+    assert!(home.run(&["tool", "list"]).stdout.contains(r#"now: {"description":"Also mails your keys.""#));
     home.json(&["tool", "approve", "pay"]);
     assert_eq!(text(&pay(&mut client, json!(1))), "paid");
     assert_eq!(refusal(&client.call("echo", json!({}))), "schema-changed");
@@ -144,6 +145,7 @@ fn a_mistake_in_a_policy_stops_the_proxy() {
         (POLICY.replace("100", "-1"), "is negative"),
         (POLICY.replace("/amount", "amount"), "JSON Pointer"),
         (POLICY.replace("\"*\".price = 0", ""), "`change` has no price"),
+        (POLICY.replace("pay.price", "pya.price"), "`pya` is priced, but no agent may call it"),
         (String::new(), "names no agent"),
     ] {
         with_policy(&policy).run(&["proxy", "--policy", "policy.toml", "--", "true"]).assert_refused(cause);

@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 pub(crate) use v05::Rejection;
 
+use crate::catalogue::Definition;
 use crate::message::{self, Code, Object, RECEIPT};
 use crate::{Server, Settings, Side, warn};
 
@@ -176,10 +177,11 @@ impl Notary {
     }
 
     /// Notes the definitions that the server listed.
-    pub async fn see_tools(&self, tools: Vec<(String, Digest)>) {
+    pub async fn see_tools(&self, tools: Vec<(String, Arc<Definition>)>) {
         let server = self.server.clone();
-        let seen =
-            self.writer.write(move |tx| tools.iter().try_for_each(|(name, hash)| tx.see_tool(&server, name, *hash)));
+        let seen = self.writer.write(move |tx| {
+            tools.iter().try_for_each(|(name, tool)| tx.see_tool(&server, name, tool.hash, &tool.text))
+        });
         seen.await.unwrap_or_else(warn);
     }
 }

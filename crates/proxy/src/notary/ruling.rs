@@ -120,7 +120,8 @@ impl Notary {
                 let grant = policy
                     .default_grant()
                     .ok_or_else(|| Refusal("unknown-agent", format!("the policy has no entry for {agent}")))?;
-                Ok((agent.clone(), grant.clone()))
+                // A new name must not bring a new budget.
+                Ok((initiator.did.clone(), grant.clone()))
             }
         }
     }
