@@ -54,6 +54,9 @@ impl Binder {
                 claim.trend = trend(claim, words, trends);
             }
             claim.qualifiers = qualifier::read(text, words, claim);
+            if let Some(qualifiers) = &claim.qualifiers {
+                claim.about.retain(|&word| !qualifiers.uses(&text[words[word].span.clone()]));
+            }
         }
         if layout.cells.is_empty() || self.header.is_empty() {
             self.header.clone_from(&layout.cells);

@@ -16,6 +16,9 @@ const PERIODS: [(&str, &[&str], &[&str]); 6] = [
     ("year", &["yr", "year", "annum"], &["yearly", "annual", "annually"]),
 ];
 
+const INCLUDING: [&str; 2] = ["including", "incl"];
+const ON_TOP: [&str; 3] = ["plus", "excluding", "excl"];
+
 /// What qualifies an amount.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Qualifiers {
@@ -26,6 +29,13 @@ pub struct Qualifiers {
     step: Option<Step>,
     /// Whether something, such as a tax, is included or comes on top.
     includes: Option<(bool, Key)>,
+}
+
+impl Qualifiers {
+    /// Whether this word is spent on saying what is included, and so is no part of the amount's subject.
+    pub(crate) fn uses(&self, spelling: &str) -> bool {
+        self.includes.is_some() && (is_any(spelling, &INCLUDING) || is_any(spelling, &ON_TOP))
+    }
 }
 
 /// The part that an amount has in a change.
@@ -57,8 +67,11 @@ pub(crate) fn read(text: &str, words: &[Word], claim: &Claim) -> Option<Box<Qual
 
     let after = &words[claim.words.end..];
     // The count in "10 mg three times a day" does not end the dose, nor does the name in "plus VAT" end the price.
-    let goes_on =
-        |&(at, word): &(usize, &Word)| is_own(&word) || at == 1 && word.clause == claim.clause || after.get(at + 1).is_some_and(|next| spelling(next) == "times");
+    let goes_on = |&(at, word): &(usize, &Word)| {
+        is_own(&word)
+            || at == 1 && word.clause == claim.clause
+            || after.get(at + 1).is_some_and(|next| spelling(next) == "times")
+    };
     let (mut previous, mut previous_end) = ("", claim.span.end);
     for (at, word) in after.iter().enumerate().take_while(goes_on).take(REACH) {
         let is_per =
@@ -67,10 +80,10 @@ pub(crate) fn read(text: &str, words: &[Word], claim: &Claim) -> Option<Box<Qual
         match period(spelling(word), false).or_else(|| period(spelling(word), true).filter(|_| is_each)) {
             Some(period) => found.periods.push(period),
             None if is_per && word.class == WordClass::Content => found.per.push(word.key.clone()),
-            None if at == 1 && is_any(previous, &["including", "incl"]) => {
+            None if at == 1 && is_any(previous, &INCLUDING) => {
                 found.includes = Some((true, word.key.clone()))
             }
-            None if at == 1 && is_any(previous, &["plus", "excluding", "excl"]) => {
+            None if at == 1 && is_any(previous, &ON_TOP) => {
                 found.includes = Some((false, word.key.clone()))
             }
             None => {}
