@@ -80,12 +80,8 @@ pub(crate) fn read(text: &str, words: &[Word], claim: &Claim) -> Option<Box<Qual
         match period(spelling(word), false).or_else(|| period(spelling(word), true).filter(|_| is_each)) {
             Some(period) => found.periods.push(period),
             None if is_per && word.class == WordClass::Content => found.per.push(word.key.clone()),
-            None if at == 1 && is_any(previous, &INCLUDING) => {
-                found.includes = Some((true, word.key.clone()))
-            }
-            None if at == 1 && is_any(previous, &ON_TOP) => {
-                found.includes = Some((false, word.key.clone()))
-            }
+            None if at == 1 && is_any(previous, &INCLUDING) => found.includes = Some((true, word.key.clone())),
+            None if at == 1 && is_any(previous, &ON_TOP) => found.includes = Some((false, word.key.clone())),
             None => {}
         }
         (previous, previous_end) = (spelling(word), word.span.end);

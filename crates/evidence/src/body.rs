@@ -62,6 +62,7 @@ kinds! {
     Provenance "ContentProvenanceReceipt" "provenance",
     CoSignature "CoSignReceipt" "cosignature",
     Verdict "VerdictRecord" "verdict",
+    PlanStep "PlanStep" "plan",
     Rotation "KeyRotation" "rotation",
     Revocation "KeyRevocation" "revocation",
     Approval "ToolApproval" "approval",
@@ -269,6 +270,18 @@ members! {
     } optional {
         /// The SHA-256 of the model's weights; absent for rules only.
         model_digest: String,
+    }
+}
+
+members! {
+    /// Something happened to an actor's plan.
+    PlanStep {
+        /// `declared`, `blocked`, `acknowledged` and so on.
+        step: String,
+        /// Whose plan it is.
+        actor: String,
+        /// The commitment to the claims, or to the packet that the actor was shown.
+        detail_hash: Digest,
     }
 }
 

@@ -20,6 +20,8 @@ pub enum Part {
     Case,
     /// A verifier's report.
     Report,
+    /// The particulars of a step.
+    Detail,
 }
 
 impl Part {
@@ -32,6 +34,7 @@ impl Part {
             Self::Artefact => "/content/content_hash",
             Self::Case => "/case_hash",
             Self::Report => "/report_hash",
+            Self::Detail => "/detail_hash",
         };
         serde_json::from_str::<serde_json::Value>(envelope.as_json()).ok()?.pointer(pointer)?.as_str()?.parse().ok()
     }

@@ -3,6 +3,7 @@
 mod batch;
 mod claims;
 mod evidence;
+mod guard;
 mod home;
 mod input;
 mod model;
@@ -34,6 +35,19 @@ enum Command {
     Verify(verify::Args),
     /// List the figures and names in a text, normalised
     Claims(claims::Args),
+    /// Put the plan guard into this repository's agent clients
+    Init(guard::init::Args),
+    /// Show the plans in flight, and how far their code has drifted
+    Status(guard::status::Args),
+    /// Declare, check and end plans
+    #[command(subcommand)]
+    Plan(guard::plan::Command),
+    /// List the symbols of a folder, with their hashes
+    Scan(guard::scan::Args),
+    /// Serve the guard and the verifier as MCP tools
+    Mcp(guard::mcp::Args),
+    /// Answer a client's hook, with its JSON on standard input
+    Hook { client: guard::hook::Client },
     /// Stand in front of an MCP server, and sign a receipt for every tool call
     Proxy(Box<evidence::proxy::Args>),
     /// Read and audit the evidence log
@@ -68,7 +82,15 @@ enum Outcome {
 }
 
 fn main() -> ExitCode {
-    let Cli { json, command } = Cli::parse();
+    let Cli { json, command } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // To a client, exit code 2 from a hook would block every write.
+        Err(usage) if usage.use_stderr() && std::env::args_os().nth(1).is_some_and(|word| word == "hook") => {
+            _ = usage.print();
+            return ExitCode::FAILURE;
+        }
+        Err(usage) => usage.exit(),
+    };
     let code = run(command, json).unwrap_or_else(|error| {
         // A reader such as `head` has seen enough, and needs no message.
         if error.downcast_ref::<std::io::Error>().is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
@@ -83,6 +105,12 @@ fn run(command: Command, json: bool) -> anyhow::Result<u8> {
     let mut out = terminal::Output::new(json);
     let outcome = match command {
         Command::Proxy(args) => return evidence::proxy::run(*args),
+        Command::Hook { client } => return Ok(guard::hook::run(client)),
+        Command::Init(args) => guard::init::run(&args, &mut out),
+        Command::Status(args) => guard::status::run(&args, &mut out),
+        Command::Plan(command) => guard::plan::run(command, &mut out),
+        Command::Scan(args) => guard::scan::run(&args, &mut out),
+        Command::Mcp(args) => guard::mcp::run(args),
         Command::Verify(args) => verify::run(&args, json),
         Command::Claims(args) => claims::run(&args, json),
         Command::Log(command) => evidence::log::run(command, &mut out),

@@ -43,12 +43,33 @@ impl Output {
     }
 
     pub fn result(&mut self, for_programs: &impl Serialize, for_people: impl AsRef<str>) -> Result<()> {
-        if self.json { self.document(&serde_json::to_string(for_programs)?) } else { self.line(for_people.as_ref()) }
+        self.either(for_programs, || for_people)
+    }
+
+    /// As [`result`](Self::result), for a text that is too costly to make in vain.
+    pub fn either<T: AsRef<str>>(
+        &mut self,
+        for_programs: &impl Serialize,
+        for_people: impl FnOnce() -> T,
+    ) -> Result<()> {
+        if self.json { self.document(&serde_json::to_string(for_programs)?) } else { self.line(for_people().as_ref()) }
+    }
+
+    /// A line that only people get.
+    pub fn remark(&mut self, for_people: impl AsRef<str>) -> Result<()> {
+        if self.json { Ok(()) } else { self.line(for_people.as_ref()) }
+    }
+
+    /// The same, on standard error.
+    pub fn progress(&self, for_people: &str) {
+        if !self.json {
+            _ = writeln!(anstream::stderr(), "{}", one_line(for_people));
+        }
     }
 
     /// JSON that is the result for people too.
     pub fn document(&mut self, json: &str) -> Result<()> {
-        self.line(&escaped(json))
+        if json.bytes().all(|byte| byte < 0x7f) { self.line(json) } else { self.line(&escaped(json)) }
     }
 
     fn line(&mut self, line: &str) -> Result<()> {

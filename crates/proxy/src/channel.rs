@@ -143,10 +143,13 @@ impl Channel {
         match self.begin(&message, ask).await {
             Ok((call, changed)) => {
                 let unwanted = match locked(&self.waiting).get_mut(&id) {
-                    Some((_, waiting)) => Err(*waiting = Waiting::Call(Box::new(call))),
-                    None => Ok(call),
+                    Some((_, waiting)) => {
+                        *waiting = Waiting::Call(Box::new(call));
+                        None
+                    }
+                    None => Some(call),
                 };
-                let Ok(call) = unwanted else {
+                let Some(call) = unwanted else {
                     return Inbound::ToServer(changed.map_or_else(|| bytes.clone(), Bytes::from));
                 };
                 self.notary

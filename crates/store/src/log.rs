@@ -80,6 +80,12 @@ impl Log<'_> {
         self.value::<String>(sql, [trace_id])?.as_deref().map(parse).transpose()
     }
 
+    /// The last entry of a trace.
+    pub fn last_of(&self, trace_id: &str) -> Result<Option<Entry>> {
+        let sql = "SELECT leaf FROM entries WHERE trace_id = ? ORDER BY position DESC LIMIT 1";
+        self.value::<String>(sql, [trace_id])?.as_deref().map(parse).transpose()
+    }
+
     /// The trace of the newest entry that is more than upkeep of keys, tools or content.
     pub fn last_trace(&self) -> Result<Option<String>> {
         let sql = "SELECT trace_id FROM entries

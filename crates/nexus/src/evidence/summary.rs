@@ -2,7 +2,8 @@
 
 use nexus_evidence::Envelope;
 use nexus_evidence::body::{
-    Acceptance, Approval, Decision, Execution, Intent, Kind, Provenance, Revocation, Rotation, Status, Verdict,
+    Acceptance, Approval, Decision, Execution, Intent, Kind, PlanStep, Provenance, Revocation, Rotation, Status,
+    Verdict,
 };
 
 pub fn of(envelope: &Envelope) -> String {
@@ -31,6 +32,7 @@ pub fn of(envelope: &Envelope) -> String {
             let standings: Vec<_> = standings.iter().map(|(agent, standing)| format!("{agent} {standing}")).collect();
             format!("{verdict}: {}", standings.join(", "))
         }),
+        Kind::PlanStep => envelope.body().map(|PlanStep { step, actor, .. }| format!("{step}: the plan of {actor}")),
         Kind::Rotation => envelope.body().map(|Rotation { kid, .. }| format!("{kid} signs from now on")),
         Kind::Revocation => envelope.body().map(|Revocation { kid }| format!("{kid} is revoked")),
         Kind::Approval => envelope.body().map(|Approval { tool_name, mcp_deployment_id, .. }| {

@@ -1,0 +1,144 @@
+//! The files as one plan believes them to be.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use nexus_surface::Hash;
+
+use super::{Disk, View, with_files};
+use crate::lines;
+use crate::state::{hash, int};
+use crate::text::{self, Text};
+
+/// What a plan believes of one file.
+#[derive(Clone)]
+pub struct Belief {
+    /// The text that its claims are pinned to.
+    pub pinned: Hash,
+    /// The text that its actor has read, against which a rewrite may erase something.
+    pub base: Option<Hash>,
+    /// The file's stamp at a time when it had the pinned text.
+    stamp: Option<Hash>,
+    /// The branch and the time of the pin.
+    pub head: String,
+    pub time: i64,
+}
+
+/// A file is pinned when it is first looked at.
+pub struct Memory<'a> {
+    plan: String,
+    disk: &'a Disk<'a>,
+    beliefs: RefCell<BTreeMap<String, Belief>>,
+}
+
+impl<'a> Memory<'a> {
+    pub fn of(plan: &str, disk: &'a Disk<'a>) -> Self {
+        let sql = "SELECT path, pinned, base, stamp, head, time FROM beliefs WHERE plan = ?";
+        let beliefs = disk.state.rows(sql, [plan], |row| {
+            let (path, pinned, base, stamp, head, time): (_, _, Option<i64>, Option<i64>, _, _) = row.try_into()?;
+            Ok((path, Belief { pinned: hash(pinned), base: base.map(hash), stamp: stamp.map(hash), head, time }))
+        });
+        Self { plan: plan.to_owned(), disk, beliefs: RefCell::new(beliefs.into_iter().collect()) }
+    }
+
+    pub fn belief(&self, path: &str) -> Option<Belief> {
+        self.beliefs.borrow().get(path).cloned()
+    }
+
+    pub fn paths(&self) -> Vec<String> {
+        self.beliefs.borrow().keys().cloned().collect()
+    }
+
+    /// The text that the actor has read, if it has.
+    pub fn base(&self, path: &str) -> Option<Text> {
+        Some(self.disk.state.text(self.belief(path)?.base?))
+    }
+
+    fn store(&self, path: &str, belief: Belief) {
+        let Belief { pinned, base, stamp, head, time } = &belief;
+        let row = (&self.plan, path, int(*pinned), base.map(int), stamp.map(int), head, time);
+        self.disk.state.execute("INSERT OR REPLACE INTO beliefs VALUES (?, ?, ?, ?, ?, ?, ?)", row);
+        self.beliefs.borrow_mut().insert(path.to_owned(), belief);
+    }
+
+    pub fn pin(&self, path: &str, text: &Text) {
+        let (old, (stamp, current), state) = (self.belief(path), self.disk.stamped(path), self.disk.state);
+        let (base, is_current) = (old.as_ref().and_then(|old| old.base), *text == current);
+        // While part of the file is still unseen, that part dates from the earlier pin.
+        let (head, time) =
+            old.filter(|_| !is_current).map_or((self.disk.head.clone(), state.now), |old| (old.head, old.time));
+        self.store(
+            path,
+            Belief { pinned: state.hold(&self.plan, text), base, stamp: stamp.filter(|_| is_current), head, time },
+        );
+    }
+
+    pub fn set_base(&self, path: &str, text: &Text) {
+        if self.belief(path).is_none() {
+            self.pin(path, text);
+        }
+        if let Some(belief) = self.belief(path) {
+            self.store(path, Belief { base: Some(self.disk.state.hold(&self.plan, text)), ..belief });
+        }
+    }
+
+    /// Takes in the actor's own edit, and nothing that others changed around it.
+    pub fn take_edit(&self, path: &str, before: &Text, after: &Text) {
+        let merged =
+            |believed: Option<Text>| believed.map_or(after.clone(), |believed| lines::merge(before, after, &believed));
+        let pinned = self.belief(path).map(|belief| self.disk.state.text(belief.pinned));
+        let base = merged(self.base(path));
+        self.pin(path, &merged(pinned));
+        self.set_base(path, &base);
+    }
+
+    /// Takes in the plan's announced edits that show on the disk, and returns each with the text before and after.
+    pub fn settle(&self) -> Vec<(String, Text, Text)> {
+        let (state, mut settled) = (self.disk.state, Vec::new());
+        for edit in state.edits("plan = ? AND NOT is_settled AND after NOT NULL", [&self.plan]).into_iter().rev() {
+            let (before, after) = (state.text(edit.before), edit.after.map(|after| state.text(after)));
+            if let Some(after) = after.filter(|after| lines::shows(&self.disk.text(&edit.path), &before, after)) {
+                state.execute("UPDATE edits SET is_settled = TRUE, time = ? WHERE id = ?", (state.now, edit.id));
+                self.take_edit(&edit.path, &before, &after);
+                settled.push((edit.path, before, after));
+            }
+        }
+        settled
+    }
+
+    /// The files that are no longer as they were pinned.
+    pub fn changed(&self) -> Vec<String> {
+        let mut changed = Vec::new();
+        for (path, belief) in self.beliefs.clone().into_inner() {
+            if belief.stamp.is_none() || belief.stamp != text::stamp(&self.disk.repo.root().join(&path)) {
+                match self.disk.stamped(&path) {
+                    (_, text) if text.hash != belief.pinned => changed.push(path),
+                    (stamp @ Some(_), _) => self.store(&path, Belief { stamp, ..belief }),
+                    _ => {}
+                }
+            }
+        }
+        changed
+    }
+}
+
+impl View for Memory<'_> {
+    fn text(&self, path: &str) -> Text {
+        if let Some(belief) = self.belief(path) {
+            return self.disk.state.text(belief.pinned);
+        }
+        let text = self.disk.text(path);
+        if !text.is_empty() {
+            self.pin(path, &text);
+        }
+        text
+    }
+
+    fn disk(&self) -> &Disk<'_> {
+        self.disk
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        with_files(self.disk.list(folder), folder, self.beliefs.borrow().keys())
+    }
+}

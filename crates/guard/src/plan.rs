@@ -1,0 +1,151 @@
+//! What an actor relies on, and what it means to write.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use nexus_surface::Hash;
+use serde::{Deserialize, Serialize};
+
+use crate::{Decision, Replan};
+
+/// How long a plan stays in flight with no word from its actor, in milliseconds.
+pub(crate) const IDLE_LIMIT: i64 = 4 * 3_600_000;
+
+/// How much a plan depends on a claim.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Weight {
+    /// A little.
+    Low,
+    /// As usual.
+    #[default]
+    Medium,
+    /// Much.
+    High,
+    /// So much that a person decides if anyone else means to change it.
+    Critical,
+}
+
+/// A file or folder, or one symbol in a file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Reference {
+    /// The path from the top of the worktree.
+    pub path: String,
+    /// The symbol.
+    pub symbol: Option<String>,
+}
+
+impl Reference {
+    pub(crate) fn to(path: &str, symbol: &str) -> Self {
+        Self { path: path.to_owned(), symbol: Some(symbol.to_owned()) }
+    }
+
+    pub(crate) fn covers_file(&self, path: &str) -> bool {
+        self.path.is_empty()
+            || path.strip_prefix(&self.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
+    /// Whether it names this symbol, or the class that has it.
+    pub(crate) fn names(&self, path: &str, symbol: &str) -> bool {
+        let is_within =
+            |own: &String| symbol.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        self.path == path && self.symbol.as_ref().is_some_and(is_within)
+    }
+
+    pub(crate) fn covers(&self, path: &str, symbol: &str) -> bool {
+        self.names(path, symbol) || self.symbol.is_none() && self.covers_file(path)
+    }
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.path.is_empty() && self.symbol.is_none() { "." } else { &self.path })?;
+        self.symbol.iter().try_for_each(|symbol| write!(f, "#{symbol}"))
+    }
+}
+
+/// How much of the code around a symbol a claim takes in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Reach {
+    /// The symbol alone.
+    Own,
+    /// Also the types that its contract names.
+    Types,
+    /// Also a class's public methods.
+    Members,
+}
+
+/// A symbol that a plan relies on. It is pinned to the text that the plan believes its file to have.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Claim {
+    pub path: String,
+    pub symbol: String,
+    pub weight: Weight,
+    pub reach: Reach,
+    pub pinned: i64,
+}
+
+/// What a plan was last told.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Standing {
+    pub decision: Decision,
+    pub replan: Replan,
+    /// The keys of the findings that were shown.
+    pub keys: Vec<Hash>,
+    /// The files as they were then.
+    pub files: BTreeMap<String, Hash>,
+    /// Those of them whose unseen changes were shown.
+    pub bases: Vec<String>,
+    /// The claims that were gone, each with its likely successor.
+    pub gone: Vec<(Reference, Option<Reference>)>,
+}
+
+/// A write that was stopped for a change, which a rewritten one acknowledges.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Stopped {
+    pub finding: Hash,
+    pub action: Hash,
+    pub path: String,
+    pub lines: Range<usize>,
+}
+
+/// A declared plan, or the one that the hooks keep for an agent's session.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    pub id: String,
+    pub actor: String,
+    /// Whose edits are its own. A session that declares a plan becomes its owner.
+    pub owner: String,
+    pub worktree: PathBuf,
+    pub description: String,
+    pub is_session: bool,
+    pub declared: i64,
+    pub claims: Vec<Claim>,
+    pub writes: Vec<Reference>,
+    pub standing: Option<Standing>,
+    /// The findings that no longer count: a person allowed them, or a session has been told.
+    pub settled: BTreeSet<Hash>,
+    /// How often each block has been given.
+    pub blocks: Vec<(Hash, u32)>,
+    pub stopped: Vec<Stopped>,
+    /// A warning that the client can only take after the write.
+    pub held: Option<Replan>,
+    #[serde(skip)]
+    pub is_open: bool,
+    #[serde(skip)]
+    pub touched: i64,
+}
+
+impl Plan {
+    pub fn is_in_flight(&self, now: i64) -> bool {
+        self.is_open && now - self.touched < IDLE_LIMIT
+    }
+
+    /// A session's writes are past, and say nothing of what it will change.
+    pub fn means_to_write(&self, path: &str, symbol: &str) -> bool {
+        !self.is_session && self.writes.iter().any(|write| write.covers(path, symbol))
+    }
+}

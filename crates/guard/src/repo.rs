@@ -1,0 +1,105 @@
+//! A git worktree. Its folders are found without starting git, which would cost a hook most of its time.
+
+use std::fs::{self, DirBuilder};
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+
+/// One worktree of a repository.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Repo {
+    root: PathBuf,
+    git_dir: PathBuf,
+    common: PathBuf,
+}
+
+/// The folder that a one-line file of git's points to.
+fn pointed_to(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let line = fs::read_to_string(file).ok()?;
+    file.parent()?.join(line.strip_prefix(prefix)?.trim()).canonicalize().ok()
+}
+
+/// The path with its links followed, though its last parts need not exist.
+fn real(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let (known, mut real) = path.ancestors().find_map(|known| Some((known, known.canonicalize().ok()?)))?;
+    for part in path.strip_prefix(known).ok()?.components() {
+        if part == Component::ParentDir { _ = real.pop() } else { real.push(part) }
+    }
+    Some(real)
+}
+
+impl Repo {
+    /// The worktree that has this file or folder.
+    pub fn find(path: &Path) -> Option<Self> {
+        real(path)?.ancestors().find_map(Self::at)
+    }
+
+    /// The worktree whose top is `root`.
+    pub(crate) fn at(root: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        let git_dir = if dot_git.is_dir() { dot_git } else { pointed_to(&dot_git, "gitdir:")? };
+        let common = pointed_to(&git_dir.join("commondir"), "").unwrap_or_else(|| git_dir.clone());
+        git_dir.join("HEAD").exists().then(|| Self { root: root.to_owned(), git_dir, common })
+    }
+
+    /// Its top folder.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The path from the top, with forward slashes. `None` if it is outside the worktree.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let path = real(path)?;
+        let parts: Option<Vec<_>> = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
+        parts.filter(|parts| parts.first() != Some(&".git")).map(|parts| parts.join("/"))
+    }
+
+    /// A file of the guard's, which all worktrees share. Only its owner can look into the folder.
+    pub fn state_file(&self, name: &str) -> Result<PathBuf> {
+        let (folder, mut builder) = (self.common.join("nexus"), DirBuilder::new());
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        Ok(folder.join(name))
+    }
+
+    /// The branch that is checked out, or else the commit.
+    pub fn head(&self) -> String {
+        let head = fs::read_to_string(self.git_dir.join("HEAD")).unwrap_or_default();
+        head.trim()
+            .strip_prefix("ref: refs/heads/")
+            .map_or_else(|| head.trim().chars().take(12).collect(), str::to_owned)
+    }
+
+    /// How git names this worktree's commit from any other worktree.
+    pub(crate) fn head_ref(&self) -> String {
+        match self.git_dir.strip_prefix(&self.common).ok().filter(|inner| !inner.as_os_str().is_empty()) {
+            Some(inner) => format!("worktrees/{}/HEAD", inner.file_name().unwrap_or_default().display()),
+            None => "main-worktree/HEAD".to_owned(),
+        }
+    }
+
+    /// The repository's other worktrees.
+    pub(crate) fn others(&self) -> Vec<Self> {
+        let linked = fs::read_dir(self.common.join("worktrees")).into_iter().flatten().flatten();
+        let dot_gits = linked.filter_map(|entry| pointed_to(&entry.path().join("gitdir"), ""));
+        let all = dot_gits.chain([self.common.clone()]).filter_map(|dot_git| Self::at(dot_git.parent()?));
+        all.filter(|other| other.common == self.common && other.root != self.root).collect()
+    }
+
+    /// What git prints, if it succeeds.
+    pub fn git(&self, args: &[&str]) -> Option<Vec<u8>> {
+        let mut git = Command::new("git");
+        // Inside a git hook these name the worktree that is committing, which need not be this one.
+        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").current_dir(&self.root);
+        let output = git.arg("--no-optional-locks").args(args).stdin(Stdio::null()).output().ok()?;
+        output.status.success().then_some(output.stdout)
+    }
+
+    /// The one line that git prints.
+    pub fn git_line(&self, args: &[&str]) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.git(args)?).trim().to_owned()).filter(|line| !line.is_empty())
+    }
+}

@@ -1,0 +1,209 @@
+//! Every plan in flight, and the two indexes of drift. These are for display, and decide nothing.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::check::{Check, Desk, Findings};
+use crate::code::Memory;
+use crate::plan::{Claim, Plan};
+use crate::state::State;
+use crate::{Code, Decision, Guard, Reference, Replan, Repo, Step, Weight};
+
+/// In milliseconds.
+const HALF_LIFE: f64 = 30.0 * 60_000.0;
+
+/// The state of one claim.
+#[derive(Clone, Debug, Serialize)]
+pub struct ClaimStatus {
+    /// Its file.
+    pub path: String,
+    /// Its symbol.
+    pub symbol: String,
+    /// Its weight.
+    pub weight: Weight,
+    /// `valid`, `unknown` or `invalidated`.
+    pub state: &'static str,
+}
+
+/// The state of one plan.
+#[derive(Clone, Debug, Serialize)]
+pub struct PlanStatus {
+    /// Its id.
+    pub plan: String,
+    /// Whose it is.
+    pub actor: String,
+    /// What it is about.
+    pub description: String,
+    /// Where it works.
+    pub worktree: PathBuf,
+    /// The hooks keep it, and its writes are those that it has made.
+    pub is_session: bool,
+    /// When it was declared, in milliseconds since 1970.
+    pub declared: i64,
+    /// What a check would say now.
+    pub decision: Decision,
+    /// How far its claims have drifted, from 0 to 1.
+    pub agi: f64,
+    /// Its claims.
+    pub claims: Vec<ClaimStatus>,
+    /// What it writes.
+    pub writes: Vec<String>,
+    /// Why, unless all is well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replan: Option<Replan>,
+}
+
+/// The state of a repository.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Status {
+    /// The plans' drift, each weighted by its worst claim.
+    pub agi: f64,
+    /// The share of the files in flight that have an invalidated claim.
+    pub adi: f64,
+    /// Oldest first.
+    pub plans: Vec<PlanStatus>,
+}
+
+fn invalidity(decision: Decision) -> f64 {
+    [0.0, 0.5, 1.0, 1.0][decision as usize]
+}
+
+fn worth(weight: Weight) -> f64 {
+    f64::from(1 << weight as u8)
+}
+
+fn ratio(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { (part / whole * 1e4).round() / 1e4 + 0.0 } else { 0.0 }
+}
+
+/// Σ m·w·C / Σ w·C. Ages count from the newest claim, which gives the same ratio and cannot underflow.
+pub(crate) fn agi(claims: &[Claim], decisions: &[Decision]) -> f64 {
+    let newest = claims.iter().map(|claim| claim.pinned).max().unwrap_or(0);
+    let weights = claims.iter().map(|claim| worth(claim.weight) * ((claim.pinned - newest) as f64 / HALF_LIFE).exp2());
+    ratio(weights.clone().zip(decisions).map(|(weight, decision)| weight * invalidity(*decision)).sum(), weights.sum())
+}
+
+/// What a check would find, without counting it or telling the plan.
+pub(crate) fn peek(desk: &Desk, plan: &Plan) -> Findings {
+    let memory = Memory::of(&plan.id, &desk.disk);
+    if !plan.is_session {
+        memory.settle();
+    }
+    Check::new(desk, plan, &memory, &[]).run(&plan.claims)
+}
+
+pub(crate) fn of(state: &State) -> Status {
+    let (mut desks, mut files, mut status) = (HashMap::new(), BTreeMap::new(), Status::default());
+    let (mut drift, mut whole) = (0.0, 0.0);
+    for plan in state.in_flight().into_iter().filter(|plan| !plan.claims.is_empty() || !plan.writes.is_empty()) {
+        let desk = match desks.entry(plan.worktree.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Repo::at(&plan.worktree).and_then(|repo| Desk::new(state, repo).ok())),
+        };
+        let Some(desk) = desk else { continue };
+        let findings = peek(desk, &plan);
+        let judged = || plan.claims.iter().zip(findings.by_claim.iter().copied());
+        judged()
+            .for_each(|(claim, decision)| *files.entry(claim.path.clone()).or_default() |= decision > Decision::Warn);
+        let agi = agi(&plan.claims, &findings.by_claim);
+        let worst =
+            judged().map(|(claim, decision)| (decision, claim.weight)).max().map_or(0.0, |(_, weight)| worth(weight));
+        (drift, whole) = (drift + agi * worst, whole + worst);
+        // A write that was stopped is no longer there to check, and a third block is not counted here.
+        let is_live =
+            |decision| plan.is_session || decision == Decision::Escalate && findings.decision() == Decision::Block;
+        let told = plan.standing.as_ref().filter(|told| told.decision >= findings.decision() && is_live(told.decision));
+        let claim = |(claim, decision): (&Claim, Decision)| ClaimStatus {
+            path: claim.path.clone(),
+            symbol: claim.symbol.clone(),
+            weight: claim.weight,
+            state: ["valid", "unknown", "invalidated", "invalidated"][decision as usize],
+        };
+        status.plans.push(PlanStatus {
+            decision: told.map_or(findings.decision(), |told| told.decision),
+            replan: told.map(|told| told.replan.clone()).or_else(|| findings.packet(&plan, "")),
+            claims: judged().map(claim).collect(),
+            writes: plan.writes.iter().map(Reference::to_string).collect(),
+            agi,
+            plan: plan.id,
+            actor: plan.actor,
+            description: plan.description,
+            worktree: plan.worktree,
+            is_session: plan.is_session,
+            declared: plan.declared,
+        });
+    }
+    let invalidated = files.values().filter(|is_invalidated: &&bool| **is_invalidated).count();
+    Status { agi: ratio(drift, whole), adi: ratio(invalidated as f64, files.len() as f64), ..status }
+}
+
+impl Guard {
+    /// Checks every plan in flight, without counting blocks or telling the plans.
+    pub fn status(&mut self) -> Result<Status> {
+        let repo = self.repo.clone();
+        self.transact(|state, _| Desk::new(state, repo).map(|_| of(state)))
+    }
+
+    /// The actors whose stale work is among these staged files, each with its packet.
+    pub fn check_commit(&mut self, staged: &[String]) -> Result<Vec<(String, Replan)>> {
+        let repo = self.repo.clone();
+        self.transact(|state, journal| {
+            let desk = Desk::new(state, repo)?;
+            let mut stale = Vec::new();
+            for plan in desk.in_flight().iter().filter(|plan| plan.worktree == desk.disk.repo.root()) {
+                let own: Vec<_> =
+                    staged.iter().filter(|path| plan.writes.iter().any(|write| write.covers_file(path))).collect();
+                let mut findings = if own.is_empty() { Findings::default() } else { peek(&desk, plan) };
+                // Whoever changed a symbol may have put a session's uses right, unless its old name is still there.
+                let is_used = |name: &str| {
+                    let has_name = |path: &&String| {
+                        let (text, language) = (desk.disk.committed("", path), nexus_surface::Language::of(path));
+                        language.is_some_and(|language| {
+                            nexus_surface::words::of(language, &text)
+                                .iter()
+                                .any(|word| Some(word.text) == name.rsplit('.').next())
+                        })
+                    };
+                    own.iter().any(has_name)
+                };
+                findings.all.retain(|finding| {
+                    !plan.is_session || finding.code == Code::Removed && finding.symbol.as_deref().is_some_and(is_used)
+                });
+                let next =
+                    if plan.is_session { String::new() } else { format!(", then run `nexus plan ack {}`", plan.id) };
+                if let Some(replan) = findings.packet(plan, &next).filter(|_| findings.decision() > Decision::Warn) {
+                    state.save(&Plan { standing: Some(findings.standing(plan, &replan, &desk.disk)), ..plan.clone() });
+                    journal.note(Step::of(findings.decision()), plan, &replan)?;
+                    stale.push((plan.actor.clone(), replan));
+                }
+            }
+            Ok(stale)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::Reach;
+
+    #[test]
+    fn weight_doubles_and_confidence_halves() {
+        let claim = |weight, minutes: i64| Claim {
+            path: String::new(),
+            symbol: String::new(),
+            weight,
+            reach: Reach::Own,
+            pinned: -minutes * 60_000,
+        };
+        let decisions = [Decision::Block, Decision::Allow];
+        assert_eq!(agi(&[claim(Weight::Critical, 0), claim(Weight::Medium, 0)], &decisions), 0.8);
+        assert_eq!(agi(&[claim(Weight::Critical, 60), claim(Weight::Medium, 0)], &decisions), 0.5);
+        assert_eq!(agi(&[claim(Weight::Low, 900_000)], &[Decision::Warn]), 0.5);
+        assert_eq!(agi(&[], &[]), 0.0);
+    }
+}

@@ -1,0 +1,97 @@
+//! A file's text, and how to tell cheaply that it has not changed.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::ops::Deref;
+use std::path::Path;
+use std::rc::Rc;
+use std::time::{Duration, SystemTime};
+
+use nexus_surface::{FILE_BYTES, Hash};
+
+/// File times are coarse, so a file this young can change again without a new time.
+pub const CLOCK_GRAIN: Duration = Duration::from_secs(2);
+/// Starts the text that stands in for a file that cannot be read. The cause follows.
+const UNREADABLE: &str = "\0unreadable: ";
+
+/// The text of a file, with Unix line ends. A file that does not exist is empty.
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub hash: Hash,
+    body: Rc<str>,
+}
+
+impl Text {
+    pub fn new(text: &str) -> Self {
+        let body: Rc<str> = if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() };
+        Self { hash: Hash::of(&*body), body }
+    }
+
+    pub fn decode(bytes: &[u8]) -> Self {
+        Self::new(&encoding_rs::UTF_8.decode(bytes).0)
+    }
+
+    pub fn read(path: &Path) -> Self {
+        let read = || {
+            let metadata = fs::metadata(path)?;
+            if metadata.len() > FILE_BYTES as u64 {
+                return Err(io::Error::other(format!("it is larger than the limit of {} MiB", FILE_BYTES >> 20)));
+            }
+            let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+            if metadata.is_file() {
+                File::open(path)?.take(FILE_BYTES as u64).read_to_end(&mut bytes)?;
+            }
+            Ok(bytes)
+        };
+        match read() {
+            Ok(bytes) => Self::decode(&bytes),
+            Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Self::new(""),
+            Err(cause) if cause.kind() == ErrorKind::InvalidFilename => Self::new(""),
+            Err(cause) => Self::new(&format!("{UNREADABLE}{cause}")),
+        }
+    }
+
+    /// Whether it is no text at all: an image, or a file that cannot be read.
+    pub fn is_opaque(&self) -> bool {
+        self.body.contains('\0')
+    }
+
+    pub fn parse(&self, path: &str) -> Result<nexus_surface::Surface, String> {
+        match self.body.strip_prefix(UNREADABLE) {
+            Some(cause) => Err(cause.to_owned()),
+            None => nexus_surface::parse(path, self),
+        }
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.body
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash
+    }
+}
+
+/// When a file was last written or renamed. Unlike its time of modification, no tool can set this back.
+pub fn changed_at(metadata: &Metadata) -> SystemTime {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32)
+    }
+    #[cfg(not(unix))]
+    metadata.modified().unwrap_or_else(|_| SystemTime::now())
+}
+
+/// A value that changes whenever the file does. Take it before reading the file. `None` if it cannot be relied on yet.
+pub fn stamp(path: &Path) -> Option<Hash> {
+    let metadata = fs::metadata(path).ok()?;
+    let changed = changed_at(&metadata);
+    (changed.elapsed().ok()? > CLOCK_GRAIN).then(|| Hash::value((changed, metadata.modified().ok(), metadata.len())))
+}

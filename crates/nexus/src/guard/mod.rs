@@ -1,0 +1,68 @@
+//! The ways into the plan guard.
+
+pub mod hook;
+pub mod init;
+pub mod mcp;
+pub mod plan;
+mod planner;
+pub mod scan;
+pub mod status;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use nexus_evidence::body::PlanStep;
+use nexus_evidence::{Content, Part};
+use nexus_guard::{Event, Guard, Recorder, Reference, Repo};
+use nexus_store::{Logged, Store, random};
+
+use crate::home;
+
+pub fn repo(folder: &Path) -> Result<Repo> {
+    let shown = std::path::absolute(folder)?;
+    Repo::find(folder).with_context(|| format!("{} is not in a git repository", shown.display()))
+}
+
+pub fn open(folder: &Path) -> Result<Guard> {
+    Guard::open(repo(folder)?, recorder())
+}
+
+/// Signs each step of a plan into the evidence log, which is only opened once there is one.
+fn recorder() -> Recorder {
+    let mut store = None::<Store>;
+    Box::new(move |Event { step, plan, actor, detail }| {
+        let store = match &mut store {
+            Some(store) => store,
+            None => store.insert(home::open()?),
+        };
+        let detail = Content { part: Part::Detail, salt: random(), data: detail.clone().into_bytes() };
+        let body =
+            PlanStep { step: step.as_str().to_owned(), actor: (*actor).to_owned(), detail_hash: detail.commitment() };
+        Ok(store.write(|tx| {
+            let previous = tx.last_of(plan)?.map(Logged::try_from).transpose()?;
+            let logged = tx.record(plan, &body, &Vec::from_iter(&previous))?;
+            tx.keep(&logged, &detail)
+        })?)
+    })
+}
+
+/// A path as the guard names it. It is taken from `folder`, unless it only exists from the top of the worktree.
+fn path(repo: &Repo, folder: &Path, given: &str) -> Result<String> {
+    let (near, from_top) = (folder.join(given), repo.root().join(given));
+    let file = if !near.exists() && from_top.exists() { from_top } else { near };
+    repo.relative(&file).with_context(|| format!("{given} is outside the worktree {}", repo.root().display()))
+}
+
+/// Reads `PATH` or `PATH#SYMBOL`.
+fn reference(repo: &Repo, folder: &Path, given: &str) -> Result<Reference> {
+    // A folder's name may have a `#`, and so may a private method's.
+    let splits = || given.match_indices('#').map(|(at, _)| (&given[..at], &given[at + 1..]));
+    match splits().find(|(file, _)| nexus_surface::Language::of(file).is_some()).or_else(|| splits().next()) {
+        Some((file, symbol)) if !folder.join(given).exists() => {
+            anyhow::ensure!(!symbol.trim().is_empty(), "`{given}` has no symbol after its #");
+            let path = if file.is_empty() { String::new() } else { path(repo, folder, file)? };
+            Ok(Reference { path, symbol: Some(symbol.trim().to_owned()) })
+        }
+        _ => Ok(Reference { path: path(repo, folder, given)?, symbol: None }),
+    }
+}

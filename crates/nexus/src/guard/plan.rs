@@ -1,0 +1,181 @@
+//! `nexus plan`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use nexus_guard::{Change, Decision, Declared, Edit, Guard, Intent, Reference, Repo, Verdict, Weight};
+use serde_json::json;
+
+use super::planner;
+use crate::terminal::{BAD, DOUBTFUL, GOOD, Output, inert, one_line};
+use crate::{Outcome, input};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Say what an actor relies on and will write, and pin it
+    Declare(Box<Declare>),
+    /// Check a plan against the disk and against other plans
+    Check {
+        plan: String,
+        /// Also check writing the text of --from to this file
+        #[arg(long, requires = "from", value_name = "PATH")]
+        write: Option<String>,
+        /// The new text; `-` is standard input
+        #[arg(long, requires = "write", value_name = "FILE")]
+        from: Option<PathBuf>,
+    },
+    /// Take in the last replan packet, and pin the plan to what it showed
+    Ack { plan: String },
+    /// End a plan
+    Complete { plan: String },
+    /// As a person, let an escalated plan go on
+    Resolve {
+        plan: String,
+        /// End the plan instead
+        #[arg(long)]
+        cancel: bool,
+    },
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  nexus plan declare --actor ada --uses src/users.ts#getUser --writes src/profile.ts"
+)]
+pub struct Declare {
+    /// Who will do the work
+    #[arg(long)]
+    actor: String,
+    /// What it will do. With no symbols named below, its claims are found in this
+    #[arg(short, long, default_value = "", hide_default_value = true)]
+    description: String,
+    /// Symbols that it relies on. A path alone means all that the file exports
+    #[arg(long, num_args = 1.., value_name = "PATH#SYMBOL")]
+    uses: Vec<String>,
+    /// As --uses, with a low weight
+    #[arg(long, num_args = 1.., value_name = "PATH#SYMBOL")]
+    low: Vec<String>,
+    /// As --uses, with a high weight
+    #[arg(long, num_args = 1.., value_name = "PATH#SYMBOL")]
+    high: Vec<String>,
+    /// As --uses, and a person decides if another actor means to change one
+    #[arg(long, num_args = 1.., value_name = "PATH#SYMBOL")]
+    critical: Vec<String>,
+    /// Files, folders or symbols that it will write
+    #[arg(long, num_args = 1.., value_name = "PATH[#SYMBOL]")]
+    writes: Vec<String>,
+    #[command(flatten)]
+    planner: planner::Args,
+}
+
+/// Reads what a plan relies on, which may also be a symbol's bare name.
+pub fn used(repo: &Repo, folder: &Path, given: &str) -> Result<Reference> {
+    let is_name = !given.contains('#') && nexus_surface::Language::of(given).is_none() && !folder.join(given).exists();
+    if is_name {
+        Ok(Reference { path: String::new(), symbol: Some(given.to_owned()) })
+    } else {
+        super::reference(repo, folder, given)
+    }
+}
+
+/// A plan as its actor words it.
+pub struct Worded {
+    pub actor: String,
+    pub description: String,
+    pub uses: Vec<(String, Weight)>,
+    pub writes: Vec<String>,
+}
+
+pub fn declare(
+    guard: &mut Guard,
+    folder: &Path,
+    Worded { actor, description, uses, writes }: Worded,
+    planner: &planner::Args,
+) -> Result<Declared> {
+    let repo = guard.repo();
+    let uses = match uses.is_empty() && !description.is_empty() {
+        true => planner.claims(repo, &description)?,
+        false => uses.iter().map(|(given, weight)| Ok((used(repo, folder, given)?, *weight))).collect::<Result<_>>()?,
+    };
+    let writes = writes.iter().map(|given| super::reference(repo, folder, given)).collect::<Result<_>>()?;
+    guard.declare(Intent { actor, description, uses, writes })
+}
+
+pub fn styled(decision: Decision) -> String {
+    let style = [GOOD, DOUBTFUL, BAD, BAD][decision as usize];
+    format!("{style}{decision}{style:#}")
+}
+
+pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
+    let here = Path::new(".");
+    let mut guard = super::open(here)?;
+    match command {
+        Command::Declare(args) => {
+            let Declare { actor, description, uses, low, high, critical, writes, planner } = *args;
+            let weighted =
+                [(uses, Weight::Medium), (low, Weight::Low), (high, Weight::High), (critical, Weight::Critical)];
+            let uses = weighted
+                .into_iter()
+                .flat_map(|(all, weight)| all.into_iter().map(move |given| (given, weight)))
+                .collect();
+            let declared = declare(&mut guard, here, Worded { actor, description, uses, writes }, &planner)?;
+            // The id alone goes to standard output, for `plan=$(nexus plan declare …)`.
+            out.result(&declared, &declared.plan)?;
+            declared
+                .claims
+                .iter()
+                .for_each(|pin| out.progress(&format!("pinned {}#{} at {:.8}", pin.path, pin.symbol, pin.contract)));
+            if declared.claims.is_empty() {
+                out.progress("pinned no symbol, so only its writes are checked");
+            }
+        }
+        Command::Check { plan, write, from } => {
+            let change = |(path, from): (String, PathBuf)| {
+                Ok(Change { path: super::path(guard.repo(), here, &path)?, edit: Edit::Whole(input::text(&from)?) })
+            };
+            let changes: Vec<_> = write.zip(from).into_iter().map(change).collect::<Result<_>>()?;
+            let verdict = guard.check(&plan, &changes, &format!("run `nexus plan ack {plan}`"))?;
+            let Verdict { decision, agi, adi, replan } = &verdict;
+            let packet =
+                replan.as_ref().map(|replan| format!("\n\n{}", inert(&replan.to_string()))).unwrap_or_default();
+            out.result(
+                &verdict,
+                format!("{}: {} (AGI {agi:.2}, ADI {adi:.2}){packet}", styled(*decision), one_line(&plan)),
+            )?;
+            return Ok(if *decision > Decision::Warn { Outcome::NotGreen } else { Outcome::Green });
+        }
+        Command::Ack { plan } => match guard.acknowledge(&plan)? {
+            Some((decision @ Decision::Escalate, replan)) => {
+                let refusal = json!({ "plan": plan, "acknowledged": false, "decision": decision, "replan": replan });
+                out.result(
+                    &refusal,
+                    format!(
+                        "{}: only a person can let {plan} go on, with `nexus plan resolve {plan}`",
+                        styled(decision)
+                    ),
+                )?;
+                return Ok(Outcome::NotGreen);
+            }
+            Some(_) => out.result(
+                &json!({ "plan": plan, "acknowledged": true }),
+                format!("{plan} is pinned to what its last packet showed"),
+            )?,
+            None => out.result(
+                &json!({ "plan": plan, "acknowledged": false }),
+                format!("{plan} has no packet to acknowledge"),
+            )?,
+        },
+        Command::Complete { plan } => {
+            guard.complete(&plan)?;
+            out.result(&json!({ "plan": plan, "completed": true }), format!("{plan} is complete"))?;
+        }
+        Command::Resolve { plan, cancel } => {
+            let person = guard.repo().git_line(&["config", "user.name"]).unwrap_or_else(|| "unknown".to_owned());
+            guard.resolve(&plan, !cancel, &person)?;
+            out.result(
+                &json!({ "plan": plan, "cancelled": cancel }),
+                format!("{plan} {}", if cancel { "has ended" } else { "may go on" }),
+            )?;
+        }
+    }
+    Ok(Outcome::Green)
+}

@@ -1,0 +1,187 @@
+//! A source file in, its symbols out, each with a hash of its contract and a hash of its body.
+//!
+//! Hashes come from the syntax tree, so comments, layout, quotes and trailing commas change neither.
+
+mod builder;
+mod go;
+mod hash;
+mod python;
+mod rust;
+mod script;
+pub mod words;
+
+pub use hash::Hash;
+use serde::{Deserialize, Serialize};
+
+/// Changes whenever the same source would get other hashes.
+pub const VERSION: u32 = 1;
+/// The largest file that is parsed.
+pub const FILE_BYTES: usize = 4 << 20;
+/// The stack that a thread needs to call [`parse`] on any file.
+pub const STACK_BYTES: usize = 256 << 20;
+/// The parsers recurse, so these bound how deep a file can make them go.
+const NESTING: usize = 10_000;
+const TOKENS_IN_A_ROW: usize = 25_000;
+
+/// A family of languages whose files can import each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// TypeScript, TSX and JavaScript.
+    Script,
+    /// Python.
+    Python,
+    /// Rust.
+    Rust,
+    /// Go.
+    Go,
+}
+
+impl Language {
+    /// The language of a file, by its name.
+    pub fn of(path: &str) -> Option<Self> {
+        match path.rsplit_once('.')?.1 {
+            "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" => Some(Self::Script),
+            "py" | "pyi" => Some(Self::Python),
+            "rs" => Some(Self::Rust),
+            "go" => Some(Self::Go),
+            _ => None,
+        }
+    }
+}
+
+/// What a symbol is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// A function, or a macro.
+    Function,
+    /// A class or struct.
+    Class,
+    /// An interface or trait.
+    Interface,
+    /// An enum.
+    Enum,
+    /// Any other type.
+    Type,
+    /// A constant or variable.
+    Constant,
+    /// A method, named `Class.method`.
+    Method,
+    /// A name that is passed on from elsewhere.
+    Reexport,
+    /// An HTTP route, named `GET /path`.
+    Route,
+    /// A test's expectations, named `test: title`.
+    Test,
+}
+
+/// What users of a symbol rely on. Its name is no part of this, so that a renamed symbol can be recognised.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Contract {
+    core: Hash,
+    /// The parts that can be added without breaking any user, sorted.
+    extras: Vec<Hash>,
+}
+
+impl Contract {
+    /// The hash of all of it.
+    pub fn hash(&self) -> Hash {
+        Hash::all([self.core].into_iter().chain(self.extras.iter().copied()))
+    }
+
+    /// Whether it is `earlier` with only such parts added as break no user: an optional parameter, say.
+    pub fn extends(&self, earlier: &Self) -> bool {
+        self.core == earlier.core && earlier.extras.iter().all(|extra| self.extras.binary_search(extra).is_ok())
+    }
+}
+
+/// One name that a file declares. Overloads, and a getter with its setter, are one symbol.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Symbol {
+    /// Its name in the file.
+    pub name: String,
+    /// What it is.
+    pub kind: Kind,
+    /// Its contract.
+    pub contract: Contract,
+    /// The hash of the rest of it.
+    pub body: Hash,
+    /// Whether other files can see it.
+    pub is_public: bool,
+    /// How many times the name is defined, not counting overloads.
+    pub definitions: u32,
+    /// The byte range of its declaration.
+    pub span: (u32, u32),
+    /// Where the part that shows its contract ends.
+    pub signature_end: u32,
+    /// The names that its contract refers to, with any qualifier before a dot.
+    pub mentions: Vec<String>,
+}
+
+/// A name that a file takes from another module.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Import {
+    /// The name here; `*` for all of the module's names.
+    pub local: String,
+    /// The module as it is written. Empty for this file itself.
+    pub module: String,
+    /// The name there. `None` for the module itself.
+    pub name: Option<String>,
+}
+
+/// What a file declares and imports.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Surface {
+    /// Sorted by name.
+    pub symbols: Vec<Symbol>,
+    /// In the order of the file.
+    pub imports: Vec<Import>,
+}
+
+impl Surface {
+    /// The symbol with this name.
+    pub fn get(&self, name: &str) -> Option<&Symbol> {
+        self.symbols.binary_search_by(|symbol| symbol.name.as_str().cmp(name)).ok().map(|at| &self.symbols[at])
+    }
+}
+
+/// Reads a file. Fails with the cause if any of it does not parse, since its symbols are then unknown.
+pub fn parse(path: &str, text: &str) -> Result<Surface, String> {
+    check_limits(text)?;
+    let mut file = builder::Builder::default();
+    match Language::of(path).ok_or("its language is not supported")? {
+        Language::Script => script::read(path, text, &mut file),
+        Language::Python => python::read(path, text, &mut file),
+        Language::Rust => rust::read(text, &mut file),
+        Language::Go => go::read(text, &mut file),
+    }
+    .map_err(|(offset, cause)| format!("line {}: {cause}", line_of(text, offset) + 1))?;
+    Ok(file.finish())
+}
+
+/// The line, from 0, that has this byte.
+pub fn line_of(text: &str, offset: u32) -> usize {
+    text.bytes().take(offset as usize).filter(|&byte| byte == b'\n').count()
+}
+
+fn check_limits(text: &str) -> Result<(), String> {
+    if text.len() > FILE_BYTES {
+        return Err(format!("it is larger than the limit of {} MiB", FILE_BYTES >> 20));
+    } else if text.len() <= TOKENS_IN_A_ROW {
+        return Ok(());
+    }
+    let (mut depth, mut in_a_row) = (0_usize, 0);
+    for pair in text.as_bytes().windows(2) {
+        match pair[1] {
+            b',' | b';' => in_a_row = 0,
+            b'(' | b'[' | b'{' | b'<' => depth += 1,
+            b')' | b']' | b'}' | b'>' => depth = depth.saturating_sub(1),
+            b' ' | b'\n' | b'\r' | b'\t' => in_a_row += usize::from(pair[0].is_ascii_alphanumeric()),
+            byte => in_a_row += usize::from(byte.is_ascii_punctuation()),
+        }
+        if depth > NESTING || in_a_row > TOKENS_IN_A_ROW {
+            return Err("it is nested too deeply, or has too long an expression".to_owned());
+        }
+    }
+    Ok(())
+}
