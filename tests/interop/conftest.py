@@ -89,6 +89,11 @@ class World:
             process.wait()
 
 
+def git(folder, *args):
+    identity = ["-c", "user.name=Local", "-c", "user.email=local@example.com"]
+    subprocess.run(["git", *identity, *args], cwd=folder, capture_output=True, check=True)
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

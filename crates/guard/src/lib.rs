@@ -19,7 +19,7 @@ mod status;
 mod text;
 mod write;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 pub use ground::{candidates, named_in};
 pub use packet::{Code, Decision, Finding, Replan};
 pub use plan::{Reference, Weight};
@@ -107,25 +107,16 @@ impl Guard {
         &self.repo
     }
 
-    /// Runs one operation as one transaction, on a thread with stack enough to parse any file.
-    fn transact<T: Send>(
-        &mut self,
-        work: impl for<'a> FnOnce(&'a State<'a>, &mut Journal) -> Result<T> + Send,
-    ) -> Result<T> {
-        let Self { connection, journal, .. } = self;
-        let run = move || {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let result = {
-                let state = State::new(&transaction);
-                let result = work(&state, journal);
-                state.finish().and(result)?
-            };
-            transaction.commit()?;
-            Ok(result)
+    /// Runs one operation as one transaction.
+    fn transact<T>(&mut self, work: impl for<'a> FnOnce(&'a State<'a>, &mut Journal) -> Result<T>) -> Result<T> {
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let result = {
+            let state = State::new(&transaction);
+            let result = work(&state, &mut self.journal);
+            state.finish().and(result)?
         };
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(nexus_surface::STACK_BYTES).spawn_scoped(scope, run)?;
-            thread.join().unwrap_or_else(|_| Err(anyhow!("the guard failed unexpectedly")))
-        })
+        transaction.commit()?;
+        state::shorten_log(&self.connection);
+        Ok(result)
     }
 }

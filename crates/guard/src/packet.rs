@@ -105,6 +105,9 @@ pub struct Finding {
     pub(crate) key: Hash,
     #[serde(skip)]
     pub(crate) successor: Option<Reference>,
+    /// The plan does not name the symbol, but one whose contract does.
+    #[serde(skip)]
+    pub(crate) is_indirect: bool,
 }
 
 impl Finding {
@@ -118,7 +121,19 @@ impl Finding {
     ) -> Self {
         let key = Hash::value((code, path, symbol, version));
         let (path, symbol) = (path.to_owned(), symbol.map(str::to_owned));
-        Self { code, path, symbol, message, by: None, before: None, after: None, likely: None, key, successor: None }
+        Self {
+            code,
+            path,
+            symbol,
+            message,
+            by: None,
+            before: None,
+            after: None,
+            likely: None,
+            key,
+            successor: None,
+            is_indirect: false,
+        }
     }
 
     pub(crate) fn by(self, who: &str) -> Self {

@@ -22,6 +22,7 @@ const MIGRATIONS: [&str; 1] = [include_str!("../migrations/1.sql")];
 const KEPT: i64 = 14 * 24 * 3_600_000;
 /// How many milliseconds to wait for other actors. Clients give a hook 30 seconds.
 const PATIENCE: i32 = 20_000;
+const LOG_BYTES: u64 = 256 << 10;
 
 pub fn open(repo: &Repo) -> Result<Connection> {
     let path = repo.state_file("guard.db")?;
@@ -33,8 +34,7 @@ pub fn open(repo: &Repo) -> Result<Connection> {
         }))?;
         // A hook must not wait for the disk. What has to outlast a power cut is in the evidence log.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        connection
-            .execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 0;")?;
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")?;
         if version(&connection)? < MIGRATIONS.len() {
             // SQLite does not wait for others when it changes the journal mode, so first uses take turns here.
             let turn = std::fs::File::create(repo.state_file("migration.lock")?)?;
@@ -48,6 +48,15 @@ pub fn open(repo: &Repo) -> Result<Connection> {
         Ok(connection)
     };
     open().with_context(|| format!("cannot open {}", path.display()))
+}
+
+/// Each new process reads the whole write-ahead log, so it is kept short.
+pub fn shorten_log(connection: &Connection) {
+    let length = connection.path().and_then(|path| std::fs::metadata(format!("{path}-wal")).ok()).map(|log| log.len());
+    if length > Some(LOG_BYTES) {
+        // If this fails, the next process tries again.
+        _ = connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+    }
 }
 
 fn version(connection: &Connection) -> Result<usize> {

@@ -82,6 +82,13 @@ enum Outcome {
 }
 
 fn main() -> ExitCode {
+    // A hook runs at every step of an agent, and building the whole parser would be a tenth of its time.
+    if let [_, command, client] = &Vec::from_iter(std::env::args_os())[..]
+        && command == "hook"
+        && let Ok(client) = clap::ValueEnum::from_str(&client.to_string_lossy(), false)
+    {
+        return ExitCode::from(guard::hook::run(client));
+    }
     let Cli { json, command } = match Cli::try_parse() {
         Ok(cli) => cli,
         // To a client, exit code 2 from a hook would block every write.

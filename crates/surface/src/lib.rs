@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub const VERSION: u32 = 1;
 /// The largest file that is parsed.
 pub const FILE_BYTES: usize = 4 << 20;
-/// The stack that a thread needs to call [`parse`] on any file.
+/// [`parse`] makes a stack of this size for itself, unless the thread has one.
 pub const STACK_BYTES: usize = 256 << 20;
 /// The parsers recurse, so these bound how deep a file can make them go.
 const NESTING: usize = 10_000;
@@ -149,12 +149,13 @@ impl Surface {
 pub fn parse(path: &str, text: &str) -> Result<Surface, String> {
     check_limits(text)?;
     let mut file = builder::Builder::default();
-    match Language::of(path).ok_or("its language is not supported")? {
+    let language = Language::of(path).ok_or("its language is not supported")?;
+    stacker::maybe_grow(STACK_BYTES - (1 << 20), STACK_BYTES, || match language {
         Language::Script => script::read(path, text, &mut file),
         Language::Python => python::read(path, text, &mut file),
         Language::Rust => rust::read(text, &mut file),
         Language::Go => go::read(text, &mut file),
-    }
+    })
     .map_err(|(offset, cause)| format!("line {}: {cause}", line_of(text, offset) + 1))?;
     Ok(file.finish())
 }

@@ -113,18 +113,14 @@ fn go() {
 
 #[test]
 fn a_broken_or_monstrous_file_is_an_error() {
-    let thread = std::thread::Builder::new().stack_size(nexus_surface::STACK_BYTES);
-    let check = || {
-        for (path, start) in
-            [("a.ts", "x = "), ("a.py", "x = "), ("a.rs", "const X: u8 = "), ("a.go", "package p\nvar x = ")]
-        {
-            assert!(parse(path, &format!("{start}(")).unwrap_err().starts_with("line "));
-            for (open, close) in [("(", ")"), ("-", ""), ("a+", ""), ("a.", "")] {
-                assert!(parse(path, &format!("{start}{}a{};", open.repeat(200_000), close.repeat(200_000))).is_err());
-                // Below the limit it may parse or not, but must not overflow the stack.
-                _ = parse(path, &format!("{start}{}a{};", open.repeat(12_000), close.repeat(12_000)));
-            }
+    for (path, start) in
+        [("a.ts", "x = "), ("a.py", "x = "), ("a.rs", "const X: u8 = "), ("a.go", "package p\nvar x = ")]
+    {
+        assert!(parse(path, &format!("{start}(")).unwrap_err().starts_with("line "));
+        for (open, close) in [("(", ")"), ("-", ""), ("a+", ""), ("a.", "")] {
+            assert!(parse(path, &format!("{start}{}a{};", open.repeat(200_000), close.repeat(200_000))).is_err());
+            // Below the limit it may parse or not, but must not overflow the stack.
+            _ = parse(path, &format!("{start}{}a{};", open.repeat(12_000), close.repeat(12_000)));
         }
-    };
-    thread.spawn(check).unwrap().join().unwrap();
+    }
 }

@@ -74,7 +74,9 @@ impl Check<'_, '_> {
                             Lookup::Found(new) => self.changed(old, &new, claim, *depth),
                             Lookup::Unparsed(path, cause) => Some(unparsed(&path, &cause, &old.name)),
                             Lookup::Missing if *depth > NEAR => None,
-                            Lookup::Missing => self.gone(old, claim, &now),
+                            Lookup::Missing => {
+                                self.gone(old, claim, &now).map(|finding| Finding { is_indirect: true, ..finding })
+                            }
                         },
                     );
                     drift.files.insert(old.path.clone());

@@ -189,7 +189,9 @@ impl Findings {
                 format!("read {} again, and keep that change in what you write{acknowledge}.", first.path)
             }
             (Code::NameTaken, _) => format!("use the definition that is there, or choose another name{acknowledge}."),
-            (_, Some(likely)) if self.all.len() == 1 => format!("use {likely} instead{acknowledge}."),
+            (_, Some(likely)) if self.all.len() == 1 && !first.is_indirect => {
+                format!("use {likely} instead{acknowledge}.")
+            }
             _ if plan.is_session => {
                 "rewrite the edit to fit the code as it is now. If it fits already, read the changed file and retry."
                     .to_owned()

@@ -131,13 +131,22 @@ impl Check<'_, '_> {
             );
             edits.into_iter().take(EDITS).filter(|edit| Language::of(&edit.path) == Language::of(&mine.path)).find_map(
                 |edit| {
+                    let after = edit.after?;
+                    let names = || {
+                        self.added(&edit.path, &state.text(edit.before), &state.text(after))
+                            .iter()
+                            .map(|added| added.name.clone())
+                            .collect()
+                    };
+                    state
+                        .cached::<Vec<_>>(Hash::value(("added", edit.before, after)), names)
+                        .contains(&mine.name)
+                        .then_some(())?;
                     let editor = state.plan(&edit.plan).filter(|editor| editor.owner != self.plan.owner)?;
                     let theirs = self
-                        .defined(&edit.path, &state.text(edit.after?), &mine.name)
+                        .defined(&edit.path, &state.text(after), &mine.name)
                         .filter(|theirs| is_particular(theirs))?;
-                    self.defined(&edit.path, &state.text(edit.before), &mine.name)
-                        .is_none()
-                        .then(|| Self::twin(&theirs, "", &editor.actor))
+                    Some(Self::twin(&theirs, "", &editor.actor))
                 },
             )
         };

@@ -125,7 +125,8 @@ impl<'a> Memory<'a> {
 impl View for Memory<'_> {
     fn text(&self, path: &str) -> Text {
         if let Some(belief) = self.belief(path) {
-            return self.disk.state.text(belief.pinned);
+            // A check reads the disk anyway, and most files are unchanged.
+            return Some(self.disk.text(path)).filter(|text| text.hash == belief.pinned).unwrap_or_else(|| self.disk.state.text(belief.pinned));
         }
         let text = self.disk.text(path);
         if !text.is_empty() {

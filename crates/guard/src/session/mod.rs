@@ -54,11 +54,7 @@ struct Session<'a, 's> {
 }
 
 impl Guard {
-    fn session<T: Send>(
-        &mut self,
-        actor: &str,
-        work: impl FnOnce(&mut Session, &mut Journal) -> Result<T> + Send,
-    ) -> Result<T> {
+    fn session<T>(&mut self, actor: &str, work: impl FnOnce(&mut Session, &mut Journal) -> Result<T>) -> Result<T> {
         let repo = self.repo.clone();
         self.transact(|state, journal| {
             let id = format!("plan-{}", Hash::value((actor, repo.root())));
@@ -209,12 +205,14 @@ impl Session<'_, '_> {
         for finding in &findings.all {
             match finding.code {
                 _ if decision == Decision::Warn => _ = self.plan.settled.insert(finding.key),
-                Code::ContractChanged => self.plan.stopped.extend(writes.iter().map(|write| Stopped {
-                    finding: finding.key,
-                    action,
-                    path: write.path.clone(),
-                    lines: write.lines.clone(),
-                })),
+                code if code == Code::ContractChanged || finding.is_indirect => {
+                    self.plan.stopped.extend(writes.iter().map(|write| Stopped {
+                        finding: finding.key,
+                        action,
+                        path: write.path.clone(),
+                        lines: write.lines.clone(),
+                    }))
+                }
                 _ => {}
             }
         }

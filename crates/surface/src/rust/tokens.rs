@@ -28,6 +28,14 @@ fn is_doc(token: Option<&TokenTree>) -> bool {
     matches!(token, Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Bracket && matches!(group.stream().into_iter().next(), Some(TokenTree::Ident(name)) if name == "doc"))
 }
 
+/// rustfmt ends a last `return` with a semicolon.
+fn ends_in_jump(tokens: &[TokenTree]) -> bool {
+    let mut statement = tokens.iter().rev().take_while(|token| !is(Some(token), ';'));
+    statement.any(
+        |token| matches!(token, TokenTree::Ident(word) if word == "return" || word == "break" || word == "continue"),
+    )
+}
+
 fn flatten(
     stream: TokenStream,
     (outer, is_arguments): (Delimiter, bool),
@@ -46,9 +54,12 @@ fn flatten(
                 let is_only = makes_tuple
                     && !tokens[..at].iter().any(|token| is(Some(token), ',') || is(Some(token), ':'))
                     && !is_arguments;
-                let follows_arm = outer == Delimiter::Brace;
-                hashes.extend((is_only || next.is_some() && !is(next, '>') && !follows_arm).then_some(Hash(44)));
+                let is_needless = outer == Delimiter::Brace
+                    || is(next, '$')
+                    || matches!(next, Some(TokenTree::Ident(_) | TokenTree::Literal(_)));
+                hashes.extend((is_only || next.is_some() && !is(next, '>') && !is_needless).then_some(Hash(44)));
             }
+            TokenTree::Punct(_) if is(Some(token), ';') && next.is_none() && ends_in_jump(&tokens[..at]) => {}
             TokenTree::Punct(punct) => hashes.push(Hash(punct.as_char().into())),
             TokenTree::Literal(literal) => hashes.push(Hash::of(literal.to_string().replace("\r\n", "\n"))),
             TokenTree::Ident(ident) => {

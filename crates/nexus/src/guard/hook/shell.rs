@@ -231,7 +231,9 @@ impl Reader<'_> {
             .any(|child| child.kind() == "file_redirect" && self.text[child.byte_range()].starts_with('>'));
         let is_hidden = is_saved || node.parent().is_some_and(|parent| parent.kind() == "command_substitution");
         let Some(own) = shown_lines(words).filter(|_| !is_hidden) else { return };
-        let filter = statement.next_named_sibling().filter(|_| statement.parent().is_some_and(|parent| parent.kind() == "pipeline"));
+        let filter = statement
+            .next_named_sibling()
+            .filter(|_| statement.parent().is_some_and(|parent| parent.kind() == "pipeline"));
         let lines = match filter {
             None => Some(own),
             Some(filter) => shown_lines(&self.words(filter))

@@ -126,7 +126,8 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Outcome> {
             if let Some(after) =
                 after.as_ref().filter(|after| !args.undo && (original.is_some() || Some(*after) != before.as_ref()))
             {
-                let without_ours = |text: &String| if text.contains("nexus") { setting.remove(text).ok() } else { Some(text.clone()) };
+                let without_ours =
+                    |text: &String| if text.contains("nexus") { setting.remove(text).ok() } else { Some(text.clone()) };
                 let earlier = original.unwrap_or_else(|| before.as_ref().and_then(without_ours));
                 originals.insert(setting.file.clone(), Original { before: earlier, after: Hash::of(after) });
             }
