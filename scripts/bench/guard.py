@@ -53,7 +53,9 @@ def hook(scratch: Path) -> None:
 
     def send(kind: str, agent: int, event: str, tool: str, **tool_input: str) -> bool:
         payload = {"session_id": f"s{agent}", "cwd": str(repo), "hook_event_name": event, "tool_name": tool}
-        output = samples["all"].run(NEXUS, "hook", "claude", stdin=json.dumps({**payload, "tool_input": tool_input}).encode())
+        output = samples["all"].run(
+            NEXUS, "hook", "claude", stdin=json.dumps({**payload, "tool_input": tool_input}).encode()
+        )
         assert b"systemMessage" not in output, output
         is_blocked = b'"deny"' in output
         samples["a block" if is_blocked else kind].times.append(samples["all"].times[-1])

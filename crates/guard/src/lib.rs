@@ -109,6 +109,7 @@ impl Guard {
 
     /// Runs one operation as one transaction.
     fn transact<T>(&mut self, work: impl for<'a> FnOnce(&'a State<'a>, &mut Journal) -> Result<T>) -> Result<T> {
+        state::shorten_log(&self.connection)?;
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let result = {
             let state = State::new(&transaction);
@@ -116,7 +117,6 @@ impl Guard {
             state.finish().and(result)?
         };
         transaction.commit()?;
-        state::shorten_log(&self.connection);
         Ok(result)
     }
 }

@@ -22,7 +22,7 @@ const MIGRATIONS: [&str; 1] = [include_str!("../migrations/1.sql")];
 const KEPT: i64 = 14 * 24 * 3_600_000;
 /// How many milliseconds to wait for other actors. Clients give a hook 30 seconds.
 const PATIENCE: i32 = 20_000;
-const LOG_BYTES: u64 = 256 << 10;
+const LOG_PAGES: i64 = 64;
 
 pub fn open(repo: &Repo) -> Result<Connection> {
     let path = repo.state_file("guard.db")?;
@@ -33,8 +33,11 @@ pub fn open(repo: &Repo) -> Result<Connection> {
             tries < PATIENCE
         }))?;
         // A hook must not wait for the disk. What has to outlast a power cut is in the evidence log.
+        connection.set_prepared_statement_cache_capacity(64);
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")?;
+        connection.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = 48; PRAGMA cache_spill = OFF;",
+        )?;
         if version(&connection)? < MIGRATIONS.len() {
             // SQLite does not wait for others when it changes the journal mode, so first uses take turns here.
             let turn = std::fs::File::create(repo.state_file("migration.lock")?)?;
@@ -50,13 +53,13 @@ pub fn open(repo: &Repo) -> Result<Connection> {
     open().with_context(|| format!("cannot open {}", path.display()))
 }
 
-/// Each new process reads the whole write-ahead log, so it is kept short.
-pub fn shorten_log(connection: &Connection) {
-    let length = connection.path().and_then(|path| std::fs::metadata(format!("{path}-wal")).ok()).map(|log| log.len());
-    if length > Some(LOG_BYTES) {
-        // If this fails, the next process tries again.
-        _ = connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+/// Each new process reads the whole write-ahead log, so it is kept short. Call this just before a write, which then starts
+/// the log anew.
+pub fn shorten_log(connection: &Connection) -> Result<()> {
+    if connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get::<_, i64>(1))? > LOG_PAGES {
+        connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
     }
+    Ok(())
 }
 
 fn version(connection: &Connection) -> Result<usize> {
@@ -162,6 +165,7 @@ impl<'a> State<'a> {
     /// Keeps a text for as long as the plan is kept.
     pub fn hold(&self, plan: &str, text: &Text) -> Hash {
         if self.execute("INSERT OR IGNORE INTO holds VALUES (?, ?)", (plan, int(text.hash))) > 0 {
+            // An unread text is one that is held already, so this never stores a later version under its hash.
             self.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (int(text.hash), &**text));
         }
         self.texts.borrow_mut().insert(text.hash, text.clone());

@@ -1,9 +1,10 @@
 //! A file's text, and how to tell cheaply that it has not changed.
 
+use std::cell::LazyCell;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
@@ -14,17 +15,28 @@ pub const CLOCK_GRAIN: Duration = Duration::from_secs(2);
 /// Starts the text that stands in for a file that cannot be read. The cause follows.
 const UNREADABLE: &str = "\0unreadable: ";
 
+type Loader = Box<dyn FnOnce() -> Rc<str>>;
+
 /// The text of a file, with Unix line ends. A file that does not exist is empty.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Text {
     pub hash: Hash,
-    body: Rc<str>,
+    body: Rc<LazyCell<Rc<str>, Loader>>,
 }
 
 impl Text {
     pub fn new(text: &str) -> Self {
         let body: Rc<str> = if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() };
-        Self { hash: Hash::of(&*body), body }
+        Self { hash: Hash::of(&*body), body: Rc::new(LazyCell::new(Box::new(|| body))) }
+    }
+
+    /// A file whose hash is known. Most are only asked for their cached symbols, and are never read.
+    pub fn unread(path: PathBuf, hash: Hash) -> Self {
+        Self { hash, body: Rc::new(LazyCell::new(Box::new(move || Rc::clone(&**Self::read(&path).body)))) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.hash == Hash::of("")
     }
 
     pub fn decode(bytes: &[u8]) -> Self {

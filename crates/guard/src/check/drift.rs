@@ -65,8 +65,9 @@ impl Check<'_, '_> {
             }
             (Lookup::Found(old), Lookup::Found(new)) => {
                 drift.findings.extend(self.changed(&old, &new, claim, 0));
-                let current = code::closure(&now, new, claim.reach);
-                for (old, depth) in code::closure(&self.then, old, claim.reach).iter().skip(1) {
+                let (pinned, current) =
+                    (code::closure(&self.then, old, claim.reach), code::closure(&now, new, claim.reach));
+                for (old, depth) in pinned.iter().skip(1) {
                     let named = || current.iter().map(|(new, _)| new).filter(|new| new.name == old.name);
                     let followed = named().find(|new| new.path == old.path).or_else(|| named().next());
                     drift.findings.extend(

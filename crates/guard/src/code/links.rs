@@ -125,10 +125,11 @@ fn search(view: &dyn View, path: &str, name: &str, is_inside: bool, seen: &mut H
             siblings.filter(|other| may_declare(&view.text(other), name)).map(|other| (other, name.to_owned())),
         );
     }
-    let mut result = Lookup::Missing;
+    let (mut result, is_only) = (Lookup::Missing, places.len() == 1);
     for (place, name) in places {
         let text = view.text(&place);
-        let may_have = Language::of(path) == Some(Language::Go)
+        let may_have = is_only
+            || Language::of(path) == Some(Language::Go)
             || text.contains(name.rsplit('.').next().unwrap_or_default())
             || name.starts_with("default")
             || ["export *", "import *", "::*", "type *"].iter().any(|star| text.contains(star));

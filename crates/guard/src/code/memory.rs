@@ -1,7 +1,8 @@
 //! The files as one plan believes them to be.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::thread::{self, JoinHandle};
 
 use nexus_surface::Hash;
 
@@ -29,6 +30,7 @@ pub struct Memory<'a> {
     plan: String,
     disk: &'a Disk<'a>,
     beliefs: RefCell<BTreeMap<String, Belief>>,
+    survey: Cell<Option<JoinHandle<Vec<String>>>>,
 }
 
 impl<'a> Memory<'a> {
@@ -38,7 +40,12 @@ impl<'a> Memory<'a> {
             let (path, pinned, base, stamp, head, time): (_, _, Option<i64>, Option<i64>, _, _) = row.try_into()?;
             Ok((path, Belief { pinned: hash(pinned), base: base.map(hash), stamp: stamp.map(hash), head, time }))
         });
-        Self { plan: plan.to_owned(), disk, beliefs: RefCell::new(beliefs.into_iter().collect()) }
+        Self {
+            plan: plan.to_owned(),
+            disk,
+            beliefs: RefCell::new(beliefs.into_iter().collect()),
+            survey: Cell::new(None),
+        }
     }
 
     pub fn belief(&self, path: &str) -> Option<Belief> {
@@ -106,27 +113,40 @@ impl<'a> Memory<'a> {
         settled
     }
 
+    /// Starts looking for the files that may have changed, which a long session has hundreds of to look at.
+    pub fn survey(&self) {
+        let (root, beliefs) = (self.disk.repo.root().to_owned(), self.beliefs.borrow());
+        let stamps: Vec<_> = beliefs.iter().map(|(path, belief)| (path.clone(), belief.stamp)).collect();
+        let is_suspect =
+            move |(path, stamp): &(String, Option<Hash>)| stamp.is_none() || *stamp != text::stamp(&root.join(path));
+        let look = || stamps.into_iter().filter(is_suspect).map(|(path, _)| path).collect();
+        self.survey.set(thread::Builder::new().spawn(look).ok());
+    }
+
     /// The files that are no longer as they were pinned.
     pub fn changed(&self) -> Vec<String> {
-        let mut changed = Vec::new();
-        for (path, belief) in self.beliefs.clone().into_inner() {
-            if belief.stamp.is_none() || belief.stamp != text::stamp(&self.disk.repo.root().join(&path)) {
-                match self.disk.stamped(&path) {
-                    (_, text) if text.hash != belief.pinned => changed.push(path),
-                    (stamp @ Some(_), _) => self.store(&path, Belief { stamp, ..belief }),
-                    _ => {}
+        let mut suspects = self.survey.take().and_then(|survey| survey.join().ok()).unwrap_or_else(|| self.paths());
+        suspects.retain(|path| match (self.belief(path), self.disk.stamped(path)) {
+            (Some(belief), (stamp, text)) if text.hash == belief.pinned => {
+                if stamp != belief.stamp {
+                    self.store(path, Belief { stamp, ..belief });
                 }
+                false
             }
-        }
-        changed
+            _ => true,
+        });
+        suspects
     }
 }
 
 impl View for Memory<'_> {
     fn text(&self, path: &str) -> Text {
         if let Some(belief) = self.belief(path) {
-            // A check reads the disk anyway, and most files are unchanged.
-            return Some(self.disk.text(path)).filter(|text| text.hash == belief.pinned).unwrap_or_else(|| self.disk.state.text(belief.pinned));
+            // A check looks at the disk anyway, and most files are unchanged.
+            self.disk.expect(path, belief.stamp, belief.pinned);
+            return Some(self.disk.text(path))
+                .filter(|text| text.hash == belief.pinned)
+                .unwrap_or_else(|| self.disk.state.text(belief.pinned));
         }
         let text = self.disk.text(path);
         if !text.is_empty() {

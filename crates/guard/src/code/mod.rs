@@ -78,6 +78,14 @@ impl<'a> Disk<'a> {
             .clone()
     }
 
+    /// Spares reading a file if it still has the stamp that it had with this text.
+    fn expect(&self, path: &str, stamp: Option<Hash>, hash: Hash) {
+        let file = self.repo.root().join(path);
+        if !self.files.borrow().contains_key(path) && stamp.is_some() && stamp == text::stamp(&file) {
+            self.files.borrow_mut().insert(path.to_owned(), (stamp, Text::unread(file, hash)));
+        }
+    }
+
     /// What git prints, asked once.
     pub fn git(&self, args: &[&str]) -> Option<Text> {
         let run = || self.repo.git(args).map(|bytes| Text::decode(&bytes));

@@ -17,7 +17,7 @@ use crate::write::Write;
 use crate::{Change, Code, Decision, Guard, Journal, Reference, Replan, Step, Weight, lines};
 
 /// How many of its latest claims and written files a session shows.
-const SHOWN: usize = 60;
+const SHOWN: usize = 24;
 
 /// One tool call, as far as it touches the worktree.
 #[derive(Debug, Default)]
@@ -84,6 +84,9 @@ impl Guard {
     /// Rules on a tool call that is about to run. With `holds_warning`, a warning waits for [`after`](Self::after).
     pub fn before(&mut self, actor: &str, action: &Action, holds_warning: bool) -> Result<Ruling> {
         self.session(actor, |session, journal| {
+            if !action.changes.is_empty() {
+                session.memory.survey();
+            }
             let changes = action
                 .changes
                 .iter()
@@ -216,7 +219,7 @@ impl Session<'_, '_> {
                 _ => {}
             }
         }
-        self.plan.stopped.drain(..self.plan.stopped.len().saturating_sub(4 * SHOWN));
+        self.plan.stopped.drain(..self.plan.stopped.len().saturating_sub(8 * SHOWN));
         match (&replan, earlier) {
             (Some(replan), _) if decision > Decision::Warn => {
                 self.plan.standing = Some(findings.standing(&self.plan, replan, &self.desk.disk));
