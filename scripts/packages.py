@@ -1,6 +1,5 @@
 """Real source code from the registries, kept under `target/`."""
 
-import io
 import json
 import subprocess
 import sys
@@ -20,7 +19,8 @@ def npm(name: str, version: str) -> Path:
     if not (folder / "package").exists():
         folder.mkdir(parents=True, exist_ok=True)
         archive = folder / run("npm", "pack", "--silent", "--ignore-scripts", f"{name}@{version}", cwd=folder).strip()
-        tarfile.open(fileobj=io.BytesIO(archive.read_bytes())).extractall(folder, filter="data")
+        with tarfile.open(archive) as packed:
+            packed.extractall(folder, filter="data")
     return folder / "package"
 
 

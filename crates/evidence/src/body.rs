@@ -63,6 +63,9 @@ kinds! {
     CoSignature "CoSignReceipt" "cosignature",
     Verdict "VerdictRecord" "verdict",
     PlanStep "PlanStep" "plan",
+    RequestStep "RequestStep" "request",
+    Settlement "Settlement" "settlement",
+    Registration "Registration" "registry",
     Rotation "KeyRotation" "rotation",
     Revocation "KeyRevocation" "revocation",
     Approval "ToolApproval" "approval",
@@ -274,15 +277,37 @@ members! {
 }
 
 members! {
-    /// Something happened to an actor's plan.
-    PlanStep {
-        /// `declared`, `blocked`, `acknowledged` and so on.
+    /// Something happened to a plan, or in the network.
+    Step {
+        /// What: `blocked`, `routed`, `released` and so on.
         step: String,
-        /// Whose plan it is.
+        /// Whose plan or request it is, or who acted.
         actor: String,
-        /// The commitment to the claims, or to the packet that the actor was shown.
+    } optional {
+        /// The ids, amounts and outcomes, which are no secret from a reader of the log.
+        facts: Value,
+        /// The commitment to the rest: a replan packet, a question or an answer.
         detail_hash: Digest,
     }
+}
+
+macro_rules! steps {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        pub struct $name(pub Step);
+    )*};
+}
+
+steps! {
+    /// A step of a plan.
+    PlanStep,
+    /// A step of a request to the network.
+    RequestStep,
+    /// Credit or trust moved, or was held for review.
+    Settlement,
+    /// An agent, a policy, a peer or a member was added or changed.
+    Registration,
 }
 
 members! {

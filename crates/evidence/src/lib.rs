@@ -22,7 +22,9 @@ mod history;
 pub mod json;
 mod key;
 pub mod pack;
+pub mod summary;
 pub mod tree;
+mod witness;
 
 pub use checkpoint::Checkpoint;
 pub use content::{Content, Part};
@@ -32,6 +34,7 @@ pub use entry::Entry;
 pub use envelope::{Envelope, Header, Role, Signature, Version, spell_time};
 pub use history::{KEYS_TRACE, KeyHistory};
 pub use key::{Kid, PublicKey, SecretKey, Signer, Trust};
+pub use witness::Cosignature;
 
 /// Why something is not the evidence that it claims to be.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

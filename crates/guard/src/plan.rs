@@ -131,6 +131,8 @@ pub(crate) struct Plan {
     /// How often each block has been given.
     pub blocks: Vec<(Hash, u32)>,
     pub stopped: Vec<Stopped>,
+    /// Names that it has used and has since seen to be gone, each with the last text that had it.
+    pub lost: Vec<(Reference, Hash)>,
     /// A warning that the client can only take after the write.
     pub held: Option<Replan>,
     #[serde(skip)]

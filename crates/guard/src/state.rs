@@ -153,6 +153,13 @@ impl<'a> State<'a> {
         plans
     }
 
+    /// The plans in flight, and the sessions of the last day, whose work is often committed after they end.
+    pub fn recent(&self) -> Vec<Plan> {
+        let mut plans = self.plans("touched > ?", [self.now - 24 * 3_600_000]);
+        plans.retain(|plan| plan.is_session || plan.is_in_flight(self.now));
+        plans
+    }
+
     pub fn save(&self, plan: &Plan) {
         let sql =
             "INSERT INTO plans VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET is_open = ?2, touched = ?3, data = ?4";

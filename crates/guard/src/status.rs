@@ -154,10 +154,15 @@ impl Guard {
         self.transact(|state, journal| {
             let desk = Desk::new(state, repo)?;
             let mut stale = Vec::new();
-            for plan in desk.in_flight().iter().filter(|plan| plan.worktree == desk.disk.repo.root()) {
+            for plan in state.recent().iter().filter(|plan| plan.worktree == desk.disk.repo.root()) {
                 let own: Vec<_> =
                     staged.iter().filter(|path| plan.writes.iter().any(|write| write.covers_file(path))).collect();
                 let mut findings = if own.is_empty() { Findings::default() } else { peek(&desk, plan) };
+                if !own.is_empty() {
+                    findings
+                        .all
+                        .extend(crate::session::lost::check(&desk, plan, &Memory::of(&plan.id, &desk.disk), &[]).all);
+                }
                 // Whoever changed a symbol may have put a session's uses right, unless its old name is still there.
                 let is_used = |name: &str| {
                     let has_name = |path: &&String| {

@@ -1,10 +1,13 @@
--- The log. The columns before `leaf` repeat what is in it, or follow from it, and `nexus log audit` checks them.
+-- Written for SQLite. For PostgreSQL, the types are widened and the table options dropped.
+
+-- The log. The other columns repeat what is in `leaf`, or follow from it, and `nexus log audit` checks them.
 CREATE TABLE entries (
     position INTEGER PRIMARY KEY,
     -- The hashes of the subtrees that end here, by level, 32 bytes each.
     hashes BLOB NOT NULL,
     trace_id TEXT NOT NULL,
     time INTEGER NOT NULL,
+    kind TEXT NOT NULL,
     leaf TEXT NOT NULL
 ) STRICT;
 CREATE INDEX entries_by_trace ON entries (trace_id);
@@ -14,8 +17,12 @@ CREATE INDEX upper_hashes ON entries (position, hashes) WHERE position % 16 = 15
 
 -- The signed checkpoint of the whole log, replaced in each transaction that appends.
 CREATE TABLE head (
-    only INTEGER PRIMARY KEY CHECK (only = 1),
-    checkpoint TEXT NOT NULL
+    single INTEGER PRIMARY KEY CHECK (single = 1),
+    checkpoint TEXT NOT NULL,
+    -- Counts the transactions that changed a record, by which a process knows that its cache is stale.
+    version INTEGER NOT NULL,
+    -- The last number that a record was given.
+    serial INTEGER NOT NULL
 ) STRICT;
 
 -- The salts and content behind the commitments, encrypted.
@@ -60,8 +67,11 @@ CREATE TABLE tools (
 CREATE TABLE tokens (
     hash TEXT PRIMARY KEY,
     role TEXT NOT NULL,
-    created INTEGER NOT NULL
+    created INTEGER NOT NULL,
+    scope TEXT NOT NULL,
+    expires INTEGER
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX tokens_by_scope ON tokens (scope);
 
 CREATE TABLE anchors (
     service TEXT NOT NULL,
@@ -70,3 +80,23 @@ CREATE TABLE anchors (
     anchor TEXT NOT NULL,
     PRIMARY KEY (service, size)
 ) STRICT;
+
+-- The other projects. Only the default project has any.
+CREATE TABLE projects (
+    name TEXT PRIMARY KEY
+) STRICT, WITHOUT ROWID;
+
+-- Each table of records is made from this one. `data` is the record as JSON, and the other columns are for finding it.
+-- RECORDS: agents standings wallets policies totals peers members sources jobs escrows transfers marks slashes reviews notes shared
+CREATE TABLE RECORD (
+    number INTEGER PRIMARY KEY,
+    name TEXT,
+    owner INTEGER,
+    state TEXT,
+    due INTEGER,
+    data TEXT NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX RECORD_by_name ON RECORD (name) WHERE name IS NOT NULL;
+CREATE INDEX RECORD_by_owner ON RECORD (owner, number) WHERE owner IS NOT NULL;
+CREATE INDEX RECORD_by_state ON RECORD (state, number) WHERE state IS NOT NULL;
+CREATE INDEX RECORD_by_due ON RECORD (due) WHERE due IS NOT NULL;

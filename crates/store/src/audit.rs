@@ -2,8 +2,8 @@
 
 use nexus_evidence::tree::{self, Frontier};
 use nexus_evidence::{Checkpoint, KeyHistory};
-use rusqlite::Row;
 
+use crate::db::{Db, Row};
 use crate::log::parse;
 use crate::{Error, Log, Result, Store};
 
@@ -27,12 +27,14 @@ impl Store {
 
 impl Log<'_> {
     fn check_entries(&self, checkpoint: &Checkpoint) -> Result<()> {
-        if let Some(fault) = self.value::<String>("PRAGMA integrity_check(1)", [])?.filter(|fault| fault != "ok") {
+        if matches!(self.db, Db::Sqlite(_))
+            && let Some(fault) = self.value::<String>("PRAGMA integrity_check(1)", ())?.filter(|fault| fault != "ok")
+        {
             return Err(Error::Damaged(fault));
         }
         let mut frontier = Frontier::default();
-        let sql = "SELECT position, hashes, trace_id, time, leaf FROM entries ORDER BY position";
-        self.rows(sql, [], |row| check_entry(row, &mut frontier))?;
+        let sql = "SELECT position, hashes, trace_id, time, kind, leaf FROM entries ORDER BY position";
+        self.rows(sql, (), |row| check_entry(row, &mut frontier))?;
         match (frontier.size(), checkpoint.size) {
             (found, signed) if found < signed => {
                 Err(Error::Damaged(format!("the entries from {found} on were dropped")))
@@ -54,7 +56,7 @@ impl Log<'_> {
 }
 
 fn check_entry(row: &Row, frontier: &mut Frontier) -> Result<()> {
-    let (position, hashes, trace_id, time, leaf): (i64, Vec<u8>, String, i64, String) = row.try_into()?;
+    let (position, hashes, trace_id, time, kind, leaf): (i64, Vec<u8>, String, i64, String, String) = row.try_into()?;
     let index = frontier.size();
     let fault = |what: &str| Err(Error::Damaged(format!("entry {index} was {what}")));
     let completed = frontier.push(tree::leaf_hash(leaf.as_bytes()));
@@ -66,6 +68,7 @@ fn check_entry(row: &Row, frontier: &mut Frontier) -> Result<()> {
         Ok(entry)
             if completed.iter().flat_map(|hash| hash.0).eq(hashes)
                 && entry.envelope.header.trace_id == trace_id
+                && entry.envelope.header.kind.as_str() == kind
                 && entry.time.parse().is_ok_and(|logged: jiff::Timestamp| logged.as_millisecond() == time) =>
         {
             Ok(())

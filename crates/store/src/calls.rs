@@ -1,40 +1,10 @@
 //! Calls that have no outcome yet. If the process that waits for one dies, another ends it as unknown.
 
-use std::fs::{self, File};
-
 use jiff::Timestamp;
 use nexus_evidence::body::{Acceptance, Execution, Kind, Status};
 use nexus_evidence::{Envelope, Role};
 
-use crate::{Error, Home, Logged, Result, Store, Tx, random};
-
-const OWNER_PREFIX: &str = "proxy-";
-
-/// A process that waits for calls. Others know that it lives by a lock that the system releases when it dies.
-pub struct Owner {
-    name: String,
-    home: Home,
-    _lock: File,
-}
-
-impl Owner {
-    /// Registers this process.
-    pub fn new(home: &Home) -> Result<Self> {
-        loop {
-            let name = format!("{OWNER_PREFIX}{:.16}", random());
-            // Another process may sweep the file away between its creation and its locking.
-            if let Some(lock) = home.try_lock(&name)?.filter(|_| home.path("running").join(&name).exists()) {
-                return Ok(Self { name, home: home.clone(), _lock: lock });
-            }
-        }
-    }
-}
-
-impl Drop for Owner {
-    fn drop(&mut self) {
-        _ = fs::remove_file(self.home.path("running").join(&self.name));
-    }
-}
+use crate::{Error, Logged, Owner, Result, Store, Tx};
 
 impl Tx<'_> {
     /// Notes that `owner` waits for the outcome of the call that has this intent or acceptance.
@@ -73,19 +43,19 @@ impl Tx<'_> {
 impl Store {
     /// Ends as unknown every call that nobody waits for any more.
     pub fn recover(&mut self) -> Result<()> {
-        let folder = self.home.path("running");
-        let files = fs::read_dir(&folder).map_err(Error::io(&folder))?.flatten();
-        for name in files.filter_map(|file| file.file_name().into_string().ok()) {
-            if name.starts_with(OWNER_PREFIX)
-                && let Some(_lock) = self.home.try_lock(&name)?
+        let open = self.read(|log| {
+            log.sweep_owners()?;
+            let sql = "SELECT position, owner FROM open_calls WHERE deadline IS NULL OR deadline < ?";
+            let mut abandoned = Vec::new();
+            for (position, owner) in
+                log.rows::<(i64, Option<String>)>(sql, [Timestamp::now().as_millisecond()], |row| row.try_into())?
             {
-                _ = fs::remove_file(folder.join(name));
+                if !owner.as_deref().map_or(Ok(false), |owner| log.is_alive(owner))? {
+                    abandoned.push((position, owner));
+                }
             }
-        }
-        let sql = "SELECT position, owner FROM open_calls WHERE deadline IS NULL OR deadline < ?";
-        let mut open: Vec<(i64, Option<String>)> =
-            self.read(|log| log.rows(sql, [Timestamp::now().as_millisecond()], |row| Ok(row.try_into()?)))?;
-        open.retain(|(_, owner)| owner.as_ref().is_none_or(|owner| !folder.join(owner).exists()));
+            Ok::<_, Error>(abandoned)
+        })?;
         if open.is_empty() {
             return Ok(());
         }

@@ -1,7 +1,10 @@
 //! What leaves the log: checkpoints, their anchors, and packs.
 
+use std::cell::RefCell;
+use std::collections::{HashMap, hash_map};
+
 use nexus_evidence::pack::{Anchored, Disclosure, FORMAT, Pack, Proven};
-use nexus_evidence::tree::{self, Claim};
+use nexus_evidence::tree::{self, Claim, Node};
 use nexus_evidence::{Checkpoint, Entry, KEYS_TRACE};
 use serde_json::Value;
 
@@ -53,8 +56,14 @@ impl Log<'_> {
         for entry in entries.iter().filter(|_| disclose) {
             disclosures.extend(self.contents(entry)?.into_iter().map(|content| Disclosure::new(entry.index, content)));
         }
+        // A trace's entries are close together, so their proofs share most nodes.
+        let nodes = RefCell::new(HashMap::new());
+        let node = |node: Node| match nodes.borrow_mut().entry((node.last_leaf, node.level)) {
+            hash_map::Entry::Occupied(known) => Ok(*known.get()),
+            hash_map::Entry::Vacant(new) => self.node(node).map(|hash| *new.insert(hash)),
+        };
         let proven = |entry: Entry| {
-            let (claim, proof) = (Claim::Includes(entry.index), self.prove(Claim::Includes(entry.index), size)?);
+            let (claim, proof) = (Claim::Includes(entry.index), tree::prove(Claim::Includes(entry.index), size, node)?);
             tree::check(claim, entry.hash()?, &proof, &tree).map_err(Error::damaged)?;
             Ok(Proven { entry, proof })
         };
@@ -75,15 +84,20 @@ impl Log<'_> {
         // Steps from one service to the next along the index, without reading the anchors between.
         let sql = "WITH RECURSIVE services (name) AS (
                 SELECT min(service) FROM anchors
-                UNION ALL SELECT (SELECT min(service) FROM anchors WHERE service > name) FROM services WHERE name NOT NULL
+                UNION ALL SELECT (SELECT min(service) FROM anchors WHERE service > name) FROM services WHERE name IS NOT NULL
             )
             SELECT size, checkpoint, anchor FROM services JOIN anchors ON service = name
                 AND size = (SELECT min(size) FROM anchors WHERE service = name AND size > ?)";
-        self.rows(sql, [index.cast_signed()], |row| {
-            let (earlier, checkpoint, anchor): (i64, _, String) = row.try_into()?;
+        let anchored = |(earlier, checkpoint, anchor): (i64, _, String)| {
             let proof = self.prove(Claim::Extends(earlier.cast_unsigned()), size)?;
             Ok(Anchored { checkpoint, proof, anchor: serde_json::from_str(&anchor).map_err(Error::damaged)? })
-        })
+        };
+        self.rows(sql, [index.cast_signed()], |row| row.try_into())?.into_iter().map(anchored).collect()
+    }
+
+    /// Each service that has anchored or witnessed the log, with how many entries it has.
+    pub fn anchors(&self) -> Result<Vec<(String, i64)>> {
+        self.rows("SELECT service, max(size) FROM anchors GROUP BY service ORDER BY service", (), |row| row.try_into())
     }
 
     /// How many entries the latest anchor at this service has.
@@ -98,7 +112,10 @@ impl Tx<'_> {
     /// Keeps a service's record of a checkpoint, for later packs.
     pub fn add_anchor(&self, service: &str, note: &str, anchor: &Value) -> Result<()> {
         let size = Checkpoint::read_unsigned(note)?.size.cast_signed();
-        self.execute("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?, ?)", (service, size, note, anchor.to_string()))
-            .map(drop)
+        self.execute(
+            "INSERT INTO anchors VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            (service, size, note, anchor.to_string()),
+        )
+        .map(drop)
     }
 }

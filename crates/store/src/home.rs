@@ -4,89 +4,78 @@ use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use nexus_evidence::{Digest, PublicKey, SecretKey};
+use nexus_evidence::Digest;
 use tempfile::NamedTempFile;
 
-use crate::{Error, Result, random};
+use crate::{Error, Place, Result};
 
-/// The folder that holds one identity and its log.
+/// The folder of one project's files.
 #[derive(Clone, Debug)]
-pub struct Home(PathBuf);
+pub struct Home {
+    folder: PathBuf,
+    project: Option<String>,
+    /// A home may be used with several databases, each of which has published its own checkpoint.
+    published: String,
+}
 
 impl Home {
-    pub(crate) fn create(folder: &Path) -> Result<Self> {
+    pub(crate) fn create(Place { folder, database_url, project }: &Place) -> Result<Self> {
+        let is_plain = |name: &str| {
+            (1..=40).contains(&name.len()) && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        };
+        let folder = match project {
+            Some(name) if !is_plain(name) => {
+                return Err(Error::Refused(
+                    "a project's name is 1 to 40 lower-case letters, digits and hyphens".to_owned(),
+                ));
+            }
+            Some(name) => folder.join("projects").join(name),
+            None => folder.clone(),
+        };
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         for name in ["keys", "running"] {
-            builder.recursive(true).create(folder.join(name)).map_err(Error::io(folder))?;
+            builder.recursive(true).create(folder.join(name)).map_err(Error::io(&folder))?;
         }
-        Ok(Self(folder.to_owned()))
+        let database = database_url
+            .as_ref()
+            .map(|url| format!("-{:.12}", Digest::of(url.rsplit('@').next().unwrap_or(url)).to_string()));
+        Ok(Self {
+            folder,
+            project: project.clone(),
+            published: format!("published{}.checkpoint", database.unwrap_or_default()),
+        })
     }
 
     /// A file in the home.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.join(name)
+        self.folder.join(name)
     }
 
-    /// A secret key is filed under its public half. The log says which one is current.
-    fn key_path(&self, key: PublicKey) -> PathBuf {
-        self.path("keys").join(String::from(key)).with_extension("key")
+    pub(crate) fn project(&self) -> Option<&str> {
+        self.project.as_deref()
     }
 
-    pub(crate) fn new_key(&self) -> Result<SecretKey> {
-        let seed = random();
-        let key = SecretKey::from_seed(seed.0);
-        write_secret(&self.key_path(key.public()), seed)?;
-        Ok(key)
-    }
-
-    pub(crate) fn key(&self, public: PublicKey) -> Result<SecretKey> {
-        let path = self.key_path(public);
-        let key = Some(SecretKey::from_seed(read_secret(&path)?.0)).filter(|key| key.public() == public);
-        key.ok_or_else(|| Error::Refused(format!("{} holds another key", path.display())))
-    }
-
-    pub(crate) fn forget_key(&self, public: PublicKey) -> Result<()> {
-        fs::remove_file(self.key_path(public)).map_err(Error::io(self.key_path(public)))
-    }
-
-    /// The key that content is encrypted with.
-    pub(crate) fn content_key(&self) -> Result<Digest> {
-        read_secret(&self.path("keys/content.key"))
-    }
-
-    /// Only call this while holding the database's write lock.
-    pub(crate) fn ensure_content_key(&self) -> Result<Digest> {
-        let path = self.path("keys/content.key");
-        if !path.exists() {
-            write_secret(&path, random())?;
-        }
-        self.content_key()
+    pub(crate) fn key_path(&self, name: &str) -> PathBuf {
+        self.path("keys").join(name).with_extension("key")
     }
 
     /// The checkpoint that was last shown to anyone. It is outside the database, so that a rollback of that shows.
     pub(crate) fn published(&self) -> Result<Option<String>> {
-        match fs::read_to_string(self.path("published.checkpoint")) {
+        match fs::read_to_string(self.path(&self.published)) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-            read => read.map(Some).map_err(Error::io(self.path("published.checkpoint"))),
+            read => read.map(Some).map_err(Error::io(self.path(&self.published))),
         }
     }
 
     pub(crate) fn set_published(&self, checkpoint: &str) -> Result<()> {
-        let path = self.path("published.checkpoint");
-        synced(&self.0, checkpoint).and_then(|file| Ok(file.persist(&path)?)).map(drop).map_err(Error::io(path))
+        let path = self.path(&self.published);
+        synced(&self.folder, checkpoint).and_then(|file| Ok(file.persist(&path)?)).map(drop).map_err(Error::io(path))
     }
 
-    /// Takes the lock of this name, unless a process holds it. It is released when the file is dropped.
-    pub fn try_lock(&self, name: &str) -> Result<Option<File>> {
-        let path = self.path("running").join(name);
-        let file = File::options().create(true).append(true).open(&path).map_err(Error::io(&path))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
-            Err(fs::TryLockError::WouldBlock) => Ok(None),
-            Err(fs::TryLockError::Error(cause)) => Err(Error::io(path)(cause)),
-        }
+    pub(crate) fn forget_published(&self) {
+        _ = fs::remove_file(self.path(&self.published));
     }
 }
 

@@ -8,17 +8,16 @@ use crate::{Error, Result, Store};
 impl Store {
     /// Moves to a new key that the old one endorses, and destroys the old secret. Returns the new key's name.
     pub fn rotate_key(&mut self) -> Result<Kid> {
-        // The new secret is on the disk before the log names it, and the old one stays until the log does.
-        let key = self.home.new_key()?;
+        // The new secret is durable no later than the log names it, and the old one stays until the log does.
         let (old, kid) = self.write(|tx| {
-            let next = Signer { kid: tx.history().next_kid(), key };
+            let next = Signer { kid: tx.history().next_kid(), key: tx.new_key()? };
             let rotation = Rotation { kid: next.kid.clone(), public_key: next.key.public() };
             let signers = [(Role::Proxy, tx.signer()), (Role::Proxy, &next)];
             let envelope = Envelope::sign(Version::Nexus, KEYS_TRACE, tx.now(), &rotation, &signers)?;
             tx.append(envelope, &[])?;
             Ok::<_, Error>((std::mem::replace(&mut tx.head.signer, next), rotation.kid))
         })?;
-        self.home.forget_key(old.key.public())?;
+        self.log().forget_secret(&String::from(old.key.public()))?;
         Ok(kid)
     }
 

@@ -20,7 +20,9 @@ impl Tx<'_> {
     pub fn use_nonce(&self, did: &str, nonce: &str, kept_until: Timestamp) -> Result<bool> {
         self.execute("DELETE FROM nonces WHERE kept_until < ?", [self.now().as_millisecond()])?;
         let id = Digest::of_parts(&[&Digest::of(did).0, nonce.as_bytes()]);
-        Ok(self.execute("INSERT OR IGNORE INTO nonces VALUES (?, ?)", (id.0, kept_until.as_millisecond()))? > 0)
+        Ok(self
+            .execute("INSERT INTO nonces VALUES (?, ?) ON CONFLICT DO NOTHING", (id.0, kept_until.as_millisecond()))?
+            > 0)
     }
 
     /// The agent's running total at `time`, in microseconds.
@@ -56,15 +58,14 @@ impl Tx<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Log, Store};
+    use crate::Store;
 
     #[test]
     fn a_budget_rolls_and_a_nonce_lapses() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path()).unwrap();
         let hour = |hours: i64| Timestamp::UNIX_EPOCH + SignedDuration::from_hours(1000 + hours);
-        let at =
-            |hours| Tx::begin(Log { connection: &store.connection, home: &store.home }, None, hour(hours)).unwrap();
+        let at = |hours| Tx::begin(store.log(), None, || hour(hours)).unwrap();
 
         at(0).reserve("a", 5).unwrap();
         let undelivered = at(10).reserve("a", 70).unwrap();

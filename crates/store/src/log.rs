@@ -1,16 +1,20 @@
 //! Reading the log.
 
+use std::cell::RefCell;
+
 use jiff::Timestamp;
 use nexus_evidence::tree::{self, Claim, Node};
 use nexus_evidence::{Checkpoint, Digest, Entry, KEYS_TRACE, KeyHistory};
 use rusqlite::types::FromSql;
-use rusqlite::{Connection, OptionalExtension, Params, Row};
 
+use crate::db::{Db, Params, Row};
+use crate::records::Cache;
 use crate::{Error, Home, Result};
 
 /// One unchanging view of the log.
 pub struct Log<'a> {
-    pub(crate) connection: &'a Connection,
+    pub(crate) db: &'a Db,
+    pub(crate) cache: &'a RefCell<Cache>,
     pub(crate) home: &'a Home,
 }
 
@@ -25,32 +29,66 @@ pub struct Filter {
     pub until: Option<Timestamp>,
 }
 
+/// Which entries to find.
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    /// Only those of this kind, unless it is empty.
+    pub kind: String,
+    /// Only those that have this text.
+    pub text: String,
+    /// Only those before this index.
+    pub before: Option<u64>,
+    /// At most this many.
+    pub limit: usize,
+}
+
 pub(crate) fn parse(leaf: &str) -> Result<Entry> {
     serde_json::from_str(leaf).map_err(|cause| Error::Damaged(format!("an entry cannot be read: {cause}")))
 }
 
-impl Log<'_> {
+impl<'a> Log<'a> {
+    pub(crate) fn new(db: &'a Db, home: &'a Home, cache: &'a RefCell<Cache>) -> Self {
+        Self { db, home, cache }
+    }
+
     pub(crate) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
-        Ok(self.connection.prepare_cached(sql)?.execute(params)?)
+        self.db.execute(sql, &params)
     }
 
-    /// The first column of the first row.
+    pub(crate) fn send(&self, sql: &str, params: impl Params) -> Result<()> {
+        self.db.send(sql, &params)
+    }
+
+    /// The first column of the only row.
     pub(crate) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
-        Ok(self.connection.prepare_cached(sql)?.query_row(params, |row| row.get(0)).optional()?)
+        Ok(self.rows(sql, params, |row| row.get(0))?.pop())
     }
 
+    /// `read` must not use the database.
     pub(crate) fn rows<T>(
         &self,
         sql: &str,
         params: impl Params,
-        read: impl FnMut(&Row) -> Result<T>,
+        mut read: impl FnMut(&Row) -> Result<T>,
     ) -> Result<Vec<T>> {
-        self.connection.prepare_cached(sql)?.query_and_then(params, read)?.collect()
+        let mut rows = Vec::new();
+        self.db.each(sql, &params, |row| read(row).map(|row| rows.push(row)))?;
+        Ok(rows)
+    }
+
+    /// The names of the projects besides the default one, which keeps this list.
+    pub fn projects(&self) -> Result<Vec<String>> {
+        self.rows("SELECT name FROM projects ORDER BY name", (), |row| row.get(0))
+    }
+
+    /// How many entries there are.
+    pub fn size(&self) -> Result<u64> {
+        Ok(Checkpoint::read_unsigned(&self.note()?).map_err(Error::damaged)?.size)
     }
 
     /// The signed checkpoint of the whole log.
     pub fn note(&self) -> Result<String> {
-        self.value("SELECT checkpoint FROM head", [])?.ok_or_else(|| Error::damaged("it has no checkpoint"))
+        self.value("SELECT checkpoint FROM head", ())?.ok_or_else(|| Error::damaged("it has no checkpoint"))
     }
 
     /// The log's keys, and its checkpoint once that is found to be signed by the current one.
@@ -71,7 +109,7 @@ impl Log<'_> {
     /// The entries of a trace, oldest first.
     pub fn trace(&self, trace_id: &str) -> Result<Vec<Entry>> {
         let sql = "SELECT leaf FROM entries WHERE trace_id = ? ORDER BY position";
-        self.rows(sql, [trace_id], |row| parse(&row.get::<_, String>(0)?))
+        self.rows(sql, [trace_id], |row| parse(row.text(0)?))
     }
 
     /// The first entry of a trace.
@@ -88,10 +126,30 @@ impl Log<'_> {
 
     /// The trace of the newest entry that is more than upkeep of keys, tools or content.
     pub fn last_trace(&self) -> Result<Option<String>> {
-        let sql = "SELECT trace_id FROM entries
-            WHERE leaf ->> '$.envelope.envelope_type' NOT IN ('KeyRotation', 'KeyRevocation', 'ToolApproval', 'ContentErasure')
+        let sql = "SELECT trace_id FROM entries WHERE kind NOT IN ('rotation', 'revocation', 'approval', 'erasure', 'registry')
             ORDER BY position DESC LIMIT 1";
-        self.value(sql, [])
+        self.value(sql, ())
+    }
+
+    /// The entries from `index` on, oldest first.
+    pub fn entries_from(&self, index: u64, limit: usize) -> Result<Vec<Entry>> {
+        let sql = "SELECT leaf FROM entries WHERE position >= ? ORDER BY position LIMIT ?";
+        self.rows(sql, (index.cast_signed(), limit as i64), |row| parse(row.text(0)?))
+    }
+
+    /// The entries that match, newest first, with the index to go on before unless the log was searched to its start.
+    pub fn search(&self, Search { kind, text, before, limit }: &Search) -> Result<(Vec<Entry>, Option<u64>)> {
+        const SEARCHED: u64 = 200_000;
+        let end = self.size()?.min(before.unwrap_or(u64::MAX));
+        let start = end.saturating_sub(SEARCHED);
+        let pattern = format!("%{}%", text.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_"));
+        let sql = "SELECT leaf FROM entries WHERE position >= ?1 AND position < ?2 AND (?3 = '' OR kind = ?3)
+            AND (?4 = '%%' OR leaf LIKE ?4 ESCAPE '\\') ORDER BY position DESC LIMIT ?5";
+        let found = self.rows(sql, (start.cast_signed(), end.cast_signed(), kind, pattern, *limit as i64), |row| {
+            parse(row.text(0)?)
+        })?;
+        let next = found.last().filter(|_| found.len() == *limit).map_or(start, |last| last.index);
+        Ok((found, (next > 0).then_some(next)))
     }
 
     /// Visits the entries that pass `filter`, oldest first.
@@ -100,19 +158,21 @@ impl Log<'_> {
         filter: &Filter,
         mut visit: impl FnMut(Entry) -> Result<(), E>,
     ) -> Result<(), E> {
-        let sql = match filter {
+        let (since, until) = (
+            filter.since.unwrap_or(Timestamp::MIN).as_millisecond(),
+            filter.until.unwrap_or(Timestamp::MAX).as_millisecond(),
+        );
+        let source = match filter {
             Filter { trace_id: Some(_), .. } => {
-                "SELECT leaf FROM entries INDEXED BY entries_by_trace WHERE trace_id = ?1"
+                "INDEXED BY entries_by_trace WHERE trace_id = ?3 AND time >= ?1 AND time < ?2"
             }
-            Filter { since: None, until: None, .. } => "SELECT leaf FROM entries NOT INDEXED WHERE ?1 IS NULL",
-            Filter { .. } => "SELECT leaf FROM entries INDEXED BY entries_by_time WHERE ?1 IS NULL",
+            Filter { since: None, until: None, .. } => "WHERE time + 0 >= ?1 AND time + 0 < ?2 AND ?3 = ''",
+            Filter { .. } => "INDEXED BY entries_by_time WHERE time >= ?1 AND time < ?2 AND ?3 = ''",
         };
-        let sql = format!("{sql} AND time >= ?2 AND time < ?3 ORDER BY position");
-        let (since, until) = (filter.since.unwrap_or(Timestamp::MIN), filter.until.unwrap_or(Timestamp::MAX));
-        let mut statement = self.connection.prepare(&sql).map_err(Error::from)?;
-        let params = (&filter.trace_id, since.as_millisecond(), until.as_millisecond());
-        let entries = statement.query_and_then(params, |row| parse(&row.get::<_, String>(0)?));
-        entries.map_err(Error::from)?.try_for_each(|entry| visit(entry?))
+        let params = (since, until, filter.trace_id.as_deref().unwrap_or_default());
+        self.db.each(&format!("SELECT leaf FROM entries {source} ORDER BY position"), &params, |row| {
+            visit(parse(row.text(0)?)?)
+        })
     }
 
     pub(crate) fn node(&self, Node { last_leaf, level }: Node) -> Result<Digest> {

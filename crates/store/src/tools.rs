@@ -23,7 +23,7 @@ pub struct Tool {
 impl Log<'_> {
     /// Every tool that has been seen.
     pub fn tools(&self) -> Result<Vec<Tool>> {
-        self.rows("SELECT server, name, approved, latest, approved_definition, latest_definition FROM tools ORDER BY server, name", [], |row| {
+        self.rows("SELECT server, name, approved, latest, approved_definition, latest_definition FROM tools ORDER BY server, name", (), |row| {
             let (server, name, approved, latest, was, is): (_, _, String, String, _, _) = row.try_into()?;
             Ok(Tool { server, name, approved: approved.parse()?, latest: latest.parse()?, definitions: [was, is] })
         })
@@ -40,7 +40,7 @@ impl Tx<'_> {
     /// Notes a definition that a server listed.
     pub fn see_tool(&self, server: &str, name: &str, hash: Digest, definition: &str) -> Result<()> {
         let sql = "INSERT INTO tools VALUES (?1, ?2, ?3, ?3, ?4, ?4)
-            ON CONFLICT DO UPDATE SET latest = ?3, latest_definition = ?4 WHERE latest != ?3";
+            ON CONFLICT (server, name) DO UPDATE SET latest = ?3, latest_definition = ?4 WHERE tools.latest != ?3";
         self.execute(sql, (server, name, hash.to_string(), definition)).map(drop)
     }
 

@@ -23,12 +23,13 @@ impl Head {
     pub fn load(log: &Log) -> Result<Self> {
         let (history, checkpoint) = log.signed_state()?;
         let frontier = Frontier::load(checkpoint.size, |node| log.node(node))?;
-        let beyond = log.value::<i64>("SELECT 1 FROM entries WHERE position >= ?", [checkpoint.size.cast_signed()])?;
+        let beyond =
+            log.value::<i64>("SELECT 1 FROM entries WHERE position >= ? LIMIT 1", [checkpoint.size.cast_signed()])?;
         if frontier.root() != checkpoint.root || beyond.is_some() {
             return Err(Error::damaged("its entries are not those that its checkpoint signs"));
         }
         let (kid, public) = history.current();
-        let signer = Signer { kid: kid.clone(), key: log.home.key(public)? };
+        let signer = Signer { kid: kid.clone(), key: log.key(public)? };
         Ok(Self { note: log.note()?, frontier, history, signer, content_key: None })
     }
 }
@@ -69,19 +70,22 @@ impl<'a> Deref for Tx<'a> {
 }
 
 impl<'a> Tx<'a> {
-    pub(crate) fn begin(log: Log<'a>, last: Option<Head>, now: Timestamp) -> Result<Self> {
-        let note = log.note()?;
+    pub(crate) fn begin(log: Log<'a>, last: Option<Head>, clock: impl FnOnce() -> Timestamp) -> Result<Self> {
+        let head = log.rows("SELECT checkpoint, version, serial FROM head", (), |row| row.try_into())?.pop();
+        let (note, version, serial): (String, _, _) = head.ok_or_else(|| Error::damaged("it has no checkpoint"))?;
+        log.cache.borrow_mut().head = Some((version, serial));
         let head = last.filter(|head| head.note == note).map_or_else(|| Head::load(&log), Ok)?;
-        Ok(Self { log, head, has_appended: false, now })
+        Ok(Self { log, head, has_appended: false, now: clock() })
     }
 
     pub(crate) fn finish(mut self) -> Result<Head> {
+        self.save_records()?;
         if self.has_appended {
             let Head { frontier, history, signer, .. } = &self.head;
             let checkpoint =
                 Checkpoint { origin: history.did().to_owned(), size: frontier.size(), root: frontier.root() };
             self.head.note = checkpoint.sign(&signer.key);
-            self.execute("UPDATE head SET checkpoint = ?", [&self.head.note])?;
+            self.send("UPDATE head SET checkpoint = ?", [&self.head.note])?;
         }
         Ok(self.head)
     }
@@ -107,9 +111,24 @@ impl<'a> Tx<'a> {
         self.append(envelope, parents)
     }
 
+    /// As [`record`](Self::record), after the entry with this hash.
+    pub fn record_after(&mut self, trace_id: &str, body: &impl Body, parent: Option<Digest>) -> Result<Logged> {
+        let envelope = Envelope::sign(Version::Nexus, trace_id, self.now, body, &[(Role::Proxy, self.signer())])?;
+        self.append_after(envelope, Vec::from_iter(parent))
+    }
+
+    /// Adds a project to the list. Returns whether it was new.
+    pub fn add_project(&self, name: &str) -> Result<bool> {
+        Ok(self.execute("INSERT INTO projects VALUES (?) ON CONFLICT DO NOTHING", [name])? > 0)
+    }
+
     /// Appends an envelope that the caller has signed or checked.
     pub fn append(&mut self, envelope: Envelope, parents: &[&Logged]) -> Result<Logged> {
-        let (index, parents) = (self.head.frontier.size(), parents.iter().map(|parent| parent.leaf).collect());
+        self.append_after(envelope, parents.iter().map(|parent| parent.leaf).collect())
+    }
+
+    fn append_after(&mut self, envelope: Envelope, parents: Vec<Digest>) -> Result<Logged> {
+        let index = self.head.frontier.size();
         let entry = Entry { envelope, index, parents, time: spell_time(self.now) };
         let (bytes, trace_id) = (entry.leaf()?, &entry.envelope.header.trace_id);
         if trace_id == KEYS_TRACE {
@@ -117,8 +136,15 @@ impl<'a> Tx<'a> {
         }
         let leaf = tree::leaf_hash(bytes.as_bytes());
         let hashes: Vec<u8> = self.head.frontier.push(leaf).iter().flat_map(|hash| hash.0).collect();
-        let row = (index.cast_signed(), hashes, trace_id, self.now.as_millisecond(), bytes);
-        self.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", row)?;
+        let row = (
+            index.cast_signed(),
+            hashes,
+            trace_id,
+            self.now.as_millisecond(),
+            entry.envelope.header.kind.as_str(),
+            bytes,
+        );
+        self.send("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)?;
         self.has_appended = true;
         Ok(Logged { envelope: entry.envelope, index, leaf })
     }

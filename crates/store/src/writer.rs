@@ -5,7 +5,7 @@ use std::thread;
 
 use nexus_evidence::Signer;
 use nexus_evidence::body::Body;
-use tokio::sync::{Mutex, mpsc, oneshot, watch};
+use tokio::sync::{Mutex, OwnedMutexGuard, mpsc, oneshot, watch};
 
 use crate::{Draft, Error, Log, Result, Store, Tx};
 
@@ -18,8 +18,12 @@ type Job = Box<dyn FnOnce(&mut Tx) -> Result<Box<dyn FnOnce() + Send>> + Send>;
 /// A store on a thread of its own, for async code.
 pub struct Writer {
     jobs: mpsc::Sender<(Job, oneshot::Sender<Error>)>,
-    /// A second connection, which sees only what is durable and holds up no write.
-    reader: Arc<Mutex<Store>>,
+    /// More connections, which see only what is durable and hold up no write.
+    readers: [Arc<Mutex<Store>>; 2],
+    /// One for look-ups that must not wait behind a long read.
+    glancer: Arc<Mutex<Store>>,
+    /// Changes after each transaction.
+    written: watch::Receiver<()>,
     /// The key that the last write signed with.
     signer: watch::Receiver<Signer>,
     /// Last, so that it is dropped once `jobs` has closed.
@@ -38,10 +42,19 @@ impl Drop for Joined {
     }
 }
 
+async fn read_aside<T: Send + 'static>(
+    mut store: OwnedMutexGuard<Store>,
+    work: impl FnOnce(&Log) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let read = tokio::task::spawn_blocking(move || store.read(work)).await;
+    read.unwrap_or_else(|cause| Err(Error::Database(cause.to_string())))
+}
+
 impl Writer {
     /// Moves the store to its thread, which ends when the writer is dropped.
     pub fn spawn(mut store: Store) -> Result<Self> {
-        let reader = Arc::new(Mutex::new(Store::open(&store.home.path(""))?));
+        let reader = || Store::connect(&store.place).map(|store| Arc::new(Mutex::new(store)));
+        let (readers, glancer, (wrote, written)) = ([reader()?, reader()?], reader()?, watch::channel(()));
         let (sender, mut receiver) = mpsc::channel::<(Job, oneshot::Sender<Error>)>(QUEUE);
         let (rotated, signer) = watch::channel(store.write(|tx| Ok::<_, Error>(tx.signer().clone()))?);
         let thread = thread::spawn(move || {
@@ -52,12 +65,13 @@ impl Writer {
                     Ok(replies) => replies.into_iter().for_each(|reply| reply()),
                     Err(error) => failures.into_iter().for_each(|failure| _ = failure.send(error.clone())),
                 }
+                wrote.send_replace(());
                 if let Some(head) = store.head.as_ref().filter(|head| head.signer.kid != rotated.borrow().kid) {
                     rotated.send_replace(head.signer.clone());
                 }
             }
         });
-        Ok(Self { jobs: sender, reader, signer, _thread: Joined(Some(thread)) })
+        Ok(Self { jobs: sender, readers, glancer, written, signer, _thread: Joined(Some(thread)) })
     }
 
     /// Signs a statement on the caller's thread, with an agent's countersignature if one is given.
@@ -67,9 +81,26 @@ impl Writer {
 
     /// Runs `work` on one unchanging view of the log.
     pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(&Log) -> Result<T> + Send + 'static) -> Result<T> {
-        let mut store = self.reader.clone().lock_owned().await;
-        let read = tokio::task::spawn_blocking(move || store.read(work)).await;
-        read.unwrap_or_else(|cause| Err(Error::Database(cause.to_string())))
+        let [first, second] = self.readers.clone();
+        let store =
+            tokio::select! { biased; store = first.lock_owned() => store, store = second.lock_owned() => store };
+        read_aside(store, work).await
+    }
+
+    /// As [`read`](Self::read), for a look-up that in SQLite costs less than changing threads would.
+    pub async fn glance<T: Send + 'static>(&self, work: impl FnOnce(&Log) -> Result<T> + Send + 'static) -> Result<T> {
+        let mut store = self.glancer.clone().lock_owned().await;
+        if store.place.database_url.is_none() { store.read(work) } else { read_aside(store, work).await }
+    }
+
+    /// Tells of this process's writes. Others' can only be polled for.
+    pub fn written(&self) -> watch::Receiver<()> {
+        self.written.clone()
+    }
+
+    /// The key that the last write signed with.
+    pub fn signer(&self) -> Signer {
+        self.signer.borrow().clone()
     }
 
     /// Runs `work`, and returns once it is durable. An error undoes the writes that share its transaction too, so a

@@ -1,6 +1,6 @@
 //! Python.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use ruff_python_ast::comparable::{ComparableDecorator, ComparableExpr, ComparableStmt, ComparableTypeParams};
@@ -346,7 +346,11 @@ impl Reader<'_> {
             if assigned.is_some() && !is_enum { parts.add_extra(hash) } else { required.push(hash) }
         }
         parts.add(Hash::set(required));
-        parts.mentions.push(format!("{name}.__init__"));
+        // These are used without being named.
+        parts
+            .mentions
+            .extend(["init", "call", "enter", "aenter", "getitem"].map(|method| format!("{name}.__{method}__")));
+        self.attributes(class, &name);
         self.block(&class.body, &format!("{name}."));
         let first_method = class.body.iter().find(|statement| statement.is_function_def_stmt());
         let declaration = Declaration::new(name, if is_enum { Kind::Enum } else { Kind::Class }, parts, span(class));
@@ -364,6 +368,38 @@ impl Reader<'_> {
             is_public: is_public(&class.name),
             ..declaration
         });
+    }
+}
+
+impl Reader<'_> {
+    /// What `__init__` sets on `self`, each as a symbol of its own.
+    fn attributes(&mut self, class: &StmtClassDef, owner: &str) {
+        let methods = || class.body.iter().filter_map(Stmt::as_function_def_stmt);
+        let mut found = Attributes(Vec::new());
+        methods().filter(|method| &method.name == "__init__").for_each(|init| found.visit_body(&init.body));
+        let mut known: HashSet<_> = methods().map(|method| method.name.to_string()).collect();
+        for (name, annotated, span) in
+            found.0.into_iter().filter(|(name, ..)| is_public(name) && known.insert(name.clone()))
+        {
+            let mut parts = Parts::default();
+            parts.core = typed(annotated, &mut parts);
+            self.file.declarations.push(Declaration::new(format!("{owner}.{name}"), Kind::Constant, parts, span));
+        }
+    }
+}
+
+struct Attributes<'a>(Vec<(String, Option<&'a Expr>, Range<u32>)>);
+
+impl<'a> StatementVisitor<'a> for Attributes<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        let (target, annotated) = match statement {
+            Stmt::Assign(assign) => (&assign.targets[0], None),
+            Stmt::AnnAssign(assign) => (&*assign.target, Some(&*assign.annotation)),
+            Stmt::FunctionDef(_) | Stmt::ClassDef(_) => return,
+            _ => return walk_stmt(self, statement),
+        };
+        let own = target.as_attribute_expr().filter(|attribute| dotted(&attribute.value).as_deref() == Some("self"));
+        self.0.extend(own.map(|attribute| (attribute.attr.to_string(), annotated, span(statement))));
     }
 }
 

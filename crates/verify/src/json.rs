@@ -23,7 +23,8 @@ pub(crate) enum Value {
     Object(Vec<(String, Node)>),
 }
 
-pub(crate) fn compile_schema(schema: &serde_json::Value) -> Result<jsonschema::Validator, Error> {
+/// Compiles a JSON Schema, with patterns that run in linear time and no reference to anything outside it.
+pub fn compile_schema(schema: &serde_json::Value) -> Result<jsonschema::Validator, Error> {
     let options = jsonschema::options().should_validate_formats(true);
     let options = options.with_pattern_options(jsonschema::PatternOptions::regex());
     options.build(schema).map_err(|cause| Error::BadCase(format!("`schema` is not a usable JSON Schema: {cause}")))

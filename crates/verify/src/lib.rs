@@ -39,6 +39,7 @@ mod wording;
 
 pub use case::{Answer, Case, limits};
 pub use code::Code;
+pub use json::compile_schema;
 pub use judge::{Judge, JudgeError, Scores};
 pub use nexus_claims::Language;
 pub use report::{AgentResult, Basis, Finding, Origin, Quote, Report, Severity, Standing, Verdict};
@@ -48,6 +49,9 @@ use judge::Queue;
 use question::Question;
 use reply::Reply;
 use text::Text;
+
+/// This verifier's name and version.
+pub const VERIFIER: &str = concat!("nexus ", env!("CARGO_PKG_VERSION"));
 
 /// Why a case has no verdict.
 #[derive(Debug, thiserror::Error)]

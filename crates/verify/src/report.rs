@@ -87,6 +87,13 @@ pub struct Report {
     pub findings: Vec<Finding>,
 }
 
+impl Report {
+    /// Each agent's standing, by its name.
+    pub fn standings(&self) -> std::collections::BTreeMap<String, String> {
+        self.agents.iter().map(|result| (result.agent.clone(), result.standing.to_string())).collect()
+    }
+}
+
 /// One agent's outcome.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct AgentResult {

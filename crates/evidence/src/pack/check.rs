@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, Pack, Proven, Seal, links, sealed_bytes, v05};
+use super::{Anchored, FORMAT, Pack, Proven, Seal, links, sealed_bytes, v05};
 use crate::tree::{self, Claim};
-use crate::{Checkpoint, Envelope, KEYS_TRACE, KeyHistory, Result, Trust, invalid, json};
+use crate::{Checkpoint, Cosignature, Envelope, KEYS_TRACE, KeyHistory, Result, Trust, invalid, json};
 
 /// How one check went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -125,6 +125,10 @@ fn check_ours(text: &str, trust: &Trust, report: &mut Report) -> Option<()> {
     }
     if !pack.anchors.is_empty() {
         report.add("consistency", consistency(&pack, &tree, &history));
+        pack.anchors
+            .iter()
+            .filter(|anchored| anchored.is_witness())
+            .for_each(|anchored| witness(anchored, trust, report));
     }
     report.pack = Some(pack);
     Some(())
@@ -171,6 +175,25 @@ fn disclosures(pack: &Pack) -> Result<String> {
         require!(matches, "the content disclosed for entry {} is not what was signed", disclosure.index);
     }
     Ok("all disclosed content is what was signed".to_owned())
+}
+
+fn witness(anchored: &Anchored, trust: &Trust, report: &mut Report) {
+    let cosignature = Cosignature::deserialize(&anchored.anchor);
+    if let Ok(Cosignature { kid, .. }) = &cosignature
+        && trust.key(kid).is_err()
+    {
+        return report.checks.push(Check {
+            name: "witness",
+            status: Outcome::Unchecked,
+            detail: format!("{kid} is not in the trust file"),
+        });
+    }
+    let check = || {
+        let cosignature = cosignature?;
+        cosignature.verify(&Checkpoint::read_unsigned(&anchored.checkpoint)?, &trust.key(&cosignature.kid)?)?;
+        Ok(format!("{} has seen this history of the log, and no other", cosignature.kid))
+    };
+    report.add("witness", check());
 }
 
 fn consistency(pack: &Pack, tree: &Checkpoint, history: &KeyHistory) -> Result<String> {

@@ -64,7 +64,15 @@ fn follows(envelope: &Envelope, earlier: &Earlier) -> Result<()> {
         }
         Kind::Provenance => drop(earlier.find::<Execution>(envelope.body::<Provenance>()?.execution_hash)?),
         Kind::CoSignature => drop(earlier.find::<Acceptance>(envelope.body::<CoSignature>()?.acceptance_hash)?),
-        Kind::Verdict | Kind::PlanStep | Kind::Rotation | Kind::Revocation | Kind::Approval | Kind::Erasure => {}
+        Kind::Verdict
+        | Kind::PlanStep
+        | Kind::RequestStep
+        | Kind::Settlement
+        | Kind::Registration
+        | Kind::Rotation
+        | Kind::Revocation
+        | Kind::Approval
+        | Kind::Erasure => {}
     }
     Ok(())
 }

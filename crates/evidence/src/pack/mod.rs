@@ -56,6 +56,13 @@ pub struct Anchored {
     pub anchor: Value,
 }
 
+impl Anchored {
+    /// Whether it is a [`Cosignature`](crate::Cosignature), which needs no service to check.
+    pub fn is_witness(&self) -> bool {
+        self.anchor["kind"] == "witness"
+    }
+}
+
 /// The content behind one commitment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Disclosure {

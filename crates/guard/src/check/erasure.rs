@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use nexus_surface::Hash;
+use nexus_surface::{Hash, Language};
 
 use super::Check;
 use super::blame::Blame;
@@ -24,11 +24,17 @@ struct Tokens {
 }
 
 impl Tokens {
-    fn of(text: &str, is_code: bool) -> Self {
+    fn of(text: &str, path: &str) -> Self {
+        let is_code = Language::of(path).is_some();
+        let has_indents = [".yml", ".yaml", "akefile", ".mk"].iter().any(|ending| path.ends_with(ending));
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
         let is_layout = |c: char| c.is_whitespace() || ",;'\"".contains(c) || is_code && "(){}\\|".contains(c);
         let mut tokens = Self { hashes: Vec::new(), lines: Vec::new() };
         for (line, text) in text.lines().enumerate() {
+            if has_indents && !text.trim().is_empty() {
+                tokens.hashes.push(Hash::of(&text[..text.len() - text.trim_start().len()]));
+                tokens.lines.push(line);
+            }
             let pieces = text
                 .split_inclusive(|c| !is_word(c))
                 .flat_map(|piece| <[_; 2]>::from(piece.split_at(piece.trim_end_matches(|c| !is_word(c)).len())));
@@ -54,8 +60,9 @@ impl Tokens {
 }
 
 /// The changes from `base` to `current` that `new` lacks, each as its lines before and after.
-fn erased(texts: [&str; 3], is_code: bool) -> Vec<(String, String)> {
-    let [base, current, new] = texts.map(|text| Tokens::of(text, is_code));
+fn erased(texts: [&str; 3], path: &str) -> Vec<(String, String)> {
+    let is_code = Language::of(path).is_some();
+    let [base, current, new] = texts.map(|text| Tokens::of(text, path));
     let mut gain = HashMap::<Hash, i64>::new();
     for (tokens, step) in [(&base, -1), (&current, 1)] {
         tokens.hashes.iter().for_each(|token| *gain.entry(*token).or_default() += step);
@@ -93,7 +100,7 @@ impl Check<'_, '_> {
         if base == *before || after == before || before.is_opaque() {
             return Vec::new();
         }
-        let mut lost = erased([&base, before, after], write.is_source());
+        let mut lost = erased([&base, before, after], path);
         if lost.is_empty() && write.is_source() {
             // Code that was only reordered or regrouped shows in its hashes.
             let changed = self.differing(path, &base, before);
@@ -135,15 +142,21 @@ mod tests {
             ("// Why.\nlet a = 1;\nlet b = 2;\nrun(a, b);\n", "// Why.\nlet a = 5;\nlet b = 2;\nrun(a, b);\n"),
             ("let a = 1;\nlet b = 2;\n", "let a = 5;\nlet b = 2;\n"),
         ] {
-            assert_eq!(erased([base, current, &base.replace('1', "5")], true).len(), 1, "{current}");
-            assert_eq!(erased([base, current, keeping], true), [], "{current}");
+            assert_eq!(erased([base, current, &base.replace('1', "5")], "a.ts").len(), 1, "{current}");
+            assert_eq!(erased([base, current, keeping], "a.ts"), [], "{current}");
         }
+    }
+
+    #[test]
+    fn indentation_counts_where_it_has_a_meaning() {
+        let texts = ["a:\n  b: 1\n  c: 2\n", "a:\n  b: 1\nc: 2\n", "a:\n  b: 1\n  c: 2\nd: 3\n"];
+        assert_eq!(["c.yml", "c.md"].map(|path| erased(texts, path).len()), [1, 0]);
     }
 
     #[test]
     fn a_formatter_changes_nothing() {
         let base = "use b;\nuse a;\nconst f = x => g('x',0XFF)\n";
         let formatted = "use a;\nuse b;\nconst f = (x) =>\n  g(\n    \"x\",\n    0xff,\n  );\n";
-        assert_eq!(erased([base, formatted, &format!("{base}more()\n")], true), []);
+        assert_eq!(erased([base, formatted, &format!("{base}more()\n")], "a.ts"), []);
     }
 }

@@ -54,7 +54,8 @@ pub enum Lookup {
 
 /// What another file gets when it asks `path` for `name`.
 pub fn find(view: &dyn View, path: &str, name: &str) -> Lookup {
-    search(view, path, name, false, &mut HashSet::new())
+    let moved = view.text(path).is_empty().then(|| super::modules::same_module(view, path)).flatten();
+    search(view, moved.as_deref().unwrap_or(path), name, false, &mut HashSet::new())
 }
 
 /// The places that a file's imports may take `name` from.
@@ -156,8 +157,17 @@ pub fn closure(view: &dyn View, root: Definition, reach: Reach) -> Vec<(Definiti
     let (mut asked, mut next) = (HashSet::new(), 0);
     while let Some((from, depth)) = all.get(next).cloned().filter(|_| reach != Reach::Own && all.len() < PINS) {
         next += 1;
+        let inherits = |heir: &Definition| {
+            heir.kind == Kind::Class
+                && heir
+                    .signature()
+                    .lines()
+                    .find(|line| line.contains("class "))
+                    .is_some_and(|line| line.contains(&from.name))
+        };
+        let is_base = inherits(&root) && all.iter().all(|(each, _)| each.kind != Kind::Method);
         // Whoever only receives a value of a class does not call its constructor.
-        let is_needed = |mention: &&String| depth == 0 || !mention.starts_with(&format!("{}.", from.name));
+        let is_needed = |mention: &&String| depth == 0 || is_base || !mention.starts_with(&format!("{}.", from.name));
         for mention in from.mentions.iter().filter(is_needed) {
             let scoped = from.name.rsplit_once('.').map(|(scope, _)| format!("{scope}.{mention}"));
             let scoped = scoped.filter(|name| {

@@ -22,6 +22,22 @@ fn first_file(view: &dyn View, candidates: impl IntoIterator<Item = String>) -> 
     candidates.into_iter().find(|path| Language::of(path).is_some() && !view.text(path).is_empty())
 }
 
+/// Another file that the imports of a file which is gone now reach, as `a/index.ts` is for `a.ts`.
+pub fn same_module(view: &dyn View, path: &str) -> Option<String> {
+    let (stem, _) = path.rsplit_once('.')?;
+    let (hub, endings): (_, &[_]) = match Language::of(path)? {
+        Language::Script => ("/index", &SCRIPT_ENDINGS),
+        Language::Python => ("/__init__", &[".py"]),
+        Language::Rust => ("/mod", &[".rs"]),
+        Language::Go => return None,
+    };
+    let module = stem.trim_end_matches(hub);
+    first_file(
+        view,
+        ["", hub].into_iter().flat_map(|inner| endings.iter().map(move |ending| [module, inner, ending].concat())),
+    )
+}
+
 /// The folders above a file, nearest first.
 fn folders_above(path: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))

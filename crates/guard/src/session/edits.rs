@@ -12,6 +12,8 @@ use crate::{Change, Decision, Edit, Journal, Replacement, Step};
 
 /// How long an announced edit may take to show, in milliseconds. The user may be slow to approve it.
 const ANNOUNCED: i64 = 12 * 3_600_000;
+/// A call that takes longer than this has likely waited for a person.
+const PROMPT: i64 = 2_000;
 
 impl Session<'_, '_> {
     /// Notes the files as they are before a call that may write them.
@@ -39,6 +41,31 @@ impl Session<'_, '_> {
             (&self.plan.id, state.now - ANNOUNCED),
         );
         self.memory.settle().iter().for_each(|(path, before, after)| self.share(path, before, after));
+    }
+
+    /// The checked writes of a call that others may have overtaken while it waited, at a permission prompt say.
+    pub(super) fn overtaken_writes(&self, action: &Action) -> Vec<Write> {
+        let (state, mut writes) = (self.desk.disk.state, Vec::new());
+        for edit in state
+            .edits("plan = ? AND NOT is_settled AND action = ? AND after NOT NULL", (&self.plan.id, int(action.id)))
+        {
+            let mut since = state.edits("id > ? AND plan != ? AND after NOT NULL", (edit.id, &self.plan.id));
+            since.retain(|other| state.plan(&other.plan).is_some_and(|plan| plan.worktree == self.plan.worktree));
+            if !since.is_empty() || state.now - edit.time > PROMPT {
+                let is_rewrite = action
+                    .changes
+                    .iter()
+                    .any(|change| change.path == edit.path && matches!(change.edit, Edit::Whole(_)));
+                let replaced =
+                    since.iter().find(|other| is_rewrite && other.path == edit.path).and_then(|other| other.after);
+                let texts = edit.after.map(|after| (state.text(replaced.unwrap_or(edit.before)), state.text(after)));
+                writes.extend(texts.map(|(before, after)| Write {
+                    is_rewrite,
+                    ..Write::done(&edit.path, before, after, self.memory)
+                }));
+            }
+        }
+        writes
     }
 
     /// The writes of a call that has run, whose text was not known before.

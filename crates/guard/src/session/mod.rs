@@ -1,6 +1,7 @@
 //! The plan that hooks keep for an agent that declares none: what it reads is pinned, and each write is checked.
 
 mod edits;
+pub(crate) mod lost;
 mod reading;
 mod routes;
 mod usage;
@@ -74,7 +75,6 @@ impl Guard {
             let desk = Desk::new(state, repo)?;
             let memory = Memory::of(&plan.id, &desk.disk);
             let mut session = Session { desk: &desk, plan: Plan { is_open: true, ..plan }, memory: &memory };
-            session.settle_announced();
             let result = work(&mut session, journal)?;
             state.save(&session.plan);
             Ok(result)
@@ -84,6 +84,7 @@ impl Guard {
     /// Rules on a tool call that is about to run. With `holds_warning`, a warning waits for [`after`](Self::after).
     pub fn before(&mut self, actor: &str, action: &Action, holds_warning: bool) -> Result<Ruling> {
         self.session(actor, |session, journal| {
+            session.settle_announced();
             if !action.changes.is_empty() {
                 session.memory.survey();
             }
@@ -108,8 +109,11 @@ impl Guard {
     /// Unless the client `can_answer` now, that waits for the next call.
     pub fn after(&mut self, actor: &str, action: &Action, can_answer: bool) -> Result<Ruling> {
         self.session(actor, |session, journal| {
+            let overtaken = session.overtaken_writes(action);
+            let mut findings = session.examine(&overtaken);
+            session.settle_announced();
             let unchecked = session.unchecked_writes(action);
-            let mut findings = session.examine(&unchecked);
+            findings.all.append(&mut session.examine(&unchecked).all);
             findings
                 .all
                 .retain(|finding| finding.code.decision() > Decision::Warn || session.plan.settled.insert(finding.key));
@@ -168,7 +172,8 @@ impl Session<'_, '_> {
         }
         let check = Check::new(self.desk, &self.plan, self.memory, writes);
         let claims = claims_of(self.desk, &check, self.memory, writes);
-        let findings = check.run(&claims);
+        let mut findings = check.run(&claims);
+        findings.all.splice(0..0, lost::check(self.desk, &self.plan, self.memory, writes).all);
         let is_again = |old: &Claim| claims.iter().any(|new| (&new.path, &new.symbol) == (&old.path, &old.symbol));
         self.plan.claims.retain(|old| !is_again(old));
         self.plan

@@ -31,7 +31,7 @@ impl Session<'_, '_> {
         Ok(())
     }
 
-    fn read(&self, path: &str, read: &Range<usize>) {
+    fn read(&mut self, path: &str, read: &Range<usize>) {
         let (disk, memory) = (&self.desk.disk, self.memory);
         let current = disk.text(path);
         let known = memory.belief(path);
@@ -44,6 +44,9 @@ impl Session<'_, '_> {
         let source = Language::of(path).map(|_| disk.state.source(path, &pinned));
         // A file that does not parse says nothing of its symbols, so the earlier pins stand.
         if known.is_none() || source.as_ref().is_none_or(|source| source.surface.is_ok()) {
+            if source.is_some() && known.as_ref().is_some_and(|known| known.pinned != pinned.hash) {
+                super::lost::remember(&mut self.plan, memory, path, &pinned);
+            }
             memory.pin(path, &pinned);
         }
         memory.set_base(path, &base);

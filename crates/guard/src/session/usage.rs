@@ -67,6 +67,12 @@ pub fn of(view: &dyn View, write: &Write, stale: &[String]) -> Uses {
             if is_new.get(line(symbol.span.0)..=line(symbol.span.1)).is_some_and(|lines| lines.contains(&true)) {
                 finder.uses.entry((write.path.clone(), symbol.name.clone())).or_insert(Reach::Own);
             }
+            // A new method may be meant to override one.
+            if let Some((class, name)) =
+                symbol.name.rsplit_once('.').filter(|_| is_new.get(line(symbol.span.0)) == Some(&true))
+            {
+                finder.overridden(class, name);
+            }
         }
     }
     finder.uses
@@ -155,7 +161,11 @@ impl Finder<'_> {
                 let (module, name) =
                     (import.module.clone(), import.name.clone().unwrap_or_else(|| word.text.to_owned()));
                 self.guess(&name, &|path| {
-                    module.rsplit(['/', ':']).next().is_some_and(|last| last == stem(path) && last != module)
+                    module.rsplit(['/', ':']).next().is_some_and(|last| {
+                        last != module
+                            && (last == stem(path)
+                                || module.starts_with('@') && path.split('/').any(|folder| folder == last))
+                    })
                 });
             }
             (Some(owner), _) => self.member(owner, word.text),
@@ -198,6 +208,17 @@ impl Finder<'_> {
         }
     }
 
+    fn overridden(&mut self, class: &str, method: &str) {
+        for base in self.surface.get(class).into_iter().flat_map(|class| &class.mentions) {
+            for (path, source) in self.stale_symbols() {
+                let name = format!("{}.{method}", base.rsplit('.').next().unwrap_or(base));
+                if source.surface.as_ref().is_ok_and(|surface| surface.get(&name).is_some()) {
+                    self.add(&path, &name, Reach::Own);
+                }
+            }
+        }
+    }
+
     /// A method or field. The type of what stands before it is unknown, so any changed type that the file has to do with
     /// will do.
     fn member(&mut self, owner: &str, name: &str) {
@@ -213,7 +234,7 @@ impl Finder<'_> {
             let current = self.view.disk().source(&path);
             for symbol in source.surface.iter().flat_map(|surface| &surface.symbols) {
                 match symbol.kind {
-                    Kind::Method if own_name(symbol) == name => {
+                    Kind::Method | Kind::Constant if own_name(symbol) == name && symbol.name != name => {
                         let class = symbol.name.rsplit('.').nth(1).unwrap_or_default();
                         let has_own = matches!(owner, "this" | "self" | "Self")
                             && path != self.path
@@ -229,7 +250,13 @@ impl Finder<'_> {
                             self.add(&path, &symbol.name, Reach::Own);
                         }
                     }
-                    Kind::Function if path != self.path && symbol.name == name && owner == stem(&path) => {
+                    Kind::Function
+                        if path != self.path
+                            && symbol.name == name
+                            && (owner == stem(&path)
+                                || self.text.contains("import(")
+                                    && self.text.contains(&format!("/{}", stem(&path)))) =>
+                    {
                         self.add(&path, name, Reach::Types)
                     }
                     _ => {}

@@ -76,7 +76,7 @@ pub fn run(Args { watch }: Args, out: &mut Output) -> Result<Outcome> {
     if watch {
         keep_anchoring(store, &plan);
     }
-    let _turn = store.home().try_lock("anchoring")?.context("another process is anchoring now")?;
+    let _turn = store.try_lock("anchoring")?.context("another process is anchoring now")?;
     let mut outcome = Outcome::Green;
     for service in &plan.services {
         let name = service.name();
@@ -111,7 +111,7 @@ fn keep_anchoring(mut store: Store, Plan { services, interval }: &Plan) -> ! {
     loop {
         let since = stamp.metadata().ok().and_then(|stamp| stamp.modified().ok()?.elapsed().ok());
         if since.is_none_or(|since| since >= *interval)
-            && let Ok(Some(_turn)) = store.home().try_lock("anchoring")
+            && let Ok(Some(_turn)) = store.try_lock("anchoring")
         {
             let failures =
                 services.iter().filter_map(|service| anchor(&mut store, service).context(service.name()).err());

@@ -7,14 +7,13 @@ pub mod log;
 pub mod pack;
 pub mod provenance;
 pub mod proxy;
-mod summary;
 pub mod token;
 pub mod tool;
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use nexus_evidence::Trust;
+use nexus_evidence::{Trust, summary};
 
 use crate::input;
 

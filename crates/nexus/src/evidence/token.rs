@@ -28,11 +28,11 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
     let mut store = home::open()?;
     match command {
         Command::Create { role } => {
-            let token = store.write(|tx| tx.create_token(&role))?;
+            let token = store.write(|tx| tx.create_token(&role, "", None))?;
             out.result(&json!({ "token": token }), &token)?;
         }
         Command::List => {
-            for Token { id, role, created } in store.read(|log| log.tokens())? {
+            for Token { id, role, created, .. } in store.read(|log| log.tokens())? {
                 out.result(
                     &json!({ "id": id, "role": role, "created": created.to_string() }),
                     format!("{id}  {role:<8}  {created}"),

@@ -11,7 +11,7 @@ pub mod status;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use nexus_evidence::body::PlanStep;
+use nexus_evidence::body::{PlanStep, Step};
 use nexus_evidence::{Content, Part};
 use nexus_guard::{Event, Guard, Recorder, Reference, Repo};
 use nexus_store::{Logged, Store, random};
@@ -36,8 +36,12 @@ fn recorder() -> Recorder {
             None => store.insert(home::open()?),
         };
         let detail = Content { part: Part::Detail, salt: random(), data: detail.clone().into_bytes() };
-        let body =
-            PlanStep { step: step.as_str().to_owned(), actor: (*actor).to_owned(), detail_hash: detail.commitment() };
+        let body = PlanStep(Step {
+            step: step.as_str().to_owned(),
+            actor: (*actor).to_owned(),
+            facts: None,
+            detail_hash: Some(detail.commitment()),
+        });
         Ok(store.write(|tx| {
             let previous = tx.last_of(plan)?.map(Logged::try_from).transpose()?;
             let logged = tx.record(plan, &body, &Vec::from_iter(&previous))?;

@@ -3,36 +3,19 @@
 use anyhow::Result;
 use nexus_evidence::body::Verdict;
 use nexus_evidence::pack::Pack;
-use nexus_evidence::{Content, Invalid, Part};
-use nexus_store::{Store, new_trace_id, random};
-use nexus_verify::{Case, Judge, Report};
+use nexus_evidence::{Invalid, Part};
+use nexus_network::{Trail, record_verdict};
+use nexus_store::{Store, new_trace_id};
+use nexus_verify::{Case, Judge, Report, VERIFIER};
 
 use crate::model::{self, Entailment};
 
-const VERIFIER: &str = concat!("nexus ", env!("CARGO_PKG_VERSION"));
-
-fn standings(report: &Report) -> std::collections::BTreeMap<String, String> {
-    report.agents.iter().map(|result| (result.agent.clone(), result.standing.to_string())).collect()
-}
-
 /// Logs a signed verdict, and returns its trace.
 pub fn record(store: &mut Store, case: &Case, report: &Report, model: Option<&Entailment>) -> Result<String> {
-    let case = Content { part: Part::Case, salt: random(), data: serde_json::to_vec(case)? };
-    let findings = Content { part: Part::Report, salt: random(), data: serde_json::to_vec(report)? };
-    let verdict = Verdict {
-        verdict: report.verdict.to_string(),
-        standings: standings(report),
-        case_hash: case.commitment(),
-        report_hash: findings.commitment(),
-        verifier: VERIFIER.to_owned(),
-        model_digest: model.map(|model| model.digest().to_owned()),
-    };
-    let trace_id = new_trace_id();
-    store.write(|tx| {
-        let logged = tx.record(&trace_id, &verdict, &[])?;
-        [case, findings].iter().try_for_each(|content| tx.keep(&logged, content))
-    })?;
-    Ok(trace_id)
+    let (mut trail, digest) =
+        (Trail { trace_id: new_trace_id(), last: None }, model.map(|model| model.digest().to_owned()));
+    store.write(|tx| record_verdict(tx, &mut trail, (case, report), digest))?;
+    Ok(trail.trace_id)
 }
 
 /// Judges each verdict's case in a verified pack again. The inner result is that of the check.
@@ -66,13 +49,13 @@ pub fn replay(pack: Option<&Pack>, model: &model::Args) -> Result<Result<String,
             Err(nexus_verify::Error::BadCase(fault)) => return failed(fault),
             report => report?,
         };
-        if report.verdict.to_string() != recorded.verdict || standings(&report) != recorded.standings {
+        if report.verdict.to_string() != recorded.verdict || report.standings() != recorded.standings {
             return failed(format!(
                 "{} recorded {}, and {VERIFIER} finds {} with {:?}",
                 recorded.verifier,
                 recorded.verdict,
                 report.verdict,
-                standings(&report)
+                report.standings()
             ));
         }
     }

@@ -14,6 +14,7 @@ fn a_rename_stops_a_call_to_the_old_name_and_one_retry_fixes_it() {
     b.edit("src/page.ts", "'footer'", "countUsers() + 'getUser' // getUser").is_silent();
     b.edit("src/page.ts", "'page'", "getUser('1').name").is("deny", &["claude:a", "src/users.ts#fetchUser"]);
     b.edit("src/page.ts", "'page'", "getUser('2').name").is("deny", &[]);
+    b.read("src/users.ts").write("src/new.ts", "import { getUser } from './users';\n").is("deny", &["fetchUser"]);
     b.edit("src/page.ts", "'page'", "fetchUser('1').name").is_silent();
     assert_eq!(project.logged("plan").last().unwrap(), "acknowledged: the plan of claude:b");
     assert!(project.nexus(&["status"]).stdout.contains("AGI 0.00, ADI 0.00"));
@@ -81,6 +82,60 @@ fn methods_fields_routes_and_missing_imports_are_uses() {
         let said = agent.write(target, text);
         assert_eq!(said.0, verdict, "{new} / {text}: {}", said.1);
     }
+}
+
+#[test]
+fn less_direct_uses_are_followed() {
+    let base = "class Base:\n    def __init__(self):\n        self.code = 1\n    def handle(self): ...\nclass Heir(Base): ...\n";
+    for (file, text, old, new, target, using) in [
+        ("a.py", base, "self.code", "self.status", "b.py", "from a import Base\ndef f(b): return b.code\n"),
+        ("a.py", base, "__(self)", "__(self, size)", "b.py", "from a import Heir\nHeir()\n"),
+        ("a.py", base, "handle", "serve", "b.py", "import a\nclass Mine(a.Base):\n    def handle(self): ...\n"),
+        ("a.ts", "function f() {}\nexport { f };", "{ f }", "{ f as g }", "b.ts", "import { f } from './a';"),
+        ("a.ts", "export function f() {}", "export", "export default", "b.ts", "import { f } from './a';"),
+        (
+            "a.tsx",
+            "type P = { label: 1 };\nexport const B = memo((p: P) => 1);",
+            "label",
+            "text",
+            "b.tsx",
+            "import { B } from './a';",
+        ),
+        (
+            "a.ts",
+            "const U = z.object({ name }).strict();\nexport type T = z.infer<typeof U>;",
+            "name",
+            "title",
+            "b.ts",
+            "import { T } from './a';",
+        ),
+        ("core/a.ts", "export function f() {}", "f()", "g()", "b.ts", "import { f } from '@acme/core';"),
+    ] {
+        let project = Project::with(&[(file, text)]);
+        let agent = project.agent("b");
+        agent.read(file);
+        project.change(file, old, new);
+        assert_eq!(agent.write(target, using).0, "deny", "{new}");
+    }
+}
+
+#[test]
+fn a_file_that_becomes_a_folder_is_the_same_module() {
+    let project = Project::with(&[("a.ts", "export function f() {}")]);
+    project.agent("b").read("a.ts");
+    project.agent("a").shell("mkdir a && git mv a.ts a/index.ts");
+    project.agent("b").write("b.ts", "import { f } from './a';").is("warn", &["compatible-change"]);
+}
+
+#[test]
+fn a_change_while_a_write_waits_is_noticed() {
+    let project = Project::new();
+    let (agent, stale) = (project.agent("b"), USERS.replace("Ada", "Grace"));
+    let input = json!({ "file_path": project.file("src/users.ts"), "content": stale });
+    agent.read("src/users.ts").send("PreToolUse", "Write", &input, Value::Null).is_silent();
+    project.agent("a").edit("src/users.ts", "return 1", "return 2").is_silent();
+    project.put("src/users.ts", &stale);
+    agent.send("PostToolUse", "Write", &input, json!({})).is("warn", &["would-erase", "claude:a"]);
 }
 
 #[test]
@@ -163,6 +218,7 @@ fn shell_reads_are_pinned_and_shell_writes_noticed() {
     b.shell("echo 'getUser(\"1\");' >> src/page.ts").is("warn", &["already happened", "fetchUser"]);
 
     // That write is now staged work which calls a name that is gone.
+    b.read("src/users.ts").send("SessionEnd", "", &Value::Null, Value::Null).is_silent();
     project.nexus(&["init", "--client", "git"]);
     project.git(&["add", "--all"]);
     let refused = project.try_git(&["commit", "--message", "Change"]);

@@ -13,9 +13,18 @@ const THEIRS: [(&str, &str); 5] = [
     (".git/hooks/pre-commit", "#!/bin/sh\nexit 0\n"),
 ];
 
+fn make_executable(project: &Project) {
+    std::fs::set_permissions(
+        project.file(".git/hooks/pre-commit"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
+}
+
 fn project() -> Project {
     let project = Project::new();
     THEIRS.iter().for_each(|(name, text)| project.put(name, text));
+    make_executable(&project);
     project
 }
 
@@ -57,6 +66,8 @@ fn a_file_that_it_cannot_read_is_left_alone() {
     let project = Project::new();
     project.put(".claude/settings.json", "{ \"hooks\": ");
     project.put(".git/hooks/pre-commit", "#!/usr/bin/env python3\n");
+    project.nexus(&["init"]).assert_refused("not executable");
+    make_executable(&project);
     let run = project.nexus(&["init"]);
     run.assert_refused(".claude/settings.json was left as it is");
     run.assert_refused("not a shell script");

@@ -142,7 +142,7 @@ fn unrecorded(cause: nexus_store::Error) -> String {
 
 impl Notary {
     pub fn new(mut store: Store, settings: Settings) -> Result<Self> {
-        let owner = Owner::new(store.home())?;
+        let owner = Owner::new(&store)?;
         let did = store.write(|tx| anyhow::Ok(tx.history().did().to_owned()))?;
         store.recover().unwrap_or_else(warn);
         let server = settings.name.clone().unwrap_or_else(|| default_name(&settings.server, &did));

@@ -19,6 +19,8 @@ pub(super) struct Reader<'f> {
     pub hasher: Hasher,
     /// The names that a separate statement exports.
     pub exported: Vec<String>,
+    /// The names that are exported as others, or as the default.
+    pub aliased: Vec<String>,
 }
 
 /// Where a declaration stands.
@@ -38,8 +40,13 @@ impl Reader<'_> {
     pub fn read(&mut self, statements: &[Statement]) {
         self.statements(statements, "", false);
         self.exported.sort_unstable();
+        self.aliased.sort_unstable();
         for declaration in &mut self.file.declarations {
             declaration.is_public |= self.exported.binary_search(&declaration.name).is_ok();
+            if !declaration.is_public && self.aliased.binary_search(&declaration.name).is_ok() {
+                declaration.is_public = true;
+                declaration.parts.add(Hash::of("aliased"));
+            }
         }
     }
 
@@ -105,7 +112,8 @@ impl Reader<'_> {
                     ExportDefaultDeclarationKind::TSInterfaceDeclaration(interface) => Some(&interface.id),
                     _ => None,
                 };
-                let name = id.map_or("default", |id| id.name.as_str());
+                let (name, place) =
+                    (id.map_or("default", |id| id.name.as_str()), Place { is_public: id.is_none(), ..place });
                 id.iter().for_each(|_| self.export("default", name, span.start..span.start));
                 match &export.declaration {
                     ExportDefaultDeclarationKind::FunctionDeclaration(function) => self.function(name, function, place),
@@ -123,7 +131,7 @@ impl Reader<'_> {
 
     /// Exports a name of this file, perhaps under another.
     fn export(&mut self, exported: &str, local: &str, span: Range<u32>) {
-        self.exported.push(local.to_owned());
+        if exported == local { &mut self.exported } else { &mut self.aliased }.push(local.to_owned());
         match self.file.imported(local) {
             Some(import) => self.file.reexport(exported, &import.module, import.name.as_deref(), span),
             None if exported != local => self.file.reexport(exported, "", Some(local), span),
@@ -302,6 +310,29 @@ impl Reader<'_> {
             Expression::BooleanLiteral(_) => parts.add(Hash::of("boolean")),
             Expression::ArrayExpression(_) => parts.add(Hash::of("array")),
             Expression::NewExpression(new) => parts.mentions.extend(dotted(&new.callee)),
+            // What a wrapper returns mostly takes its type from what it is given: `memo(props => …)`, `z.object({…})`.
+            Expression::CallExpression(call) => {
+                call.type_arguments
+                    .iter()
+                    .for_each(|it| self.hasher.add(parts, |hasher| hasher.visit_ts_type_parameter_instantiation(it)));
+                let callee = call.callee.as_member_expression();
+                let name = callee.map_or_else(
+                    || call.callee.get_identifier_reference().map(|name| name.name.as_str()),
+                    |member| member.static_property_name(),
+                );
+                match (name, call.arguments.first().and_then(ast::Argument::as_expression)) {
+                    (Some("object" | "strictObject" | "extend" | "freeze"), Some(fields)) => self.shape(parts, fields),
+                    (Some("memo" | "forwardRef"), Some(inner)) => match self.signature(inner, parts.clone()) {
+                        Some(signature) => *parts = signature,
+                        None => {
+                            parts.mentions.extend(dotted(inner));
+                            self.shape(parts, inner);
+                        }
+                    },
+                    _ => {}
+                }
+                callee.into_iter().for_each(|member| self.shape(parts, member.object()));
+            }
             Expression::ObjectExpression(object) => {
                 parts.add(Hash::of("object"));
                 for property in object.properties.iter().filter_map(ObjectPropertyKind::as_property) {

@@ -23,7 +23,8 @@ pub(crate) fn read(path: &str, text: &str, file: &mut Builder) -> Result<(), Fau
         let offset = error.labels.iter().next().map_or(0, |label| label.offset());
         return Err((offset, error.message.to_string()));
     }
-    let mut reader = declarations::Reader { file, hasher: hasher::Hasher::default(), exported: Vec::new() };
+    let mut reader =
+        declarations::Reader { file, hasher: hasher::Hasher::default(), exported: Vec::new(), aliased: Vec::new() };
     reader.read(&parsed.program.body);
     calls::read(&parsed.program, text, file);
     Ok(())

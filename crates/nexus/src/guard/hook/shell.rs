@@ -197,10 +197,21 @@ impl Reader<'_> {
                 }
             }
             ("patch", _) | ("git", Some("apply")) => self.call.is_sweeping = true,
+            // These go back to what is committed here. Any other revision brings in others' work.
+            ("git", Some("restore" | "checkout" | "reset"))
+                if args[1..] == ["--hard"]
+                    || args[0] == "restore" && !args.iter().any(|arg| arg.starts_with('-'))
+                    || args[0] == "checkout" && args.get(1).is_some_and(|arg| arg == "--") =>
+            {
+                written = existing();
+                self.call.is_sweeping |= written.is_empty();
+            }
             ("find", _) if has(&["sed", "perl"]) => self.call.is_sweeping = true,
-            _ if has(&["--write", "--fix"]) && existing().is_empty() => self.call.is_sweeping = true,
             _ if has(&["--write", "--fix"]) => self.call.suspects.extend(existing()),
-            ("python" | "python3" | "node" | "ruby" | "perl", _) if has(&["-c", "-e", "-"]) || args.is_empty() => {
+            ("python" | "python3" | "node" | "ruby" | "perl", _)
+                if (has(&["-c", "-e", "-"]) || args.is_empty())
+                    && ["write", "dump"].iter().any(|verb| whole.contains(verb)) =>
+            {
                 let quoted = whole
                     .split(['"', '\''])
                     .map(|piece| piece.trim_end_matches('\\'))

@@ -100,7 +100,11 @@ fn write(file: &Path, text: Option<&str>) -> Result<()> {
 pub fn run(args: &Args, out: &mut Output) -> Result<Outcome> {
     let repo = super::repo(Path::new("."))?;
     let is_chosen = |client: &Client| {
-        if args.client.is_empty() { args.undo || is_in_use(*client, repo.root()) } else { args.client.contains(client) }
+        if args.client.is_empty() {
+            args.undo || is_in_use(*client, repo.root())
+        } else {
+            args.client.contains(client) || *client == Client::Git && !args.undo
+        }
     };
     let clients: Vec<_> = CLIENTS.into_iter().filter(is_chosen).collect();
     // A hook that cannot start would leave every write unchecked, and say nothing.
@@ -115,20 +119,26 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Outcome> {
         let name = setting.file.strip_prefix(repo.root()).unwrap_or(&setting.file).display().to_string();
         let mut apply = || -> Result<_> {
             let before = read(&setting.file)?;
+            #[cfg(unix)]
+            if let (Client::Git, false, Ok(hook)) = (client, args.undo, fs::metadata(&setting.file)) {
+                let is_run = std::os::unix::fs::PermissionsExt::mode(&hook.permissions()) & 0o100 != 0;
+                anyhow::ensure!(is_run, "it is not executable, so git skips it. Make it executable, or remove it");
+            }
             let is_untouched =
                 |original: &Original| before.as_ref().is_some_and(|text| Hash::of(text) == original.after);
             let original = originals.remove(&setting.file).filter(is_untouched).map(|original| original.before);
+            let without_ours = |text: &String| {
+                if text.contains("nexus") { setting.remove(text).map(Some) } else { Ok(Some(text.clone())) }
+            };
             let after = match (&before, args.undo) {
                 (_, false) => Some(setting.install(before.as_deref().unwrap_or_default(), &program)?),
-                (Some(text), true) => original.clone().map_or_else(|| setting.remove(text).map(Some), Ok)?,
+                (Some(text), true) => original.clone().map_or_else(|| without_ours(text), Ok)?,
                 (None, true) => None,
             };
             if let Some(after) =
                 after.as_ref().filter(|after| !args.undo && (original.is_some() || Some(*after) != before.as_ref()))
             {
-                let without_ours =
-                    |text: &String| if text.contains("nexus") { setting.remove(text).ok() } else { Some(text.clone()) };
-                let earlier = original.unwrap_or_else(|| before.as_ref().and_then(without_ours));
+                let earlier = original.unwrap_or_else(|| without_ours(before.as_ref()?).ok()?);
                 originals.insert(setting.file.clone(), Original { before: earlier, after: Hash::of(after) });
             }
             if after != before && !args.dry_run {

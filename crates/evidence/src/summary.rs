@@ -1,11 +1,11 @@
 //! What an envelope says, in one line.
 
-use nexus_evidence::Envelope;
-use nexus_evidence::body::{
-    Acceptance, Approval, Decision, Execution, Intent, Kind, PlanStep, Provenance, Revocation, Rotation, Status,
-    Verdict,
+use crate::Envelope;
+use crate::body::{
+    Acceptance, Approval, Decision, Execution, Intent, Kind, Provenance, Revocation, Rotation, Status, Step, Verdict,
 };
 
+/// The line for people.
 pub fn of(envelope: &Envelope) -> String {
     let summary = match envelope.header.kind {
         Kind::Intent => envelope.body().map(|Intent { initiator, target, .. }| {
@@ -32,7 +32,12 @@ pub fn of(envelope: &Envelope) -> String {
             let standings: Vec<_> = standings.iter().map(|(agent, standing)| format!("{agent} {standing}")).collect();
             format!("{verdict}: {}", standings.join(", "))
         }),
-        Kind::PlanStep => envelope.body().map(|PlanStep { step, actor, .. }| format!("{step}: the plan of {actor}")),
+        Kind::PlanStep => envelope
+            .body()
+            .map(|crate::body::PlanStep(Step { step, actor, .. })| format!("{step}: the plan of {actor}")),
+        Kind::RequestStep | Kind::Settlement | Kind::Registration => {
+            serde_json::from_str(envelope.as_json()).map(step).map_err(Into::into)
+        }
         Kind::Rotation => envelope.body().map(|Rotation { kid, .. }| format!("{kid} signs from now on")),
         Kind::Revocation => envelope.body().map(|Revocation { kid }| format!("{kid} is revoked")),
         Kind::Approval => envelope.body().map(|Approval { tool_name, mcp_deployment_id, .. }| {
@@ -42,6 +47,16 @@ pub fn of(envelope: &Envelope) -> String {
         Kind::Erasure => Ok("the content was erased".to_owned()),
     };
     summary.unwrap_or_else(|fault| fault.0)
+}
+
+fn step(Step { step, actor, facts, .. }: Step) -> String {
+    let facts = facts.unwrap_or_default();
+    let moves = facts["moves"].as_array().into_iter().flatten().map(|each| {
+        let text = |name: &str| each[name].as_str().unwrap_or_default();
+        format!("{} {} {}", text("party"), text("kind").replace('_', " "), each["amount"])
+    });
+    let parts: Vec<_> = facts["note"].as_str().map(str::to_owned).into_iter().chain(moves).collect();
+    format!("{step} ({actor}){}{}", if parts.is_empty() { "" } else { ": " }, parts.join(", "))
 }
 
 fn acceptance(Acceptance { decision, cost, reason, message, schema_changed, policy_eval, .. }: Acceptance) -> String {

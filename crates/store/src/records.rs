@@ -1,0 +1,266 @@
+//! Typed records that change in the same transaction as the log.
+//!
+//! They are cached for as long as no other process writes, and a record that changes many times in one transaction is
+//! stored once.
+
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::db::Params;
+use crate::{Error, Log, Result, Tx};
+
+/// The most rows of a table that is not resident that stay cached, and that one page may search.
+const CACHED: usize = 2_048;
+const SEARCHED: usize = 5_000;
+
+/// What a record can be found by. Only `state` and `due` may change.
+#[derive(Default)]
+pub struct Keys<'a> {
+    /// Unique in its table.
+    pub name: Option<&'a str>,
+    /// The number of the record that it belongs to.
+    pub owner: Option<i64>,
+    /// A state that is worth listing.
+    pub state: Option<&'a str>,
+    /// When something is to be done about it, in milliseconds since 1970.
+    pub due: Option<i64>,
+}
+
+/// One row of a table.
+pub trait Record: Serialize + DeserializeOwned + Clone + Send + Sync + 'static {
+    /// The table.
+    const TABLE: &'static str;
+    /// The table is small, and is kept in memory whole. Its records have no keys, and are never deleted.
+    const IS_RESIDENT: bool = false;
+
+    /// Its identity in the table.
+    fn number(&self) -> i64;
+
+    /// What it can be found by.
+    fn keys(&self) -> Keys<'_> {
+        Keys::default()
+    }
+}
+
+/// Which records to list.
+#[derive(Clone, Copy)]
+pub enum By<'a> {
+    /// All.
+    Nothing,
+    /// Those of this owner.
+    Owner(i64),
+    /// Those in this state.
+    State(&'a str),
+}
+
+trait Stored: Any + Send + Sync {
+    fn save(&self, log: &Log, version: i64) -> Result<()>;
+    fn name(&self) -> Option<&str>;
+}
+
+impl<T: Record> Stored for T {
+    fn save(&self, log: &Log, version: i64) -> Result<()> {
+        let Keys { name, owner, state, due } = self.keys();
+        let sql = format!(
+            "INSERT INTO {} VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (number) DO UPDATE SET state = excluded.state, due = excluded.due, data = excluded.data",
+            T::TABLE
+        );
+        // A resident table's `due` says which of its rows another process has yet to load.
+        let due = if T::IS_RESIDENT { Some(version) } else { due };
+        log.send(&sql, (self.number(), name, owner, state, due, serde_json::to_string(self).map_err(Error::damaged)?))
+    }
+
+    fn name(&self) -> Option<&str> {
+        self.keys().name
+    }
+}
+
+#[derive(Default)]
+struct Table {
+    rows: BTreeMap<i64, Arc<dyn Stored>>,
+    changed: BTreeSet<i64>,
+    /// The version of the database that the rows are true of.
+    version: Option<i64>,
+    is_resident: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Cache {
+    tables: HashMap<&'static str, Table>,
+    /// The database's version and last number, once this transaction has read them.
+    pub head: Option<(i64, i64)>,
+    /// How many changes this transaction has made.
+    pub changes: usize,
+}
+
+fn typed<T: Record>(row: &Arc<dyn Stored>) -> Option<Arc<T>> {
+    (row.clone() as Arc<dyn Any + Send + Sync>).downcast().ok()
+}
+
+impl Log<'_> {
+    fn counters(&self) -> Result<(i64, i64)> {
+        if let Some(head) = self.cache.borrow().head {
+            return Ok(head);
+        }
+        let head = self.rows("SELECT version, serial FROM head", (), |row| row.try_into())?.pop();
+        Ok(*self.cache.borrow_mut().head.insert(head.ok_or_else(|| Error::damaged("it has no checkpoint"))?))
+    }
+
+    fn select<T: Record>(&self, rest: &str, params: impl Params) -> Result<Vec<Arc<T>>> {
+        let read = |json: &str| {
+            serde_json::from_str(json)
+                .map_err(|cause| Error::Damaged(format!("a row of {} cannot be read: {cause}", T::TABLE)))
+        };
+        self.rows(&format!("SELECT data FROM {} WHERE {rest}", T::TABLE), params, |row| {
+            read(row.text(0)?).map(Arc::new)
+        })
+    }
+
+    /// Works on a table, once that is up to date.
+    fn table<T: Record, R>(&self, work: impl FnOnce(&mut Table) -> R) -> Result<R> {
+        let (version, _) = self.counters()?;
+        let mut cache = self.cache.borrow_mut();
+        let table =
+            cache.tables.entry(T::TABLE).or_insert_with(|| Table { is_resident: T::IS_RESIDENT, ..Table::default() });
+        if table.version != Some(version) {
+            let known = table.version.filter(|known| T::IS_RESIDENT && *known < version);
+            if known.is_none() {
+                table.rows.clear();
+            }
+            if T::IS_RESIDENT {
+                let newer = self.select::<T>("due > ?", [known.unwrap_or(-1)])?;
+                table.rows.extend(newer.into_iter().map(|row| (row.number(), row as _)));
+            }
+            table.version = Some(version);
+        }
+        Ok(work(table))
+    }
+
+    /// The record with this number.
+    pub fn get<T: Record>(&self, number: i64) -> Result<Option<Arc<T>>> {
+        match self.table::<T, _>(|table| table.rows.get(&number).and_then(typed))? {
+            None if !T::IS_RESIDENT => Ok(self.select("number = ?", [number])?.pop()),
+            cached => Ok(cached),
+        }
+    }
+
+    /// The record with this name.
+    pub fn named<T: Record>(&self, name: &str) -> Result<Option<Arc<T>>> {
+        let unsaved = |table: &mut Table| {
+            table
+                .changed
+                .iter()
+                .filter_map(|number| table.rows.get(number))
+                .find(|row| row.name() == Some(name))
+                .and_then(typed)
+        };
+        self.table::<T, _>(unsaved)?.map_or_else(|| Ok(self.select("name = ?", [name])?.pop()), |found| Ok(Some(found)))
+    }
+
+    /// Every record of a resident table, by number.
+    pub fn all<T: Record>(&self) -> Result<Vec<Arc<T>>> {
+        self.table::<T, _>(|table| table.rows.values().filter_map(typed).collect())
+    }
+
+    fn save_table(&self, name: &'static str) -> Result<()> {
+        let (version, _) = self.counters()?;
+        let mut cache = self.cache.borrow_mut();
+        let Some(Table { rows, changed, .. }) = cache.tables.get_mut(name) else { return Ok(()) };
+        std::mem::take(changed)
+            .iter()
+            .filter_map(|number| rows.get(number))
+            .try_for_each(|row| row.save(self, version + 1))
+    }
+
+    /// Up to `limit` records that `keep` likes, newest first, from those before the number `before`. With them comes the
+    /// number to go on from, unless the table has been searched to its start.
+    pub fn page<T: Record>(
+        &self,
+        by: By,
+        before: Option<i64>,
+        limit: usize,
+        keep: impl Fn(&T) -> bool,
+    ) -> Result<(Vec<Arc<T>>, Option<i64>)> {
+        self.save_table(T::TABLE)?;
+        let (mut found, mut before, mut searched) = (Vec::new(), before.unwrap_or(i64::MAX), 0);
+        loop {
+            let step = if searched == 0 { limit + 1 } else { 500 };
+            let rows: Vec<Arc<T>> =
+                match by {
+                    By::Nothing => self.select("number < ? ORDER BY number DESC LIMIT ?", (before, step as i64)),
+                    By::Owner(owner) => self
+                        .select("owner = ? AND number < ? ORDER BY number DESC LIMIT ?", (owner, before, step as i64)),
+                    By::State(state) => self
+                        .select("state = ? AND number < ? ORDER BY number DESC LIMIT ?", (state, before, step as i64)),
+                }?;
+            let is_last = rows.len() < step;
+            for row in rows {
+                if found.len() == limit || searched >= SEARCHED.max(limit) {
+                    return Ok((found, Some(before)));
+                }
+                (before, searched) = (row.number(), searched + 1);
+                found.extend(keep(&row).then_some(row));
+            }
+            if is_last {
+                return Ok((found, None));
+            }
+        }
+    }
+
+    /// Up to `limit` records that are due at this time, the longest due first.
+    pub fn due<T: Record>(&self, time: i64, limit: usize) -> Result<Vec<Arc<T>>> {
+        self.save_table(T::TABLE)?;
+        self.select("due <= ? ORDER BY due LIMIT ?", (time, limit as i64))
+    }
+}
+
+impl Tx<'_> {
+    /// A number that no record has had, above all that any has.
+    pub fn next_number(&self) -> Result<i64> {
+        let (version, last) = self.counters()?;
+        self.cache.borrow_mut().head = Some((version, last + 1));
+        Ok(last + 1)
+    }
+
+    /// Adds a record, or replaces the one with its number.
+    pub fn put<T: Record>(&self, record: T) -> Result<Arc<T>> {
+        let record = Arc::new(record);
+        self.table::<T, _>(|table| {
+            table.changed.insert(record.number());
+            table.rows.insert(record.number(), record.clone());
+        })?;
+        self.cache.borrow_mut().changes += 1;
+        Ok(record)
+    }
+
+    /// Deletes a record of a table that is not resident.
+    pub fn delete<T: Record>(&self, number: i64) -> Result<()> {
+        self.table::<T, _>(|table| table.rows.remove(&number))?;
+        self.cache.borrow_mut().changes += 1;
+        self.send(&format!("DELETE FROM {} WHERE number = ?", T::TABLE), [number])
+    }
+
+    /// A count that rises with every change, by which a caller can see that it has made none.
+    pub fn changes(&self) -> u64 {
+        self.cache.borrow().changes as u64 + self.head.frontier.size()
+    }
+
+    pub(crate) fn save_records(&self) -> Result<()> {
+        if self.cache.borrow().changes == 0 {
+            return Ok(());
+        }
+        let (names, (version, serial)) = (Vec::from_iter(self.cache.borrow().tables.keys().copied()), self.counters()?);
+        names.into_iter().try_for_each(|name| self.save_table(name))?;
+        for table in self.cache.borrow_mut().tables.values_mut().filter(|table| table.version == Some(version)) {
+            table.version = Some(version + 1);
+            if !table.is_resident && table.rows.len() > CACHED {
+                table.rows.clear();
+            }
+        }
+        self.send("UPDATE head SET version = ?, serial = ?", (version + 1, serial))
+    }
+}
