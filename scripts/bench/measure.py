@@ -11,7 +11,7 @@ from pathlib import Path
 from packages import ROOT
 
 NEXUS = os.environ.get("NEXUS", str(ROOT / "target/release/nexus"))
-NODE_MODULES = ROOT / "tests/interop/node_modules"
+NODE_MODULES = ROOT / "node_modules"
 
 
 @dataclass

@@ -9,11 +9,14 @@ import time
 from pathlib import Path
 
 import pytest
+from postgres import Postgres, free_port
+from servers import Providers, Server
 
 HERE = Path(__file__).parent
-RELEASE = HERE.parents[1] / "target/release"
+ROOT = HERE.parents[1]
+RELEASE = ROOT / "target/release"
 NEXUS = os.environ.get("NEXUS", str(RELEASE / "nexus"))
-PACKAGES = HERE / "node_modules/@modelcontextprotocol"
+PACKAGES = ROOT / "node_modules/@modelcontextprotocol"
 EVERYTHING = ["node", "--import", str(HERE / "loopback.js"), str(PACKAGES / "server-everything/dist/index.js")]
 FILESYSTEM = ["node", str(PACKAGES / "server-filesystem/dist/index.js")]
 FIXTURE = [sys.executable, str(HERE / "fixture_server.py")]
@@ -22,12 +25,21 @@ FIXTURE = [sys.executable, str(HERE / "fixture_server.py")]
 class Home:
     """One identity with its log."""
 
-    def __init__(self, folder):
-        self.folder = folder
-        self.command = ["env", f"NEXUS_HOME={folder}", NEXUS]
+    def __init__(self, folder, database="", project="", cwd=None):
+        self.folder, self.database, self.cwd = folder, database, cwd
+        settings = [f"NEXUS_HOME={folder}", f"NEXUS_DATABASE_URL={database}", f"NEXUS_PROJECT={project}"]
+        self.command = ["env", *settings, NEXUS]
 
     def run(self, *args, stdin=None):
-        return subprocess.run([*self.command, *map(str, args)], input=stdin, capture_output=True, text=True)
+        command = [*self.command, *map(str, args)]
+        return subprocess.run(command, input=stdin, capture_output=True, text=True, cwd=self.cwd)
+
+    def token(self, role, *options):
+        return self.json("token", "create", "--role", role, *options)[0]["token"]
+
+    def keys(self):
+        (self.folder / "keys.json").write_text(self.run("key", "export").stdout)
+        return self.folder / "keys.json"
 
     def json(self, *args):
         done = self.run(*args, "--json")
@@ -94,12 +106,6 @@ def git(folder, *args):
     subprocess.run(["git", *identity, *args], cwd=folder, capture_output=True, check=True)
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 def is_open(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
@@ -112,8 +118,36 @@ def eventually(is_so):
         time.sleep(0.05)
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def home(request, tmp_path):
+    return Home(
+        tmp_path / "home", request.getfixturevalue("postgres").new_database() if request.param == "postgres" else ""
+    )
+
+
 @pytest.fixture
 def world(tmp_path):
     world = World(tmp_path)
     yield world
     world.stop()
+
+
+@pytest.fixture
+def serve():
+    servers = []
+    yield lambda *args, **options: servers.append(Server(*args, **options)) or servers[-1]
+    for server in servers:
+        server.kill()
+
+
+@pytest.fixture
+def providers():
+    providers = Providers()
+    yield providers
+    providers.shutdown()

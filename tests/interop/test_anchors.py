@@ -8,9 +8,9 @@ import urllib.request
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from conftest import HERE, RELEASE, eventually, free_port
+from conftest import RELEASE, ROOT, eventually, free_port
 
-ANVIL = [next(HERE.glob("node_modules/@foundry-rs/anvil-*/bin/anvil")), "--host", "127.0.0.1", "--port", "PORT"]
+ANVIL = [next(ROOT.glob("node_modules/@foundry-rs/anvil-*/bin/anvil")), "--host", "127.0.0.1", "--port", "PORT"]
 CONFIG = """[tsa]
 default_tsa = t
 [t]

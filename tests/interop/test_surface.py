@@ -13,10 +13,10 @@ from pathlib import Path
 
 import packages
 import pytest
-from conftest import HERE, NEXUS, git
+from conftest import HERE, NEXUS, ROOT, git
 from packages import run
 
-PRETTIER = [HERE / "node_modules/.bin/prettier", "--write", "--log-level=error", "--no-config", "--print-width=50"]
+PRETTIER = [ROOT / "node_modules/.bin/prettier", "--write", "--log-level=error", "--no-config", "--print-width=50"]
 PRETTIER += ["--no-semi", "--single-quote", "--use-tabs", "--quote-props=consistent", "--arrow-parens=avoid"]
 BLACK = [sys.executable, "-I", "-m", "black", "--quiet", "--fast", "--line-length=50"]
 RUSTFMT = ["rustfmt", "--edition=2024", "--config=max_width=60,hard_tabs=true"]

@@ -104,6 +104,11 @@ impl SecretKey {
         PublicKey(self.0.verifying_key())
     }
 
+    /// The signature of a JWS, whose two parts are in Base64url.
+    pub fn sign_jws(&self, protected: &str, payload: &str) -> String {
+        self.sign_base64(format!("{protected}.{payload}").as_bytes())
+    }
+
     pub(crate) fn sign(&self, message: &[u8]) -> [u8; 64] {
         self.0.sign(message).to_bytes()
     }

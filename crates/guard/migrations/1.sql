@@ -52,3 +52,9 @@ CREATE TABLE cache (
     value BLOB NOT NULL
 ) STRICT;
 CREATE INDEX cache_by_age ON cache (time);
+
+-- What the other clones of the team last shared.
+CREATE TABLE team (
+    single INTEGER PRIMARY KEY CHECK (single = 1),
+    data TEXT NOT NULL
+) STRICT;

@@ -5,6 +5,7 @@
 
 mod check;
 mod code;
+pub mod demo;
 mod ground;
 mod lines;
 mod packet;
@@ -16,6 +17,7 @@ mod scan;
 mod session;
 mod state;
 mod status;
+pub mod team;
 mod text;
 mod write;
 

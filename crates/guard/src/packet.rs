@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use nexus_surface::Hash;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Reference;
@@ -14,7 +15,7 @@ const EXCERPT_BYTES: usize = 500;
 const NAME_BYTES: usize = 200;
 
 /// What the guard says to a plan. Of several, the last in this order counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
     /// Nothing that it relies on has changed.
@@ -37,9 +38,9 @@ impl fmt::Display for Decision {
 macro_rules! codes {
     ($($code:ident $name:literal $decision:ident,)*) => {
         /// The stable name of a kind of finding.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
         pub enum Code {
-            $(#[doc = $name] #[serde(rename = $name)] $code,)*
+            $(#[allow(missing_docs)] #[serde(rename = $name)] $code,)*
         }
 
         impl Code {
@@ -71,13 +72,14 @@ codes! {
     ChangedElsewhere "changed-elsewhere" Warn,
     PlannedElsewhere "planned-elsewhere" Warn,
     AddedElsewhere "added-elsewhere" Warn,
+    TeamUnreachable "team-unreachable" Warn,
     DistantChange "distant-change" Warn,
     CompatibleChange "compatible-change" Warn,
     BodyChanged "body-changed" Warn,
 }
 
 /// One thing that a plan should know.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     /// Its kind.
     pub code: Code,
@@ -152,7 +154,7 @@ fn clipped(text: &str, bytes: usize) -> String {
 }
 
 /// What broke, who did it, and what to do.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Replan {
     /// The gravest first.
     pub changes: Vec<Finding>,

@@ -14,7 +14,7 @@ use crate::{Decision, Replan};
 pub(crate) const IDLE_LIMIT: i64 = 4 * 3_600_000;
 
 /// How much a plan depends on a claim.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Weight {
     /// A little.
@@ -40,6 +40,12 @@ pub struct Reference {
 impl Reference {
     pub(crate) fn to(path: &str, symbol: &str) -> Self {
         Self { path: path.to_owned(), symbol: Some(symbol.to_owned()) }
+    }
+
+    /// Reads `PATH` or `PATH#SYMBOL`, with a path from the top of the worktree.
+    pub(crate) fn parse(text: &str) -> Self {
+        text.split_once('#')
+            .map_or(Self { path: text.to_owned(), symbol: None }, |(path, symbol)| Self::to(path, symbol))
     }
 
     pub(crate) fn covers_file(&self, path: &str) -> bool {

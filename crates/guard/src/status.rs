@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::check::{Check, Desk, Findings};
 use crate::code::Memory;
@@ -17,7 +18,7 @@ use crate::{Code, Decision, Guard, Reference, Replan, Repo, Step, Weight};
 const HALF_LIFE: f64 = 30.0 * 60_000.0;
 
 /// The state of one claim.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ClaimStatus {
     /// Its file.
     pub path: String,
@@ -26,11 +27,11 @@ pub struct ClaimStatus {
     /// Its weight.
     pub weight: Weight,
     /// `valid`, `unknown` or `invalidated`.
-    pub state: &'static str,
+    pub state: String,
 }
 
 /// The state of one plan.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PlanStatus {
     /// Its id.
     pub plan: String,
@@ -58,7 +59,8 @@ pub struct PlanStatus {
 }
 
 /// The state of a repository.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[schemars(rename = "GuardStatus")]
 pub struct Status {
     /// The plans' drift, each weighted by its worst claim.
     pub agi: f64,
@@ -97,8 +99,7 @@ pub(crate) fn peek(desk: &Desk, plan: &Plan) -> Findings {
 }
 
 pub(crate) fn of(state: &State) -> Status {
-    let (mut desks, mut files, mut status) = (HashMap::new(), BTreeMap::new(), Status::default());
-    let (mut drift, mut whole) = (0.0, 0.0);
+    let (mut desks, mut plans) = (HashMap::new(), Vec::new());
     for plan in state.in_flight().into_iter().filter(|plan| !plan.claims.is_empty() || !plan.writes.is_empty()) {
         let desk = match desks.entry(plan.worktree.clone()) {
             Entry::Occupied(known) => known.into_mut(),
@@ -107,12 +108,6 @@ pub(crate) fn of(state: &State) -> Status {
         let Some(desk) = desk else { continue };
         let findings = peek(desk, &plan);
         let judged = || plan.claims.iter().zip(findings.by_claim.iter().copied());
-        judged()
-            .for_each(|(claim, decision)| *files.entry(claim.path.clone()).or_default() |= decision > Decision::Warn);
-        let agi = agi(&plan.claims, &findings.by_claim);
-        let worst =
-            judged().map(|(claim, decision)| (decision, claim.weight)).max().map_or(0.0, |(_, weight)| worth(weight));
-        (drift, whole) = (drift + agi * worst, whole + worst);
         // A write that was stopped is no longer there to check, and a third block is not counted here.
         let is_live =
             |decision| plan.is_session || decision == Decision::Escalate && findings.decision() == Decision::Block;
@@ -121,14 +116,14 @@ pub(crate) fn of(state: &State) -> Status {
             path: claim.path.clone(),
             symbol: claim.symbol.clone(),
             weight: claim.weight,
-            state: ["valid", "unknown", "invalidated", "invalidated"][decision as usize],
+            state: ["valid", "unknown", "invalidated", "invalidated"][decision as usize].to_owned(),
         };
-        status.plans.push(PlanStatus {
+        plans.push(PlanStatus {
             decision: told.map_or(findings.decision(), |told| told.decision),
             replan: told.map(|told| told.replan.clone()).or_else(|| findings.packet(&plan, "")),
             claims: judged().map(claim).collect(),
             writes: plan.writes.iter().map(Reference::to_string).collect(),
-            agi,
+            agi: agi(&plan.claims, &findings.by_claim),
             plan: plan.id,
             actor: plan.actor,
             description: plan.description,
@@ -137,8 +132,22 @@ pub(crate) fn of(state: &State) -> Status {
             declared: plan.declared,
         });
     }
-    let invalidated = files.values().filter(|is_invalidated: &&bool| **is_invalidated).count();
-    Status { agi: ratio(drift, whole), adi: ratio(invalidated as f64, files.len() as f64), ..status }
+    Status::of(plans)
+}
+
+impl Status {
+    /// These plans, with their indexes.
+    pub fn of(plans: Vec<PlanStatus>) -> Self {
+        let (mut files, mut drift, mut whole) = (BTreeMap::<_, bool>::new(), 0.0, 0.0);
+        for plan in &plans {
+            let gravity = |claim: &ClaimStatus| (claim.state == "invalidated", claim.state != "valid", claim.weight);
+            plan.claims.iter().for_each(|claim| *files.entry(&claim.path).or_default() |= gravity(claim).0);
+            let worst = plan.claims.iter().map(gravity).max().map_or(0.0, |(.., weight)| worth(weight));
+            (drift, whole) = (drift + plan.agi.clamp(0.0, 1.0) * worst, whole + worst);
+        }
+        let invalidated = files.values().filter(|is_invalidated| **is_invalidated).count();
+        Self { agi: ratio(drift, whole), adi: ratio(invalidated as f64, files.len() as f64), plans }
+    }
 }
 
 impl Guard {

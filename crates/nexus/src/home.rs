@@ -1,16 +1,50 @@
 //! Where this user's keys and log are.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
-use nexus_store::{Log, Store};
+use anyhow::{Context, Result, ensure};
+use nexus_network::requests::Job;
+use nexus_store::{Log, Place, Store};
 
-/// Opens `NEXUS_HOME`, or else the platform's data folder.
-pub fn open() -> Result<Store> {
+static PROJECT: OnceLock<String> = OnceLock::new();
+
+/// Overrides `NEXUS_PROJECT`.
+pub fn choose_project(name: String) {
+    _ = PROJECT.set(name);
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The default project: in `NEXUS_DATABASE_URL`, or else in `NEXUS_HOME`, or else in the platform's data folder.
+pub fn root() -> Result<Place> {
     let chosen = std::env::var_os("NEXUS_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     let usual = || Some(directories::BaseDirs::new()?.data_local_dir().join("nexus"));
     let folder = chosen.or_else(usual).context("there is no data folder: set NEXUS_HOME")?;
-    Store::open(&folder).with_context(|| format!("cannot open {}", folder.display()))
+    Ok(Place { folder, database_url: variable("NEXUS_DATABASE_URL"), project: None })
+}
+
+/// The chosen project, which must exist, so that a slip of the pen makes no new one.
+pub fn place() -> Result<Place> {
+    let project = PROJECT.get().cloned().or_else(|| variable("NEXUS_PROJECT")).filter(|name| name != "default");
+    if let Some(name) = &project {
+        let is_known = connect(&root()?)?.read(|log| log.projects())?.contains(name);
+        ensure!(is_known, "there is no project `{name}` (see `nexus project list`)");
+    }
+    Ok(Place { project, ..root()? })
+}
+
+pub fn connect(place: &Place) -> Result<Store> {
+    Store::connect(place).with_context(|| match place.database_url {
+        Some(_) => "cannot open NEXUS_DATABASE_URL".to_owned(),
+        None => format!("cannot open {}", place.folder.display()),
+    })
+}
+
+pub fn open() -> Result<Store> {
+    connect(&place()?)
 }
 
 /// Opens the home to read its log, after ending the calls that a dead proxy left open.
@@ -22,7 +56,7 @@ pub fn open_recovered() -> Result<Store> {
     Ok(store)
 }
 
-/// The id of the trace that a person means: in full, without its `urn:uuid:`, or `last`.
+/// The id of the trace that a person means: in full, without its `urn:uuid:`, by its request, or `last`.
 pub fn trace_id(log: &Log, given: &str) -> Result<String> {
     let last = if given == "last" { log.last_trace()? } else { None };
     for candidate in last.into_iter().chain([given.to_owned(), format!("urn:uuid:{given}")]) {
@@ -30,5 +64,7 @@ pub fn trace_id(log: &Log, given: &str) -> Result<String> {
             return Ok(candidate);
         }
     }
-    anyhow::bail!("there is no trace `{given}` (see `nexus log list`)")
+    let job =
+        log.named::<Job>(given)?.with_context(|| format!("there is no trace `{given}` (see `nexus log list`)"))?;
+    Ok(job.trail.trace_id.clone())
 }

@@ -2,18 +2,21 @@
 
 mod batch;
 mod claims;
+mod demo;
+mod doctor;
 mod evidence;
 mod guard;
 mod home;
 mod input;
 mod model;
+mod network;
 mod terminal;
 mod verify;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -25,12 +28,17 @@ struct Cli {
     /// Print one JSON object a line, for programs
     #[arg(long, global = true)]
     json: bool,
+    /// The project to work in, instead of the default one [env: NEXUS_PROJECT]
+    #[arg(long, global = true, value_name = "NAME")]
+    project: Option<String>,
     #[command(subcommand)]
     command: Command,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play the whole story in a scratch home
+    Demo(demo::Args),
     /// Say which agent is wrong about what
     Verify(verify::Args),
     /// List the figures and names in a text, normalised
@@ -42,6 +50,12 @@ enum Command {
     /// Declare, check and end plans
     #[command(subcommand)]
     Plan(guard::plan::Command),
+    /// Open the dashboard on this repository's plans
+    Ui(network::serve::Ui),
+    /// Link this clone to a team's project, to see teammates' plans
+    Login(guard::team::Login),
+    /// Unlink this clone from its team
+    Logout,
     /// List the symbols of a folder, with their hashes
     Scan(guard::scan::Args),
     /// Serve the guard and the verifier as MCP tools
@@ -50,6 +64,31 @@ enum Command {
     Hook { client: guard::hook::Client },
     /// Stand in front of an MCP server, and sign a receipt for every tool call
     Proxy(Box<evidence::proxy::Args>),
+    /// Run the agent network and its dashboard
+    Serve(Box<network::serve::Args>),
+    /// Ask several agents, verify their answers, and settle on the verdict
+    Ask(Box<network::ask::Args>),
+    /// Register, list and remove agents
+    #[command(subcommand)]
+    Agent(network::agents::Command),
+    /// See and top up wallets
+    #[command(subcommand)]
+    Wallet(network::money::Wallet),
+    /// Rule on holds, disputes and challenges
+    #[command(subcommand)]
+    Review(network::money::Review),
+    /// Choose the documents that may ground a slash
+    #[command(subcommand)]
+    Source(network::trusted::Source),
+    /// Federate with other servers
+    #[command(subcommand)]
+    Peer(network::trusted::Peer),
+    /// Choose who may sign in through GitHub
+    #[command(subcommand)]
+    Member(network::trusted::Member),
+    /// Make and list projects
+    #[command(subcommand)]
+    Project(evidence::projects::Command),
     /// Read and audit the evidence log
     #[command(subcommand)]
     Log(evidence::log::Command),
@@ -71,6 +110,14 @@ enum Command {
     Provenance(evidence::provenance::Args),
     /// Record the log's checkpoint with the services in anchors.toml
     Anchor(evidence::anchor::Args),
+    /// Copy every project, with its keys, into a new folder
+    Backup { folder: std::path::PathBuf },
+    /// Copy a backup, or another home, into this unused home or database
+    Restore { folder: std::path::PathBuf },
+    /// Check the model, keys, hooks, database and clock
+    Doctor(model::Args),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// How a command ended. Of several results, the worst counts.
@@ -89,7 +136,7 @@ fn main() -> ExitCode {
     {
         return ExitCode::from(guard::hook::run(client));
     }
-    let Cli { json, command } = match Cli::try_parse() {
+    let Cli { json, project, command } = match Cli::try_parse() {
         Ok(cli) => cli,
         // To a client, exit code 2 from a hook would block every write.
         Err(usage) if usage.use_stderr() && std::env::args_os().nth(1).is_some_and(|word| word == "hook") => {
@@ -98,6 +145,7 @@ fn main() -> ExitCode {
         }
         Err(usage) => usage.exit(),
     };
+    project.into_iter().for_each(home::choose_project);
     let code = run(command, json).unwrap_or_else(|error| {
         // A reader such as `head` has seen enough, and needs no message.
         if error.downcast_ref::<std::io::Error>().is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
@@ -113,6 +161,27 @@ fn run(command: Command, json: bool) -> anyhow::Result<u8> {
     let outcome = match command {
         Command::Proxy(args) => return evidence::proxy::run(*args),
         Command::Hook { client } => return Ok(guard::hook::run(client)),
+        Command::Demo(args) => demo::run(args, &mut out),
+        Command::Doctor(model) => doctor::run(&model, &mut out),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "nexus", &mut script);
+            std::io::Write::write_all(&mut std::io::stdout(), &script).map(|()| Outcome::Green).map_err(Into::into)
+        }
+        Command::Serve(args) => network::serve::run(*args, &mut out),
+        Command::Ui(args) => network::serve::ui(args, &mut out),
+        Command::Ask(args) => network::ask::run(*args, &mut out),
+        Command::Agent(command) => network::agents::run(command, &mut out),
+        Command::Wallet(command) => network::money::wallet(command, &mut out),
+        Command::Review(command) => network::money::review(command, &mut out),
+        Command::Source(command) => network::trusted::source(command, &mut out),
+        Command::Peer(command) => network::trusted::peer(command, &mut out),
+        Command::Member(command) => network::trusted::member(command, &mut out),
+        Command::Project(command) => evidence::projects::run(command, &mut out),
+        Command::Backup { folder } => evidence::projects::backup(&folder, &mut out),
+        Command::Restore { folder } => evidence::projects::restore(&folder, &mut out),
+        Command::Login(args) => guard::team::login(args, &mut out),
+        Command::Logout => guard::team::logout(&mut out),
         Command::Init(args) => guard::init::run(&args, &mut out),
         Command::Status(args) => guard::status::run(&args, &mut out),
         Command::Plan(command) => guard::plan::run(command, &mut out),

@@ -1,17 +1,21 @@
 //! The entailment model behind `--model`, as the verifier's judge.
 
 use std::io::IsTerminal;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use nexus_entail::{DEFAULT_MODEL, Hub, Model, Progress};
+use nexus_entail::{DEFAULT_MODEL, Hub, Model, ModelFiles, Progress};
+use nexus_server::{Loaded, Loader};
 use nexus_verify::{Judge, JudgeError, Language, Scores};
 
-#[derive(clap::Args)]
+const NO_MODEL: &str = "no entailment model (`--model none` checks by rules alone)";
+
+#[derive(Clone, clap::Args)]
 pub struct Args {
     /// The entailment model: a Hugging Face name, a folder, or `none` for rules only
     #[arg(long, env = "NEXUS_MODEL", default_value = DEFAULT_MODEL, value_name = "NAME")]
-    model: String,
+    pub model: String,
 }
 
 pub struct Entailment(Model);
@@ -19,9 +23,28 @@ pub struct Entailment(Model);
 impl Args {
     /// Loads the model, and downloads it first if it is not cached. `None` for rules only.
     pub fn load(&self) -> Result<Option<Entailment>> {
-        if self.model == "none" {
+        if self.is_none() {
             return Ok(None);
         }
+        Ok(Some(Entailment(Model::load(&self.locate(&Hub::from_env())?).context(NO_MODEL)?)))
+    }
+
+    pub fn is_none(&self) -> bool {
+        self.model == "none"
+    }
+
+    /// For a server, which loads the model when a case first needs it.
+    pub fn loader(&self) -> Option<Loader> {
+        let args = self.clone();
+        let load = move || -> Result<Loaded> {
+            let model = args.load()?.context(NO_MODEL)?;
+            let digest = model.digest().to_owned();
+            Ok((Arc::new(model) as _, digest))
+        };
+        (!self.is_none()).then(|| Box::new(load) as _)
+    }
+
+    pub fn locate(&self, hub: &Hub) -> Result<ModelFiles> {
         let bar = ProgressBar::no_length();
         bar.set_style(ProgressStyle::with_template("downloading {msg} {bar:30} {bytes}/{total_bytes}, {eta} left")?);
         let mut show = |Progress { file, done, total }: Progress| {
@@ -34,10 +57,9 @@ impl Args {
             }
             bar.set_position(done);
         };
-        let files = Hub::from_env().locate(&self.model, &mut show);
+        let files = hub.locate(&self.model, &mut show);
         bar.finish_and_clear();
-        let model = files.and_then(|files| Model::load(&files));
-        Ok(Some(Entailment(model.context("no entailment model (`--model none` checks by rules alone)")?)))
+        files.context(NO_MODEL)
     }
 }
 

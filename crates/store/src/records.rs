@@ -211,6 +211,12 @@ impl Log<'_> {
         }
     }
 
+    /// Up to `limit` records after this number, oldest first.
+    pub fn after<T: Record>(&self, number: i64, limit: usize) -> Result<Vec<Arc<T>>> {
+        self.save_table(T::TABLE)?;
+        self.select("number > ? ORDER BY number LIMIT ?", (number, limit as i64))
+    }
+
     /// Up to `limit` records that are due at this time, the longest due first.
     pub fn due<T: Record>(&self, time: i64, limit: usize) -> Result<Vec<Arc<T>>> {
         self.save_table(T::TABLE)?;

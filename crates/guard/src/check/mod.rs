@@ -17,6 +17,7 @@ use crate::code::{Definition, Disk, Memory, Overlay, View};
 use crate::plan::{Claim, Plan, Standing};
 use crate::rules::Rules;
 use crate::state::State;
+use crate::team::Known;
 use crate::text::Text;
 use crate::write::Write;
 use crate::{Code, Decision, Finding, Reference, Replan, Repo};
@@ -28,6 +29,7 @@ const BLOCKS: u32 = 2;
 pub struct Desk<'a> {
     pub disk: Disk<'a>,
     pub rules: Rules,
+    team: Known,
     in_flight: OnceCell<Vec<Plan>>,
     worktrees: OnceCell<Vec<Disk<'a>>>,
     /// Source files with the time of their last change, newest first.
@@ -40,6 +42,7 @@ impl<'a> Desk<'a> {
         Ok(Self {
             rules: Rules::of(&disk)?,
             disk,
+            team: Known::load(state),
             in_flight: OnceCell::new(),
             worktrees: OnceCell::new(),
             by_age: OnceCell::new(),
@@ -47,7 +50,7 @@ impl<'a> Desk<'a> {
     }
 
     pub fn in_flight(&self) -> &[Plan] {
-        self.in_flight.get_or_init(|| self.disk.state.in_flight())
+        self.in_flight.get_or_init(|| self.disk.state.in_flight().into_iter().chain(self.team.plans()).collect())
     }
 
     /// Ignored files that are not code are where secrets live, so no copy of them is kept.
@@ -124,6 +127,7 @@ impl<'a, 's> Check<'a, 's> {
         findings.all.extend(
             self.write_overlaps().into_iter().chain(self.protected()).chain(self.planned_names()).filter(counts),
         );
+        findings.all.extend(self.outage().filter(counts));
         let mut keys = HashSet::new();
         findings.all.retain(|finding| keys.insert(finding.key));
         findings.all.sort_by_key(|finding| finding.code);
@@ -132,6 +136,12 @@ impl<'a, 's> Check<'a, 's> {
 
     fn rivals(&self) -> impl Iterator<Item = &Plan> {
         self.desk.in_flight().iter().filter(|other| other.owner != self.plan.owner)
+    }
+
+    fn outage(&self) -> Option<Finding> {
+        let (since, cause) = self.desk.team.outage.as_ref()?;
+        let message = format!("The team's server cannot be reached, so teammates' newest work is not seen: {cause}");
+        Some(Finding::new(Code::TeamUnreachable, "", None, message, since))
     }
 
     fn protected(&self) -> Vec<Finding> {

@@ -140,6 +140,20 @@ impl Check<'_, '_> {
                 findings.extend(finding.map(|finding| finding.by(&self.actor_in(other, path, &mine.name))));
             }
         }
+        let own = crate::team::version(mine);
+        let cut = |version: &str| version.split(' ').take(if counts_body { 2 } else { 1 }).collect::<String>();
+        for change in self.desk.team.teammates.iter().flat_map(|teammate| &teammate.changes) {
+            let is_about_it = (&change.path, &change.symbol) == (path, &mine.name) && !change.from.is_empty();
+            if is_about_it && cut(&change.to) != cut(&change.from) && cut(&change.to) != cut(&own) {
+                let what = if change.to.is_empty() { "removed or renamed" } else { "changed" };
+                let message =
+                    format!("`{}` in {path} was {what} in another clone, which is not merged here.", mine.name);
+                let finding =
+                    Finding::new(Code::ChangedElsewhere, path, Some(&mine.name), message, &change.to).by(&change.actor);
+                let is_shown = !change.signature.is_empty() && change.signature != mine.signature().trim();
+                findings.push(if is_shown { finding.showing(mine.signature(), &change.signature) } else { finding });
+            }
+        }
         // A completed plan's worktree may be gone, or on another branch, while its work still waits to be merged.
         let since = self.memory.belief(path).map_or(state.now, |belief| belief.time);
         for edit in state.edits(

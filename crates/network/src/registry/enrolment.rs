@@ -60,7 +60,10 @@ pub(super) fn check(agent: &Agent) -> Result<()> {
         (1..=128).contains(&agent.name.chars().count()) && agent.name.len() <= 256 && !agent.name.trim().is_empty(),
         "a name has 1 to 128 characters, and at most 256 bytes",
     )?;
-    address::endpoint(&agent.endpoint)?;
+    // One that only asks is never called.
+    if !agent.endpoint.is_empty() || !agent.capabilities.is_empty() {
+        address::endpoint(&agent.endpoint)?;
+    }
     invalid(
         agent.capabilities.len() <= 64 && to_json(agent)?.len() <= LISTING_BYTES,
         "a listing has at most 64 capabilities and 64 KiB",
@@ -120,7 +123,8 @@ impl Books<'_, '_> {
                     2.0 * own.intersection(&theirs).count() as f64 >= ALIKE * (own.len() + theirs.len()) as f64
                 })
             };
-            let is_same_place = (&other.endpoint, &other.model) == (&agent.endpoint, &agent.model);
+            let is_same_place =
+                !agent.endpoint.is_empty() && (&other.endpoint, &other.model) == (&agent.endpoint, &agent.model);
             other.id != agent.id && (is_same_place || shares_a_job && !own.is_empty() && is_same_words())
         };
         if agent.cluster.is_none()

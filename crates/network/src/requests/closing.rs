@@ -231,7 +231,7 @@ impl Books<'_, '_> {
             let Some(seat) = job.seats.iter().find(|seat| seat.agent == *agent) else { continue };
             let (settlement, reason) = match fate {
                 // Agreement within one party is no check.
-                Fate::Pay if voices < 2 && judgement.case.sources.is_empty() || !job.trusts_sources && voices < 2 => {
+                Fate::Pay if voices < 2 && (judgement.case.sources.is_empty() || !job.trusts_sources) => {
                     ("paid", Reason::Success)
                 }
                 Fate::Pay => ("paid", Reason::VerifiedSuccess),

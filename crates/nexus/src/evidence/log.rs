@@ -32,7 +32,7 @@ pub enum Command {
         /// A trace's id, `last`, or an entry's index
         trace: String,
     },
-    /// Check that no entry was edited, dropped, reordered or rolled back
+    /// Check that no entry was edited, dropped, reordered or rolled back, and that the balances add up
     Audit {
         /// An earlier checkpoint, or a pack, that the log must extend; may be repeated
         #[arg(long, value_name = "FILE")]
@@ -146,7 +146,13 @@ fn earlier_note(path: &Path) -> Result<String> {
 
 fn audit(against: &[PathBuf], out: &mut Output) -> Result<Outcome> {
     let earlier: Vec<_> = against.iter().map(|path| earlier_note(path)).collect::<Result<_>>()?;
-    let audit = home::open().and_then(|mut store| Ok(store.audit(&earlier)?));
+    let audit = home::open().and_then(|mut store| {
+        let checkpoint = store.audit(&earlier)?;
+        match store.read(nexus_network::money::audit) {
+            Err(nexus_network::Error::Store(cause)) => Err(cause.into()),
+            books => Ok(books.map(|_| checkpoint)?),
+        }
+    });
     Ok(match audit.map_err(anyhow::Error::downcast) {
         Err(Ok(Error::Damaged(fault))) => {
             out.result(

@@ -5,6 +5,7 @@ pub mod credential;
 pub mod key;
 pub mod log;
 pub mod pack;
+pub mod projects;
 pub mod provenance;
 pub mod proxy;
 pub mod token;
@@ -17,7 +18,7 @@ use nexus_evidence::{Trust, summary};
 
 use crate::input;
 
-fn read_trust(path: &Path) -> Result<Trust> {
+pub fn read_trust(path: &Path) -> Result<Trust> {
     Trust::parse(&input::text(path)?)
         .with_context(|| format!("{} is not a trust file, as `nexus key export` writes", input::name(path)))
 }

@@ -16,7 +16,7 @@ use crate::{Outcome, home, input, model, verify};
 pub enum Command {
     /// Print one trace as a Dispute Pack, which a stranger can check offline
     Export {
-        /// The trace's id, or `last`
+        /// The trace's id, its request's, or `last`
         trace: String,
         /// Add the arguments and outputs, with their salts
         #[arg(long)]

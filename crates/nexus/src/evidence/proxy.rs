@@ -87,7 +87,7 @@ fn label(text: &str) -> Result<String> {
     Ok(text.to_owned())
 }
 
-fn address(text: &str) -> Result<SocketAddr> {
+pub fn address(text: &str) -> Result<SocketAddr> {
     let port =
         text.strip_prefix("localhost:").unwrap_or(text).parse().map(|port| SocketAddr::from(([127, 0, 0, 1], port)));
     port.or_else(|_| text.parse()).context("expected a port, or an address such as 127.0.0.1:9600")

@@ -11,9 +11,12 @@ use crate::{Outcome, home};
 pub enum Command {
     /// Make a token. It is shown only now
     Create {
-        /// `viewer` reads evidence over HTTP; `operator` also calls tools
-        #[arg(long, value_parser = ["operator", "viewer"])]
+        /// `operator` does everything, `viewer` reads, `enrol` registers agents, and `editor` shares a clone's plans
+        #[arg(long, value_parser = ["operator", "viewer", "enrol", "editor"])]
         role: String,
+        /// Let the agents of this enrol token be at loopback or private addresses
+        #[arg(long)]
+        allow_private: bool,
     },
     /// List the tokens by their ids
     List,
@@ -26,13 +29,16 @@ pub enum Command {
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
     let mut store = home::open()?;
+    // An agent's key goes with its agent.
+    let tokens: Vec<_> = store.read(|log| log.tokens())?.into_iter().filter(|token| token.role != "agent").collect();
     match command {
-        Command::Create { role } => {
-            let token = store.write(|tx| tx.create_token(&role, "", None))?;
+        Command::Create { role, allow_private } => {
+            ensure!(!allow_private || role == "enrol", "--allow-private is for an enrol token");
+            let token = store.write(|tx| tx.create_token(&role, if allow_private { "private" } else { "" }, None))?;
             out.result(&json!({ "token": token }), &token)?;
         }
         Command::List => {
-            for Token { id, role, created, .. } in store.read(|log| log.tokens())? {
+            for Token { id, role, created, .. } in tokens {
                 out.result(
                     &json!({ "id": id, "role": role, "created": created.to_string() }),
                     format!("{id}  {role:<8}  {created}"),
@@ -40,7 +46,8 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
             }
         }
         Command::Revoke { id } => {
-            ensure!(store.write(|tx| tx.revoke_token(&id))?, "no token has that id (see `nexus token list`)");
+            ensure!(tokens.iter().any(|token| token.id == id), "no token has that id (see `nexus token list`)");
+            store.write(|tx| tx.revoke_token(&id))?;
             out.result(&json!({ "revoked": id }), format!("{id} is revoked"))?;
         }
     }

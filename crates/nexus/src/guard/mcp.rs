@@ -115,10 +115,11 @@ impl Server {
         let Self { args, plans, .. } = self.clone();
         answer(move || {
             let Plans { guard, last } = &mut *plans.lock().unwrap_or_else(PoisonError::into_inner);
-            match guard {
-                Some(guard) => work(guard, last),
-                None => work(guard.insert(super::open(&args.dir)?), last),
-            }
+            let guard = match guard {
+                Some(guard) => guard,
+                None => guard.insert(super::open(&args.dir)?),
+            };
+            super::team::in_touch(guard, |guard| work(guard, last))
         })
         .await
     }

@@ -7,6 +7,7 @@ pub mod plan;
 mod planner;
 pub mod scan;
 pub mod status;
+pub mod team;
 
 use std::path::Path;
 
@@ -29,7 +30,10 @@ pub fn open(folder: &Path) -> Result<Guard> {
 
 /// Signs each step of a plan into the evidence log, which is only opened once there is one.
 fn recorder() -> Recorder {
-    let mut store = None::<Store>;
+    recorder_into(None)
+}
+
+pub fn recorder_into(mut store: Option<Store>) -> Recorder {
     Box::new(move |Event { step, plan, actor, detail }| {
         let store = match &mut store {
             Some(store) => store,

@@ -106,8 +106,11 @@ pub fn styled(decision: Decision) -> String {
 }
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
+    super::team::in_touch(&mut super::open(Path::new("."))?, |guard| act(guard, command, out))
+}
+
+fn act(guard: &mut Guard, command: Command, out: &mut Output) -> Result<Outcome> {
     let here = Path::new(".");
-    let mut guard = super::open(here)?;
     match command {
         Command::Declare(args) => {
             let Declare { actor, description, uses, low, high, critical, writes, planner } = *args;
@@ -117,7 +120,7 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
                 .into_iter()
                 .flat_map(|(all, weight)| all.into_iter().map(move |given| (given, weight)))
                 .collect();
-            let declared = declare(&mut guard, here, Worded { actor, description, uses, writes }, &planner)?;
+            let declared = declare(guard, here, Worded { actor, description, uses, writes }, &planner)?;
             // The id alone goes to standard output, for `plan=$(nexus plan declare …)`.
             out.result(&declared, &declared.plan)?;
             declared

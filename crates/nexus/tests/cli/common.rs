@@ -7,7 +7,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// A scratch folder to run the binary in.
-pub struct Sandbox(TempDir);
+pub struct Sandbox(TempDir, String);
 
 #[derive(Debug)]
 pub struct Run {
@@ -21,8 +21,18 @@ pub fn repository() -> PathBuf {
 }
 
 impl Sandbox {
+    /// Its home is in a new database of the server at `NEXUS_TEST_POSTGRES`, if that is set.
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        let Ok(server) = std::env::var("NEXUS_TEST_POSTGRES") else { return Self::on_sqlite() };
+        let name = format!("test_{:.16}", nexus_store::random().to_string());
+        let made = Command::new("psql").args([&server, "--quiet", "--command", &format!("CREATE DATABASE {name}")]).status();
+        assert!(made.unwrap().success());
+        Self(TempDir::new().unwrap(), format!("{server}/{name}"))
+    }
+
+    /// For a test that handles the home's files.
+    pub fn on_sqlite() -> Self {
+        Self(TempDir::new().unwrap(), String::new())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -37,7 +47,7 @@ impl Sandbox {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nexus"));
         command.args(args).current_dir(self.0.path()).env_remove("NEXUS_MODEL").env_remove("CLICOLOR_FORCE");
-        command.env("NEXUS_HOME", self.path("home"));
+        command.env("NEXUS_HOME", self.path("home")).env("NEXUS_DATABASE_URL", &self.1).env_remove("NEXUS_PROJECT");
         command
     }
 

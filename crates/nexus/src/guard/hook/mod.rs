@@ -13,6 +13,7 @@ use call::{Call, Moment};
 use nexus_guard::{Action, Change, Decision, Guard, Repo, Ruling};
 use serde_json::{Value, json};
 
+use super::team::Patience;
 use crate::{input, terminal};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -126,12 +127,22 @@ fn rule(client: Client, call: &Call, reply: &mut Reply) -> Result<()> {
                 record(event).or_else(|cause| Ok(faults.send(format!("Nexus could not log this step: {cause:#}"))?))
             }),
         )?;
+        let may_write = !action.changes.is_empty() || action.is_sweeping;
+        if may_write && call.moment == Moment::Before {
+            super::team::sync(&mut guard, Patience::Little)?;
+        }
         let Ruling { decision, replan } = match call.moment {
             Moment::Before => guard.before(&call.actor, &action, matches!(client, Client::Cursor | Client::Gemini))?,
             Moment::After | Moment::Silently => guard.after(&call.actor, &action, call.moment == Moment::After)?,
             Moment::End => guard.leave(&call.actor).map(|()| Ruling::default())?,
             Moment::Other => Ruling::default(),
         };
+        if call.moment == Moment::End || (may_write && call.moment != Moment::Before) || decision > Decision::Warn {
+            // A block stands even if it cannot be shared.
+            reply
+                .faults
+                .extend(super::team::sync(&mut guard, Patience::Little).err().map(|cause| format!("{cause:#}")));
+        }
         reply.faults.extend(failed.try_iter());
         if let Some(replan) = replan.filter(|_| decision > reply.decision) {
             let lead = [

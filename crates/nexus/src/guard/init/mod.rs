@@ -97,6 +97,27 @@ fn write(file: &Path, text: Option<&str>) -> Result<()> {
     Ok(new.persist(&file).map(drop)?)
 }
 
+/// A hook that cannot start would leave every write unchecked, and say nothing.
+fn program() -> Result<String> {
+    Ok(if on_path("nexus") { "nexus".to_owned() } else { std::env::current_exe()?.display().to_string() })
+}
+
+/// The files that `nexus init` would change.
+pub fn outdated(repo: &Repo) -> Result<Vec<String>> {
+    let mut files = Vec::new();
+    for setting in CLIENTS
+        .into_iter()
+        .filter(|client| is_in_use(*client, repo.root()))
+        .flat_map(|client| Setting::of(client, repo))
+    {
+        let text = read(&setting.file)?.unwrap_or_default();
+        if setting.install(&text, &program()?).ok() != Some(text) {
+            files.push(setting.file.strip_prefix(repo.root()).unwrap_or(&setting.file).display().to_string());
+        }
+    }
+    Ok(files)
+}
+
 pub fn run(args: &Args, out: &mut Output) -> Result<Outcome> {
     let repo = super::repo(Path::new("."))?;
     let is_chosen = |client: &Client| {
@@ -107,8 +128,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Outcome> {
         }
     };
     let clients: Vec<_> = CLIENTS.into_iter().filter(is_chosen).collect();
-    // A hook that cannot start would leave every write unchecked, and say nothing.
-    let program = if on_path("nexus") { "nexus".to_owned() } else { std::env::current_exe()?.display().to_string() };
+    let program = program()?;
     let record = repo.state_file("init.json")?;
     let mut originals: BTreeMap<PathBuf, Original> =
         read(&record)?.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();

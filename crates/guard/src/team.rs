@@ -1,0 +1,233 @@
+//! What linked clones tell each other: paths, names, signatures and hashes, and never a body or a description.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use nexus_surface::{Hash, Kind, Language};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::check::Desk;
+use crate::code::{Definition, Memory, View};
+use crate::plan::{Claim, Plan, Reach};
+use crate::state::State;
+use crate::{Finding, Guard, PlanStatus, Reference, Replan, Repo, status};
+
+/// How far back edits are shared, in milliseconds, and the most changes that are.
+const SHARED_FOR: i64 = 24 * 3_600_000;
+const CHANGES: usize = 500;
+const SIGNATURE_BYTES: usize = 400;
+
+/// A symbol that an actor has changed, whether or not that is pushed.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SymbolChange {
+    /// Who.
+    pub actor: String,
+    /// The file.
+    pub path: String,
+    /// The symbol.
+    pub symbol: String,
+    /// Its contract and body hashes before. Empty for a new symbol.
+    pub from: String,
+    /// The same now. Empty for one that is gone.
+    pub to: String,
+    /// Its signature now.
+    pub signature: String,
+}
+
+/// What one clone shares.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Shared {
+    /// Its plans in flight.
+    pub plans: Vec<PlanStatus>,
+    /// What its actors have changed lately.
+    pub changes: Vec<SymbolChange>,
+}
+
+/// A person's ruling, from the dashboard.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Ruled {
+    /// The plan.
+    pub plan: String,
+    /// Whether it goes on or ends.
+    pub may_go_on: bool,
+    /// Who ruled.
+    pub by: String,
+}
+
+/// What a clone is told.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Team {
+    /// What each other clone shares.
+    pub teammates: Vec<Shared>,
+    /// The rulings on this clone's plans.
+    pub rulings: Vec<Ruled>,
+}
+
+/// The team as a clone last knew it.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Known {
+    pub teammates: Vec<Shared>,
+    /// Since when the server cannot be reached, and why.
+    pub outage: Option<(i64, String)>,
+}
+
+impl Known {
+    pub fn load(state: &State) -> Self {
+        state
+            .rows("SELECT data FROM team", [], |row| Ok(serde_json::from_str(row.get_ref(0)?.as_str()?).ok()))
+            .pop()
+            .flatten()
+            .unwrap_or_default()
+    }
+
+    /// The teammates' plans, as rivals of the local ones.
+    pub fn plans(&self) -> impl Iterator<Item = Plan> {
+        self.teammates.iter().flat_map(|teammate| &teammate.plans).map(|shared| {
+            let claims = shared.claims.iter().map(|own| Claim {
+                path: own.path.clone(),
+                symbol: own.symbol.clone(),
+                weight: own.weight,
+                reach: Reach::Own,
+                pinned: 0,
+            });
+            let (id, actor, is_session) = (shared.plan.clone(), shared.actor.clone(), shared.is_session);
+            Plan {
+                owner: id.clone(),
+                id,
+                actor,
+                is_session,
+                claims: claims.collect(),
+                writes: shared.writes.iter().map(|write| Reference::parse(write)).collect(),
+                ..Plan::default()
+            }
+        })
+    }
+}
+
+pub(crate) fn version(symbol: &nexus_surface::Symbol) -> String {
+    format!("{} {}", symbol.contract.hash(), symbol.body)
+}
+
+/// Each symbol that differs between two texts: its name, its versions, and its new signature.
+fn differences(state: &State, path: &str, before: Hash, after: Hash) -> Vec<[String; 4]> {
+    state.cached(Hash::value(("differences", nexus_surface::VERSION, path, before, after)), || {
+        let sources = [before, after].map(|hash| state.source(path, &state.text(hash)));
+        let (Ok(old), Ok(new)) = (&sources[0].surface, &sources[1].surface) else { return Vec::new() };
+        let names = old
+            .symbols
+            .iter()
+            .chain(new.symbols.iter().filter(|symbol| old.get(&symbol.name).is_none()))
+            .filter(|symbol| symbol.kind != Kind::Test);
+        let difference = |name: &String| {
+            // What shows the contract of anything else has values in it.
+            let shown = new.get(name).filter(|symbol| {
+                matches!(symbol.kind, Kind::Function | Kind::Method | Kind::Interface | Kind::Type)
+                    && (symbol.signature_end < symbol.span.1
+                        || matches!(symbol.kind, Kind::Interface | Kind::Type) && !path.ends_with(".rs"))
+            });
+            let signature = shown
+                .map(|symbol| Definition::new(path, &sources[1], symbol).signature().trim().to_owned())
+                .filter(|text| text.len() <= SIGNATURE_BYTES);
+            [
+                name.clone(),
+                old.get(name).map(version).unwrap_or_default(),
+                new.get(name).map(version).unwrap_or_default(),
+                signature.unwrap_or_default(),
+            ]
+        };
+        names.map(|symbol| difference(&symbol.name)).filter(|[_, from, to, _]| from != to).collect()
+    })
+}
+
+fn changes(state: &State, name: &str) -> Result<Vec<SymbolChange>> {
+    let settled = state.edits("time > ? AND is_settled", [state.now - SHARED_FOR]).into_iter().rev();
+    let mut edits: Vec<_> = settled
+        .filter_map(|edit| Some((state.plan(&edit.plan)?.actor.clone(), edit.path, edit.before, edit.after?)))
+        .collect();
+    // A declared plan's edits are only recorded when it completes.
+    for (plan, repo) in state
+        .in_flight()
+        .iter()
+        .filter(|plan| !plan.is_session)
+        .filter_map(|plan| Some((plan, Repo::at(&plan.worktree)?)))
+    {
+        let desk = Desk::new(state, repo)?;
+        let memory = Memory::of(&plan.id, &desk.disk);
+        for (path, base) in
+            memory.paths().into_iter().filter_map(|path| Some((path.clone(), memory.belief(&path)?.base?)))
+        {
+            let current = desk.disk.text(&path);
+            edits.extend(
+                (current.hash != base).then(|| (plan.actor.clone(), path, base, state.hold(&plan.id, &current))),
+            );
+        }
+    }
+    let mut changes = BTreeMap::<_, (usize, SymbolChange)>::new();
+    for (at, (actor, path, before, after)) in
+        edits.into_iter().filter(|(_, path, ..)| Language::of(path).is_some()).enumerate()
+    {
+        for [symbol, from, to, signature] in differences(state, &path, before, after) {
+            let key = (path.clone(), symbol.clone());
+            let from = changes.remove(&key).map_or(from, |(_, earlier)| earlier.from);
+            changes.insert(
+                key,
+                (
+                    at,
+                    SymbolChange { actor: format!("{actor}@{name}"), path: path.clone(), symbol, from, to, signature },
+                ),
+            );
+        }
+    }
+    let mut changes: Vec<_> = changes.into_values().filter(|(_, change)| change.from != change.to).collect();
+    changes.sort_by_key(|(at, _)| std::cmp::Reverse(*at));
+    Ok(changes.into_iter().take(CHANGES).map(|(_, change)| change).collect())
+}
+
+fn without_code(plan: PlanStatus, name: &str) -> PlanStatus {
+    let bare = |finding: Finding| {
+        let message =
+            format!("{}: {}", finding.code, Reference { path: finding.path.clone(), symbol: finding.symbol.clone() });
+        Finding { message, before: None, after: None, ..finding }
+    };
+    let replan = plan.replan.map(|replan| Replan { changes: replan.changes.into_iter().map(bare).collect(), ..replan });
+    PlanStatus {
+        actor: format!("{}@{name}", plan.actor),
+        description: String::new(),
+        worktree: Default::default(),
+        replan,
+        ..plan
+    }
+}
+
+impl Guard {
+    /// What this clone tells its team. `name` says whose it is.
+    pub fn shared(&mut self, name: &str) -> Result<Shared> {
+        self.transact(|state, _| {
+            Ok(Shared {
+                plans: status::of(state).plans.into_iter().map(|plan| without_code(plan, name)).collect(),
+                changes: changes(state, name)?,
+            })
+        })
+    }
+
+    /// Takes in what the server said, or why it said nothing. With `None`, the clone is no longer linked.
+    pub fn hear(&mut self, told: Option<Result<Team, String>>) -> Result<()> {
+        let rulings = told.iter().flatten().flat_map(|team| team.rulings.clone()).collect::<Vec<_>>();
+        self.transact(|state, _| {
+            let old = Known::load(state);
+            let known = match told {
+                None => Known::default(),
+                Some(Ok(Team { teammates, .. })) => Known { teammates, outage: None },
+                Some(Err(cause)) => {
+                    Known { outage: Some((old.outage.as_ref().map_or(state.now, |(since, _)| *since), cause)), ..old }
+                }
+            };
+            state.execute("INSERT OR REPLACE INTO team VALUES (1, ?)", [serde_json::to_string(&known)?]);
+            Ok(())
+        })?;
+        // The plan may have ended or moved on since the ruling.
+        rulings.iter().for_each(|Ruled { plan, may_go_on, by }| _ = self.resolve(plan, *may_go_on, by));
+        Ok(())
+    }
+}

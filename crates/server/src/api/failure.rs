@@ -1,0 +1,92 @@
+//! Why a call gets no result.
+
+use std::fmt;
+
+use axum::Json;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use nexus_network::{Error, Refusal};
+use serde_json::json;
+
+#[derive(Debug)]
+pub struct Failure {
+    pub status: StatusCode,
+    pub message: String,
+    /// Where a malformed input is so.
+    place: Vec<String>,
+}
+
+impl Failure {
+    pub fn new(status: StatusCode, message: impl ToString) -> Self {
+        Self { status, message: message.to_string(), place: vec!["body".to_owned()] }
+    }
+
+    pub fn malformed(place: Vec<String>, cause: impl ToString) -> Self {
+        Self { place, ..Self::invalid(cause) }
+    }
+
+    pub fn invalid(cause: impl ToString) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, cause)
+    }
+
+    pub fn unavailable(cause: impl ToString) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, cause)
+    }
+
+    pub fn overloaded() -> Self {
+        Self::unavailable("the server has too much in hand; try again shortly")
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match &error {
+            Error::Refused(Refusal::Invalid, _) => StatusCode::UNPROCESSABLE_ENTITY,
+            Error::Refused(Refusal::Forbidden, _) => StatusCode::FORBIDDEN,
+            Error::Refused(Refusal::NotFound, _) => StatusCode::NOT_FOUND,
+            Error::Refused(Refusal::Conflict, _) => StatusCode::CONFLICT,
+            Error::Refused(Refusal::TooMany, _) => StatusCode::TOO_MANY_REQUESTS,
+            Error::Store(cause) => {
+                // Its text may be of another caller's step in the same transaction.
+                tracing::error!(%cause, "the database failed");
+                return Self::unavailable("the database failed; the server's log has the cause");
+            }
+        };
+        Self::new(status, error)
+    }
+}
+
+impl From<nexus_store::Error> for Failure {
+    fn from(cause: nexus_store::Error) -> Self {
+        Error::from(cause).into()
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let Self { status, message, place } = self;
+        match status {
+            StatusCode::UNPROCESSABLE_ENTITY => (
+                status,
+                Json(json!({ "detail": [{ "type": "value_error", "loc": place, "msg": message, "input": null }] })),
+            )
+                .into_response(),
+            StatusCode::UNAUTHORIZED => {
+                (status, [(header::WWW_AUTHENTICATE, "Bearer realm=\"nexus\"")], Json(json!({ "detail": message })))
+                    .into_response()
+            }
+            StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => {
+                (status, [(header::RETRY_AFTER, "1")], Json(json!({ "detail": message }))).into_response()
+            }
+            _ => (status, Json(json!({ "detail": message }))).into_response(),
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! The table of operations. Each is declared once, and that gives its route, who may call it, and its documentation.
+
+mod failure;
+mod openapi;
+
+use std::sync::Arc;
+
+use axum::http::{Method, StatusCode};
+use axum::response::Response;
+use bytes::Bytes;
+pub use failure::Failure;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use nexus_network::{Books, Caller, Id, Role};
+use nexus_store::Log;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::App;
+use crate::project::Project;
+
+/// Declares what operations take.
+macro_rules! inputs {
+    ($($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(serde::Deserialize, schemars::JsonSchema)]
+        $(#[$meta])*
+        pub struct $name { $($(#[$field_meta])* pub $field: $type,)* }
+    )*};
+}
+
+/// Declares what operations give.
+macro_rules! outputs {
+    ($($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Clone, serde::Serialize, schemars::JsonSchema)]
+        $(#[$meta])*
+        pub struct $name { $($(#[$field_meta])* pub $field: $type,)* }
+    )*};
+}
+
+/// Who may call an operation. Within that, an agent still acts only as itself.
+pub type Access = &'static [Role];
+pub const PUBLIC: Access = &[];
+pub const OPERATOR: Access = &[Role::Operator];
+pub const STAFF: Access = &[Role::Operator, Role::Viewer];
+pub const READERS: Access = &[Role::Operator, Role::Viewer, Role::Agent];
+pub const ACTORS: Access = &[Role::Operator, Role::Agent];
+
+pub type Outcome<T> = Result<T, Failure>;
+
+/// One call of an operation.
+#[derive(Clone)]
+pub struct Call {
+    pub(crate) app: Arc<App>,
+    pub project: Arc<Project>,
+    pub caller: Caller,
+    /// The path's parameter.
+    pub id: String,
+    pub query: String,
+    /// The signed statement that a peer came with.
+    pub receipt: Option<String>,
+}
+
+impl Call {
+    /// Fails unless the caller may read what is private to this party.
+    pub fn must_see(&self, party: Id) -> nexus_network::Result<Id> {
+        nexus_network::require(
+            self.caller.sees(party),
+            nexus_network::Refusal::Forbidden,
+            "an agent sees only its own affairs",
+        )
+        .map(|()| party)
+    }
+}
+
+/// The input of an operation that takes none.
+#[derive(Deserialize, JsonSchema)]
+pub struct Nothing {}
+
+/// How many items a list gives.
+pub fn page_size(limit: Option<u32>, usual: usize) -> usize {
+    limit.map_or(usual, |limit| limit.clamp(1, 1_000) as usize)
+}
+
+/// A query string or a body.
+pub enum Input {
+    Query(String),
+    Body(Bytes),
+}
+
+impl Input {
+    pub fn parse<I: DeserializeOwned>(&self) -> Outcome<I> {
+        match self {
+            Self::Query(query) => {
+                serde_urlencoded::from_str(query).map_err(|cause| Failure::malformed(vec!["query".to_owned()], cause))
+            }
+            Self::Body(body) => {
+                let body = body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body).trim_ascii();
+                if body.starts_with(b"[") {
+                    return Err(Failure::malformed(vec!["body".to_owned()], "expected an object"));
+                }
+                let body = if body.is_empty() { b"{}" } else { body };
+                // Tracking the path is slow, so it is only done to explain a fault.
+                serde_json::from_slice(body).map_err(|cause| {
+                    let fault =
+                        serde_path_to_error::deserialize::<_, I>(&mut serde_json::Deserializer::from_slice(body)).err();
+                    let path = fault.iter().flat_map(|fault| fault.path().iter().map(ToString::to_string));
+                    Failure::malformed(["body".to_owned()].into_iter().chain(path).collect(), cause)
+                })
+            }
+        }
+    }
+}
+
+pub enum Output {
+    Json(Vec<u8>),
+    Other(Response),
+}
+
+type Handler = Box<dyn Fn(Call, Input) -> BoxFuture<'static, Outcome<Output>> + Send + Sync>;
+type Describe = fn(&mut SchemaGenerator) -> Schema;
+
+pub struct Operation {
+    /// As `POST /path/{id}`.
+    pub name: &'static str,
+    pub access: Access,
+    summary: &'static str,
+    pub status: StatusCode,
+    /// It reports a refusal as 200 with `{error}`, as its old clients expect.
+    pub is_soft: bool,
+    shapes: (Describe, Describe),
+    pub handler: Handler,
+}
+
+impl Operation {
+    pub fn route(&self) -> (Method, &'static str) {
+        let (method, path) = self.name.split_once(' ').unwrap_or_default();
+        (method.parse().unwrap_or_default(), path)
+    }
+
+    pub fn answering(&mut self, status: StatusCode) {
+        self.status = status;
+    }
+
+    pub fn softly(&mut self) {
+        self.is_soft = true;
+    }
+}
+
+#[derive(Default)]
+pub struct Api {
+    pub operations: Vec<Operation>,
+}
+
+fn json(output: &impl Serialize) -> Outcome<Output> {
+    Ok(Output::Json(serde_json::to_vec(output).map_err(Failure::unavailable)?))
+}
+
+/// The three parts that every declaration starts with: the name, who may call it, and what it does.
+pub type Heading = (&'static str, Access, &'static str);
+
+impl Api {
+    /// An operation that makes its own response.
+    pub fn raw<I: JsonSchema, O: JsonSchema>(
+        &mut self,
+        (name, access, summary): Heading,
+        handler: Handler,
+    ) -> &mut Operation {
+        let shapes = (SchemaGenerator::subschema_for::<I> as Describe, SchemaGenerator::subschema_for::<O> as Describe);
+        self.operations.push_mut(Operation {
+            name,
+            access,
+            summary,
+            status: StatusCode::OK,
+            is_soft: false,
+            shapes,
+            handler,
+        })
+    }
+
+    pub fn add<I, O, F>(&mut self, heading: Heading, work: fn(Call, I) -> F) -> &mut Operation
+    where
+        I: DeserializeOwned + JsonSchema + Send + 'static,
+        O: Serialize + JsonSchema,
+        F: Future<Output = Outcome<O>> + Send + 'static,
+    {
+        self.raw::<I, O>(
+            heading,
+            Box::new(move |call, input| async move { json(&work(call, input.parse()?).await?) }.boxed()),
+        )
+    }
+
+    /// An operation that is one look at the log.
+    pub fn read<I, O>(
+        &mut self,
+        heading: Heading,
+        work: fn(&Log, &Call, I) -> nexus_network::Result<O>,
+    ) -> &mut Operation
+    where
+        I: DeserializeOwned + JsonSchema + Send + 'static,
+        O: Serialize + JsonSchema + 'static,
+    {
+        type Work = Box<dyn FnOnce(&Log) -> nexus_network::Result<Outcome<Output>> + Send>;
+        fn run(project: Arc<Project>, work: Outcome<Work>) -> BoxFuture<'static, Outcome<Output>> {
+            async move { project.read(work?).await? }.boxed()
+        }
+        let handler = move |call: Call, input: Input| {
+            run(
+                call.project.clone(),
+                input.parse().map(|input| Box::new(move |log: &Log| Ok(json(&work(log, &call, input)?))) as _),
+            )
+        };
+        self.raw::<I, O>(heading, Box::new(handler))
+    }
+
+    /// An operation that is one step of the books.
+    pub fn write<I, O>(
+        &mut self,
+        heading: Heading,
+        work: fn(&mut Books, &Call, I) -> nexus_network::Result<O>,
+    ) -> &mut Operation
+    where
+        I: DeserializeOwned + JsonSchema + Send + 'static,
+        O: Serialize + JsonSchema + 'static,
+    {
+        type Work = Box<dyn FnOnce(&mut Books) -> nexus_network::Result<Outcome<Output>> + Send>;
+        fn run(project: Arc<Project>, work: Outcome<Work>) -> BoxFuture<'static, Outcome<Output>> {
+            async move { project.write(work?).await? }.boxed()
+        }
+        let handler = move |call: Call, input: Input| {
+            run(
+                call.project.clone(),
+                input
+                    .parse()
+                    .map(|input| Box::new(move |books: &mut Books| Ok(json(&work(books, &call, input)?))) as _),
+            )
+        };
+        self.raw::<I, O>(heading, Box::new(handler))
+    }
+
+    pub async fn run(&self, name: &str, call: Call, input: &Value) -> Outcome<Value> {
+        let operation = self
+            .operations
+            .iter()
+            .find(|operation| operation.name == name)
+            .ok_or_else(|| nexus_network::not_found("operation"))?;
+        match (operation.handler)(call, Input::Body(input.to_string().into())).await? {
+            Output::Json(json) => serde_json::from_slice(&json).map_err(Failure::unavailable),
+            Output::Other(_) => Ok(Value::Null),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The projects that a node serves. A credential leads to exactly one, and no operation sees another.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use nexus_network::{Books, Result, Settings};
+use nexus_store::{Log, Owner, Place, Store, Writer, token_prefix};
+
+use crate::App;
+
+pub struct Project {
+    pub name: String,
+    pub did: String,
+    pub writer: Writer,
+    /// This node, as the owner of the jobs that it has in hand.
+    pub owner: Owner,
+    /// The latest readings of the guard's indexes.
+    pub history: Mutex<Vec<crate::routes::Reading>>,
+    /// Each open socket of an agent holds a copy.
+    pub agent_sockets: Arc<()>,
+    settings: Arc<Settings>,
+}
+
+fn split<T>(result: Result<T>) -> nexus_store::Result<Result<T>> {
+    match result {
+        Err(nexus_network::Error::Store(cause)) => Err(cause),
+        result => Ok(result),
+    }
+}
+
+impl Project {
+    pub fn open(place: &Place, settings: Arc<Settings>) -> nexus_store::Result<Arc<Self>> {
+        let store = Store::connect(place)?;
+        let (owner, writer) = (Owner::new(&store)?, Writer::spawn(store)?);
+        let (name, did) =
+            (place.project.clone().unwrap_or_else(|| "default".to_owned()), writer.signer().kid.did().to_owned());
+        Ok(Arc::new(Self {
+            name,
+            did,
+            writer,
+            owner,
+            history: Mutex::default(),
+            agent_sockets: Arc::default(),
+            settings,
+        }))
+    }
+
+    pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(&Log) -> Result<T> + Send + 'static) -> Result<T> {
+        self.writer.read(|log| split(work(log))).await?
+    }
+
+    /// Returns once the step is durable.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Books) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let settings = self.settings.clone();
+        self.writer.write(move |tx| Books::keep(tx, &settings, work)).await?
+    }
+}
+
+impl App {
+    /// The default project first.
+    pub fn all_projects(&self) -> Vec<Arc<Project>> {
+        [self.default.clone()]
+            .into_iter()
+            .chain(self.projects.read().unwrap_or_else(PoisonError::into_inner).values().cloned())
+            .collect()
+    }
+
+    pub fn project_of_token(&self, token: &str) -> Option<Arc<Project>> {
+        self.projects
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .find(|(prefix, _)| token.starts_with(*prefix))
+            .map(|(_, project)| project.clone())
+    }
+
+    /// Opens the projects that have been made since the last time.
+    pub async fn open_projects(&self) -> Result<()> {
+        for name in self.default.writer.glance(|log| log.projects()).await? {
+            let prefix = token_prefix(&name);
+            if self.project_of_token(&prefix).is_none() {
+                let (place, settings) = (Place { project: Some(name), ..self.place.clone() }, self.settings.clone());
+                let opened = tokio::task::spawn_blocking(move || Project::open(&place, settings)).await;
+                let project = opened.map_err(|cause| nexus_store::Error::Database(cause.to_string()))??;
+                self.projects.write().unwrap_or_else(PoisonError::into_inner).entry(prefix).or_insert(project);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,266 @@
+//! Policies, the facts about agents that they rest on, trusted sources, and members.
+
+use std::sync::Arc;
+
+use nexus_evidence::body::{Kind, Step};
+use nexus_network::registry::{Agent, Claim, Locality, Policy, Rules, TrustedSource};
+use nexus_network::{Id, Refusal, Result, Time, find, not_found, require};
+use nexus_store::{By, Log, Search};
+use serde_json::{Value, json};
+
+use super::protocol::Paging;
+use crate::access::Member;
+use crate::api::{ACTORS, Api, Nothing, OPERATOR, READERS, STAFF, page_size};
+
+const CLAIM_TYPES: [&str; 10] = [
+    "no_training_on_prompts",
+    "data_deleted_after_response",
+    "gdpr_compliant",
+    "hipaa_compliant",
+    "soc2_compliant",
+    "iso27001",
+    "data_encrypted_at_rest",
+    "data_encrypted_in_transit",
+    "no_third_party_sharing",
+    "audit_logging_enabled",
+];
+
+inputs! {
+    Place {
+        agent_id: String,
+        region: String,
+        jurisdiction: Option<String>,
+        datacenter: Option<String>,
+        country_code: Option<String>,
+    }
+    Claiming {
+        agent_id: String,
+        claim_type: String,
+        claim_value: Option<String>,
+        description: Option<String>,
+        expires_at: Option<Time>,
+    }
+    NewPolicy {
+        name: String,
+        rules: Rules,
+        description: Option<String>,
+        priority: Option<i32>,
+    }
+    PolicyFilter {
+        enabled_only: Option<bool>,
+    }
+    AuditFilter {
+        event_type: Option<String>,
+        agent_id: Option<String>,
+        limit: Option<u32>,
+        before: Option<u64>,
+    }
+    Source {
+        title: String,
+        text: String,
+    }
+    NewMember {
+        /// A GitHub login.
+        login: String,
+        /// `operator` or `viewer`.
+        role: String,
+    }
+}
+
+outputs! {
+    Policies {
+        count: usize,
+        policies: Vec<Arc<Policy>>,
+    }
+}
+
+pub fn stats(log: &Log) -> Result<Value> {
+    let agents = Agent::all(log)?;
+    let claims = || agents.iter().flat_map(|agent| &agent.claims);
+    Ok(json!({
+        "agents_with_locality": agents.iter().filter(|agent| agent.locality.is_some()).count(), "compliance_claims": claims().count(),
+        "verified_claims": claims().filter(|claim| claim.verified == 1).count(), "active_policies": Policy::all(log)?.iter().filter(|policy| policy.enabled == 1).count(),
+        "active_gateways": 0, "audit_events": log.size()?,
+    }))
+}
+
+/// The registry's changes and the ends of requests, read from the evidence log.
+fn audit(log: &Log, AuditFilter { event_type, agent_id, limit, before }: AuditFilter) -> Result<Value> {
+    let step = event_type.map(|kind| if kind == "request_completed" { "settled".to_owned() } else { kind });
+    let text = agent_id.clone().or(step.as_ref().map(|step| format!("\"step\":\"{step}\""))).unwrap_or_default();
+    let (entries, next) = log.search(&Search { kind: String::new(), text, before, limit: page_size(limit, 100) })?;
+    let event = |entry: &nexus_evidence::Entry| {
+        let Step { step: own, facts, .. } = serde_json::from_str(entry.envelope.as_json()).ok()?;
+        let (facts, is_shown) = (facts?, entry.envelope.header.kind == Kind::Registration || own == "settled");
+        (is_shown && step.as_ref().is_none_or(|step| *step == own)).then(|| {
+            let (kind, agent) = (if own == "settled" { "request_completed" } else { &own }, facts.get("agent_id").unwrap_or(&facts["moves"][0]["party_id"]));
+            json!({ "audit_id": format!("{:012x}", entry.index), "event_type": kind, "agent_id": agent, "request_id": facts["request_id"], "policy_id": facts["policy_id"], "details": facts, "created_at": entry.time })
+        })
+    };
+    let events: Vec<_> = entries.iter().filter_map(event).collect();
+    Ok(json!({ "count": events.len(), "events": events, "next": next }))
+}
+
+fn add_facts(api: &mut Api) {
+    api.write(
+        ("POST /api/policy/locality", ACTORS, "Say where an agent is. Policies count it if the operator says it"),
+        |books, call, Place { agent_id, region, jurisdiction, datacenter, country_code }| {
+            let (jurisdiction, datacenter, country_code) = (
+                jurisdiction.unwrap_or_else(|| "none".to_owned()),
+                datacenter.unwrap_or_default(),
+                country_code.unwrap_or_default(),
+            );
+            books.set_locality(
+                &call.caller,
+                &agent_id,
+                Locality {
+                    agent_id: Id::default(),
+                    region,
+                    jurisdiction,
+                    datacenter,
+                    country_code,
+                    verified: false,
+                    updated_at: Time::default(),
+                },
+            )
+        },
+    );
+    api.read(("GET /api/policy/locality/{id}", READERS, "See where an agent is"), |log, call, Nothing {}| {
+        Agent::find(log, &call.id)?.locality.clone().ok_or_else(|| not_found("locality"))
+    });
+    api.read(("GET /api/policy/localities", READERS, "See where all agents are"), |log, _, Nothing {}| {
+        let localities: Vec<_> = Agent::all(log)?.iter().filter_map(|agent| agent.locality.clone()).collect();
+        Ok(json!({ "count": localities.len(), "localities": localities }))
+    });
+    api.read(("GET /api/policy/compliance/types", READERS, "List the usual kinds of claim"), |_, _, Nothing {}| {
+        Ok(json!({ "claim_types": CLAIM_TYPES }))
+    });
+    api.write(
+        ("POST /api/policy/compliance", ACTORS, "Make a compliance claim"),
+        |books, call, Claiming { agent_id, claim_type, claim_value, description, expires_at }| {
+            let (claim_value, description, unset) =
+                (claim_value.unwrap_or_else(|| "true".to_owned()), description.unwrap_or_default(), Id::default());
+            books.add_claim(
+                &call.caller,
+                &agent_id,
+                Claim {
+                    claim_id: unset,
+                    agent_id: unset,
+                    claim_type,
+                    claim_value,
+                    description,
+                    expires_at,
+                    attestation: String::new(),
+                    verified: 0,
+                    created_at: Time::default(),
+                },
+            )
+        },
+    );
+    api.read(("GET /api/policy/compliance/{id}", READERS, "List an agent's claims"), |log, call, Nothing {}| {
+        Agent::find(log, &call.id).map(|agent| json!({ "count": agent.claims.len(), "claims": agent.claims }))
+    });
+    api.write(
+        ("POST /api/policy/compliance/{id}/verify", OPERATOR, "Mark a claim as verified"),
+        |books, call, Nothing {}| {
+            Ok(json!({ "claim_id": books.verify_claim(&call.caller, &call.id)?, "verified": true }))
+        },
+    )
+    .softly();
+    api.write(
+        ("POST /api/policy/sources", OPERATOR, "Trust a document as the ground for a slash"),
+        |books, call, Source { title, text }| books.trust_source(&call.caller, title, &text),
+    );
+    api.read(("GET /api/policy/sources", STAFF, "List the trusted documents"), |log, _, Paging { limit, before }| {
+        let (sources, next) =
+            log.page::<TrustedSource>(By::Nothing, before.map(|id| id.0), page_size(limit, 100), |_| true)?;
+        Ok(json!({ "sources": sources, "next": next.map(Id) }))
+    });
+    api.write(("DELETE /api/policy/sources/{id}", OPERATOR, "Stop trusting a document"), |books, call, Nothing {}| {
+        books.distrust_source(&call.caller, &call.id).map(|()| json!({ "status": "deleted" }))
+    });
+}
+
+fn add_members(api: &mut Api) {
+    api.write(
+        ("POST /api/members", OPERATOR, "Let a GitHub account sign in to this project"),
+        |books, call, NewMember { login, role }| {
+            let is_login = (1..=39).contains(&login.len())
+                && login.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+            require(
+                is_login && matches!(&*role, "operator" | "viewer"),
+                Refusal::Invalid,
+                "a member has a GitHub login, and is an operator or a viewer",
+            )?;
+            require(
+                books
+                    .all::<Member>()?
+                    .iter()
+                    .all(|member| member.is_removed || !member.login.eq_ignore_ascii_case(&login)),
+                Refusal::Conflict,
+                "that is a member already",
+            )?;
+            let member_id = books.new_id()?;
+            books.register_step(
+                "member_added",
+                &call.caller,
+                &login,
+                json!({ "member_id": member_id, "role": role }),
+            )?;
+            Ok(books.put(Member { member_id, login, role, github_id: None, is_removed: false })?)
+        },
+    );
+    api.read(("GET /api/members", STAFF, "List the members"), |log, _, Nothing {}| {
+        Ok(log.all::<Member>()?.into_iter().filter(|member| !member.is_removed).collect::<Vec<_>>())
+    });
+    api.write(
+        ("DELETE /api/members/{id}", OPERATOR, "Remove a member, and end its sessions"),
+        |books, call, Nothing {}| {
+            let member = books
+                .all::<Member>()?
+                .into_iter()
+                .find(|member| !member.is_removed && member.login.eq_ignore_ascii_case(&call.id));
+            let member = member.map_or_else(|| find::<Member>(books, &call.id, "member"), Ok)?;
+            books.revoke_token(&member.member_id.to_string())?;
+            books.register_step(
+                "member_removed",
+                &call.caller,
+                &member.login,
+                json!({ "member_id": member.member_id }),
+            )?;
+            Ok(books.put(Member { is_removed: true, ..Member::clone(&member) })?)
+        },
+    );
+}
+
+pub fn add(api: &mut Api) {
+    add_facts(api);
+    add_members(api);
+    api.write(
+        ("POST /api/policy/routing", OPERATOR, "Add a policy, which binds every request"),
+        |books, call, NewPolicy { name, rules, description, priority }| {
+            books.add_policy(&call.caller, (name, description.unwrap_or_default()), rules, priority.unwrap_or(0))
+        },
+    );
+    api.read(("GET /api/policy/routing", READERS, "List policies"), |log, _, PolicyFilter { enabled_only }| {
+        let policies: Vec<_> =
+            Policy::all(log)?.into_iter().filter(|policy| policy.enabled == 1 || enabled_only != Some(true)).collect();
+        Ok(Policies { count: policies.len(), policies })
+    });
+    api.read(("GET /api/policy/routing/{id}", READERS, "Get a policy"), |log, call, Nothing {}| {
+        Policy::find(log, &call.id)
+    });
+    api.write(("DELETE /api/policy/routing/{id}", OPERATOR, "Delete a policy"), |books, call, Nothing {}| {
+        books.change_policy(&call.caller, &call.id, true).map(|_| json!({ "status": "deleted" }))
+    });
+    api.write(
+        ("POST /api/policy/routing/{id}/toggle", OPERATOR, "Switch a policy on or off"),
+        |books, call, Nothing {}| books.change_policy(&call.caller, &call.id, false),
+    )
+    .softly();
+    api.read(
+        ("GET /api/policy/audit", STAFF, "List changes of the registry and completed requests, newest first"),
+        |log, _, filter| audit(log, filter),
+    );
+    api.read(("GET /api/policy/stats", STAFF, "Count policies and claims"), |log, _, Nothing {}| stats(log));
+}

@@ -1,0 +1,287 @@
+//! Requests, verifications and tasks, and the router's view of them.
+
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use nexus_network::money::Escrow;
+use nexus_network::registry::{Agent, Standing, Strategy, route};
+use nexus_network::requests::{Ask, Job, Mode, Request, Response, ResponseStatus, State, Verification};
+use nexus_network::{Id, Result, Time, find, not_found};
+use nexus_store::{By, Log};
+use serde_json::{Value, json};
+
+use super::highlights::{self, Highlighted};
+use crate::api::{ACTORS, Api, Call, Failure, Input, Nothing, Outcome, READERS, STAFF, page_size};
+use crate::jobs;
+
+inputs! {
+    Options {
+        async_mode: Option<bool>,
+        strategy: Option<Strategy>,
+    }
+    Paging {
+        limit: Option<u32>,
+        /// The `next` of the page before.
+        before: Option<Id>,
+    }
+    OneAgent {
+        agent_id: Option<String>,
+    }
+}
+
+outputs! {
+    Verified {
+        verification_id: Id,
+        request_id: String,
+        query: String,
+        capability: Option<String>,
+        verdict: String,
+        agents_queried: usize,
+        agents_responded: usize,
+        consensus: bool,
+        consensus_score: f64,
+        best_answer: Option<String>,
+        contradictions: Vec<String>,
+        created_at: Time,
+    }
+    Verifications {
+        count: usize,
+        verifications: Vec<Verified>,
+        next: Option<Id>,
+    }
+    /// All that is known of one request.
+    Dossier {
+        request_id: String,
+        trace_id: String,
+        state: State,
+        consumer_id: Id,
+        /// Empty once its content is erased.
+        query: String,
+        response: Option<Response>,
+        verification: Option<Verification>,
+        /// The answers and sources, with the claims in them marked.
+        highlighted: Highlighted,
+        escrows: Vec<Escrow>,
+    }
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+#[serde(untagged)]
+enum Answered<T> {
+    Now(T),
+    Later { task_id: String, status: &'static str },
+}
+
+/// `?async_mode=` and `?strategy=` may also stand in the address.
+fn with_options(call: &Call, request: Request) -> Outcome<Request> {
+    let Options { async_mode, strategy } = Input::Query(call.query.to_ascii_lowercase()).parse()?;
+    Ok(Request {
+        async_mode: async_mode.unwrap_or(request.async_mode),
+        strategy: strategy.unwrap_or(request.strategy),
+        ..request
+    })
+}
+
+pub async fn respond(call: Call, request: Request) -> Outcome<Response> {
+    let (request_id, to_agent) =
+        (request.request_id.clone().unwrap_or_default(), request.from_agent.clone().unwrap_or_default());
+    match jobs::submit(&call.app, &call.project, call.caller, Ask { request, review: None, receipt: call.receipt })
+        .await
+    {
+        Err(Failure { status: StatusCode::CONFLICT, message, .. }) => {
+            let (status, error, from_agent) = (ResponseStatus::Rejected, Some(message), "nexus-core".to_owned());
+            Ok(Response {
+                response_id: format!("{:.32}", nexus_store::random().to_string()),
+                request_id,
+                from_agent,
+                to_agent,
+                status,
+                error,
+                created_at: Time::now(),
+                ..Response::default()
+            })
+        }
+        submitted => Ok(with_verdict(submitted?.finished().await?)),
+    }
+}
+
+pub fn with_verdict(finished: nexus_network::requests::Finished) -> Response {
+    let mut response = finished.response;
+    response.meta.extend(finished.verification.map(|verification| ("verification".to_owned(), json!(verification))));
+    response
+}
+
+async fn start<T>(call: Call, request: Request) -> Outcome<Answered<T>> {
+    let submitted = jobs::submit(&call.app, &call.project, call.caller, Ask { request, ..Ask::default() }).await?;
+    Ok(Answered::Later { task_id: submitted.job.task_id(), status: "pending" })
+}
+
+async fn request(call: Call, given: Request) -> Outcome<Answered<Response>> {
+    let request = with_options(&call, given)?;
+    if request.async_mode { start(call, request).await } else { respond(call, request).await.map(Answered::Now) }
+}
+
+async fn verify(call: Call, given: Request) -> Outcome<Answered<Verification>> {
+    let request = Request { verification: Mode::CrossCheck, to_agent: None, ..with_options(&call, given)? };
+    if request.async_mode {
+        start(call, request).await
+    } else {
+        verdict(call, Ask { request, ..Ask::default() }).await.map(Answered::Now)
+    }
+}
+
+pub async fn verdict(call: Call, ask: Ask) -> Outcome<Verification> {
+    let finished = jobs::submit(&call.app, &call.project, call.caller, ask).await?.finished().await?;
+    Ok(finished.verification.ok_or_else(|| not_found("verification"))?)
+}
+
+/// Only its consumer may read a request, since it has other providers' answers. To anyone else it does not exist.
+pub fn own_job(call: &Call, job: Option<Arc<Job>>) -> Result<Arc<Job>> {
+    job.filter(|job| call.caller.sees(job.consumer)).ok_or_else(|| not_found("request"))
+}
+
+fn task(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Value> {
+    let job = own_job(call, Some(find(log, &call.id, "task")?))?;
+    let result = job.finished(log)?.map(with_verdict);
+    let status = result
+        .as_ref()
+        .map_or("running", |result| if result.status == ResponseStatus::Completed { "completed" } else { "failed" });
+    Ok(
+        json!({ "task_id": job.task_id(), "request_id": job.request_id, "status": status, "result": result, "created_at": job.created_at.as_seconds() }),
+    )
+}
+
+fn dossier(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Dossier> {
+    let job = own_job(call, log.named(&call.id)?)?;
+    let (request, finished) = (job.ask(log)?.unwrap_or_default().request, job.finished(log)?);
+    let (response, verification) =
+        finished.map_or((None, None), |finished| (Some(finished.response), finished.verification));
+    let given = verification
+        .iter()
+        .flat_map(|verification| &verification.answers)
+        .map(|answer| (&*answer.agent_name, &*answer.answer));
+    let alone =
+        response.iter().filter(|_| verification.is_none()).map(|response| (&*response.from_agent, &*response.answer));
+    let answers: Vec<_> = given.chain(alone).filter(|(_, text)| !text.is_empty()).collect();
+    let highlighted = highlights::of(
+        &answers,
+        &request.sources,
+        verification.as_ref().map_or(&[], |verification| &verification.findings),
+    );
+    let escrows = job
+        .seats
+        .iter()
+        .filter_map(|seat| log.get::<Escrow>(seat.escrow?.0).transpose())
+        .map(|escrow| Ok(Escrow::clone(&*escrow?)));
+    let (request_id, trace_id) = (job.request_id.clone(), job.trail.trace_id.clone());
+    Ok(Dossier {
+        request_id,
+        trace_id,
+        state: job.state,
+        consumer_id: job.consumer,
+        query: request.query,
+        highlighted,
+        escrows: escrows.collect::<Result<_>>()?,
+        response,
+        verification,
+    })
+}
+
+fn verifications(log: &Log, call: &Call, Paging { limit, before }: Paging) -> Result<Verifications> {
+    let (jobs, next) =
+        log.page::<Job>(By::State(Job::VERIFIED), before.map(|id| id.0), page_size(limit, 20).min(200), |job| {
+            call.caller.sees(job.consumer)
+        })?;
+    let mut verifications = Vec::new();
+    for job in jobs {
+        let (verdict, consensus_score) = job.verdict.clone().unwrap_or_default();
+        let Verification { query, agents_responded, best_answer, contradictions, .. } =
+            job.finished(log)?.and_then(|finished| finished.verification).unwrap_or_default();
+        let (request_id, capability, consensus) = (job.request_id.clone(), job.capability.clone(), verdict == "pass");
+        verifications.push(Verified {
+            verification_id: job.id,
+            request_id,
+            query,
+            capability,
+            verdict,
+            agents_queried: job.seats.len(),
+            agents_responded,
+            consensus,
+            consensus_score,
+            best_answer,
+            contradictions,
+            created_at: job.created_at,
+        });
+    }
+    Ok(Verifications { count: verifications.len(), verifications, next: next.map(Id) })
+}
+
+pub fn breaker(standing: &Standing) -> Value {
+    json!({
+        "agent_id": standing.agent_id, "state": standing.breaker(Time::now()), "consecutive_failures": standing.consecutive_failures,
+        "failure_threshold": Standing::FAILURE_THRESHOLD, "recovery_timeout": Standing::RECOVERY / 1_000,
+        "last_failure_time": standing.last_failure.map(Time::as_seconds), "last_state_change": standing.last_failure.max(standing.last_success).map(Time::as_seconds),
+    })
+}
+
+pub fn add(api: &mut Api) {
+    api.add(
+        ("POST /api/protocol/request", ACTORS, "Ask one provider or, with `verification: cross_check`, several"),
+        request,
+    );
+    api.add(
+        ("POST /api/protocol/verify", ACTORS, "Ask several providers, verify their answers, and settle on the verdict"),
+        verify,
+    );
+    api.read(("GET /api/protocol/tasks/{id}", READERS, "Get a task, with its result once it has one"), task);
+    api.write(
+        ("POST /api/protocol/tasks/{id}/cancel", ACTORS, "Cancel a task, and refund it"),
+        |books, call, Nothing {}| {
+            books.cancel(&call.caller, &call.id).map(|_| json!({ "task_id": call.id, "status": "failed" }))
+        },
+    );
+    api.read(("GET /api/protocol/verifications", READERS, "List verifications, newest first"), verifications);
+    api.read(
+        ("GET /api/protocol/requests/{id}", READERS, "Get a request with its answers, verdict and escrows"),
+        dossier,
+    );
+    api.read(("GET /api/protocol/requests/{id}/events", READERS, "List a request's steps"), |log, call, Nothing {}| {
+        let job = log.named::<Job>(&call.id)?.filter(|job| call.caller.sees(job.consumer) || call.caller.party.is_some_and(|party| job.involves(party)));
+        let events = job.iter().flat_map(|job| {
+            job.events.iter().enumerate().map(move |(at, (state, after))| {
+                let (from, details) = (at.checked_sub(1).map(|before| job.events[before].0), json!({ "trace_id": job.trail.trace_id }).to_string());
+                json!({ "event_id": format!("{}{at:016x}", job.task_id()), "request_id": job.request_id, "step": state.step(), "from_state": from, "to_state": state, "actor": "nexus-core", "details": details, "created_at": job.created_at.plus(*after) })
+            })
+        });
+        let events: Vec<_> = events.collect();
+        Ok(json!({ "count": events.len(), "events": events }))
+    });
+    api.read(("GET /api/protocol/active", READERS, "List the requests that are in hand"), |log, call, Paging { limit, before }| {
+        let (jobs, next) = log.page::<Job>(By::State(Job::OPEN), before.map(|id| id.0), page_size(limit, 100), |job| call.caller.sees(job.consumer))?;
+        let active = jobs.iter().map(|job| Ok(json!({ "request": job.ask(log)?.map(|ask| ask.request), "status": "processing", "started_at": job.created_at.as_seconds() })));
+        Ok(json!({ "active": active.collect::<Result<Vec<_>>>()?, "next": next.map(Id) }))
+    });
+    api.add(("POST /api/router/route", ACTORS, "See where a request would go, under policy"), |call: Call, given: Request| async move {
+        let request = with_options(&call, given)?;
+        request.check()?;
+        let (request_id, strategy, consumer) = (request.request_id.clone(), request.strategy, call.caller.party.unwrap_or(Id::OPERATOR));
+        let routes = call.project.clone().read(move |log| route(log, &call.app.settings, Time::now(), &request, (consumer, false))).await?;
+        let candidates = routes.candidates.iter().map(|each| {
+            let reason = format!("{} at {} credits", each.capability().name, each.price());
+            json!({ "agent_id": each.agent.id, "agent_name": each.agent.name, "endpoint": each.agent.endpoint, "score": (each.score * 1e4).round() / 1e4, "reason": reason })
+        });
+        Ok(json!({ "request_id": request_id, "strategy": strategy, "candidates": candidates.collect::<Vec<_>>(), "excluded": Vec::from_iter(routes.barred.iter().chain(&routes.unavailable)) }))
+    });
+    api.read(("GET /api/router/health", STAFF, "Get one agent's recent health, or every agent's"), |log, _, OneAgent { agent_id }| {
+        let health = |agent: &Agent| {
+            Standing::of(log, agent.id).map(|own| {
+                json!({
+                    "last_success": own.last_success.map(Time::as_seconds), "last_failure": own.last_failure.map(Time::as_seconds), "consecutive_failures": own.consecutive_failures,
+                    "avg_latency_ms": own.mean(own.milliseconds as f64), "_latency_samples": own.interactions, "circuit_breaker": breaker(&own),
+                })
+            })
+        };
+        let all = || Agent::all(log)?.iter().map(|agent| Ok((agent.id.to_string(), health(agent)?))).collect::<Result<_>>().map(Value::Object);
+        Ok(json!({ "health": agent_id.map_or_else(all, |id| health(&*Agent::find(log, &id)?))? }))
+    });
+}

@@ -1,0 +1,70 @@
+"""Two servers that know each other's keys."""
+
+import json
+import shutil
+
+import pytest
+from conftest import Home
+from servers import days
+
+
+@pytest.fixture
+def pair(serve, home, tmp_path):
+    near, far = serve(Home(tmp_path / "near")), serve(home)
+    for own, name, other in (near, "far", far), (far, "near", near):
+        own.home.json("peer", "add", name, other.url, "--keys", other.home.keys(), "--credit-limit", 4)
+    return near, far
+
+
+def test_a_paid_verified_request_has_receipts_on_both_sides(pair, providers, tmp_path):
+    near, far = pair
+    providers.join(near, a=days(30), b=days(30))
+    providers.join(far, price=2, remote=days(30))
+    assert near.home.json("peer", "sync")[0]["agents_synced"] == 1
+    shop = near.consumer(20)
+    verification = shop.verify()
+    assert (verification["verdict"], verification["voices"]) == ("pass", 3)
+    assert near.settled()["shop"] == 16 and far.settled()["remote"] == 2
+    assert [server.home.json("peer", "list")[0]["owed"] for server in pair] == [2, -2]
+    # The limit covers one more answer.
+    assert [shop.verify()["verdict"] for _ in range(2)] == ["pass", "inconclusive"]
+
+    near.home.json("peer", "sync")
+    both = tmp_path / "both.json"
+    both.write_text(near.home.keys().read_text() + far.home.keys().read_text())
+    pack = near.pack(verification["request_id"])
+    checks = near.home.check(pack, both, "--replay")
+    assert checks["verified"] and ("witness", "ok") in [(check["name"], check["status"]) for check in checks["checks"]]
+    asked = next(entry for entry in far.home.json("log", "list") if entry["kind"] == "request")
+    for own, other in (pack, far), (far.pack(asked["trace_id"]), near):
+        assert any(
+            other.get("/api/evidence/checkpoint")["did"] in part.get("text", "")
+            for part in json.loads(own)["disclosures"]
+        )
+    near.assert_sound()
+    far.assert_sound()
+
+
+def test_local_policy_binds_remote_agents_and_strangers_get_nothing(pair, serve, providers, tmp_path):
+    near, far = pair
+    providers.join(far, remote=days(30))
+    near.home.json("peer", "sync")
+    near.post("/api/policy/routing", name="strict", rules={"min_trust": 0.6})
+    assert near.consumer(5).request()["status"] == "rejected" and not providers.calls
+    stranger = Home(tmp_path / "stranger")
+    stranger.json("peer", "add", "far", far.url, "--keys", far.home.keys())
+    assert "401" in stranger.run("peer", "sync").stdout
+
+
+def test_the_witness_refuses_a_forked_log(pair, tmp_path):
+    near, far = pair
+    near.kill()
+    fork = Home(shutil.copytree(near.home.folder, tmp_path / "fork"))
+    near.home.json("wallet", "topup", "operator", 1)
+    near.home.json("peer", "sync")
+    for amount in 2, 3, 4:
+        fork.json("wallet", "topup", "operator", amount)
+    refused = fork.run("peer", "sync")
+    assert refused.returncode == 1 and "forked" in refused.stdout
+    near.home.json("wallet", "topup", "operator", 1)
+    assert far.home.json("peer", "list")[0]["witnessed"] < len(near.home.json("log", "list"))

@@ -1,0 +1,152 @@
+"""Which provider is asked, and what becomes of a request."""
+
+import json
+import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from conftest import Home, eventually
+from servers import QUESTION, days
+from websockets.sync.client import connect
+
+
+def test_strategies_budgets_and_capabilities_choose_the_provider(serve, home, providers):
+    server = serve(home)
+    server.register("cheap", providers.at("cheap", days(30)), 0.1, {"avg_response_ms": 20000})
+    server.register("fast", providers.at("fast", days(30)), 9, {"avg_response_ms": 10})
+    shop = server.consumer(100)
+    assert [shop.request(strategy=strategy)["from_agent"] for strategy in ("cheapest", "fastest")] == ["cheap", "fast"]
+    assert shop.request(strategy="fastest", budget=1)["from_agent"] == "cheap"
+    for refused in {"to_agent": "fast", "budget": 1}, {"capability": "medicine"}, {"language": "de"}:
+        assert shop.request(**refused)["status"] == "failed"
+    assert len(providers.calls) == 3
+
+
+def test_policy_binds_every_path(serve, home, providers):
+    server = serve(home)
+    agents = providers.join(server, a=days(30), b=days(30), c=days(30))
+    shop, own = server.consumer(10), server.by(agents[0]["api_key"])
+    server.post("/api/policy/routing", name="gdpr", rules={"require_compliance": ["gdpr_compliant"]})
+    claim = own.post("/api/policy/compliance", agent_id="a", claim_type="gdpr_compliant")
+    for agent, flaw in ("b", {"claim_value": "false"}), ("c", {"expires_at": "2020-01-01T00:00:00Z"}):
+        flawed = server.post("/api/policy/compliance", agent_id=agent, claim_type="gdpr_compliant", **flaw)
+        server.post(f"/api/policy/compliance/{flawed['claim_id']}/verify")
+    assert [shop.request()["status"], shop.request(to_agent="a")["status"]] == ["rejected"] * 2
+    assert shop.verify()["agents_queried"] == 0 and not providers.calls
+    assert shop.post("/api/router/route", query=QUESTION)["candidates"] == []
+    server.post(f"/api/policy/compliance/{claim['claim_id']}/verify")
+    assert shop.request()["from_agent"] == "a"
+    assert shop.request(policy={"max_price": 0.5})["status"] == "rejected"
+
+
+def test_failures_fail_over_and_open_the_breaker(serve, home, providers):
+    server = serve(home)
+    providers.join(server, broken=302, good=days(30))
+    shop = server.consumer(10)
+    assert shop.request()["from_agent"] == "good"
+    assert [shop.request(to_agent="broken")["status"] for _ in range(4)] == ["failed"] * 4
+    assert providers.called() == ["broken", "good", "broken", "broken"]
+    assert server.get("/api/registry/agents/broken")["breaker"] == "open"
+    assert server.settled() == {"shop": 9, "good": 1, "broken": 0}
+
+
+def test_schemas_deadlines_and_sizes_are_enforced(serve, home, providers):
+    server = serve(home)
+    schemas = {
+        "input_schema": {"type": "object", "required": ["code"]},
+        "output_schema": {"type": "object", "required": ["ok"]},
+    }
+    server.register("typed", providers.at("typed", {"answer": "prose"}), 1, schemas)
+    providers.join(server, slow=lambda _: time.sleep(2) or days(30), huge={"answer": "x" * 5_000_000})
+    shop = server.consumer(10)
+    assert "input schema" in shop.request(to_agent="typed")["error"]
+    assert "output schema" in shop.request(to_agent="typed", context={"code": "x"})["error"]
+    assert "limit" in shop.request(to_agent="huge")["error"]
+    assert shop.request(to_agent="slow", deadline_ms=300)["status"] == "timeout"
+    assert (server.settled()["shop"], server.trust("slow")) == (10, 0.5)
+
+
+def test_a_repeated_id_gets_the_first_result(serve, home, providers):
+    server = serve(home)
+    providers.join(server, a=lambda _: time.sleep(0.2) or days(30))
+    shop, other = server.consumer(10), server.consumer(10, "other")
+    with ThreadPoolExecutor(4) as pool:
+        first, *rest = pool.map(lambda _: shop.request(request_id="r"), range(4))
+    assert rest == [first] * 3 and first["status"] == "completed"
+    assert (
+        shop.request(request_id="r", query="Another?")["status"]
+        == other.request(request_id="r")["status"]
+        == "rejected"
+    )
+    assert providers.called() == ["a"]
+    steps = [event["step"] for event in shop.get("/api/protocol/requests/r/events")["events"]]
+    assert (steps[0], steps[-1]) == ("received", "settled")
+    assert (
+        other.http.get("/api/protocol/requests/r").status_code
+        == other.http.get("/api/evidence/packs/r").status_code
+        == 404
+    )
+
+
+def test_a_task_survives_a_kill_and_a_waiting_request_is_refunded(serve, home, providers):
+    server, go_on = serve(home), threading.Event()
+    providers.join(server, a=lambda _: go_on.wait() and days(30))
+    shop = server.consumer(10)
+    task = shop.request(async_mode=True)["task_id"]
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(shop.request, request_id="waiting")
+        eventually(lambda: len(providers.calls) == 2)
+        server.kill()
+    go_on.set()
+    server.start()
+    eventually(lambda: shop.get(f"/api/protocol/tasks/{task}")["status"] == "completed")
+    assert "refunded" in shop.request(request_id="waiting")["error"]
+    assert server.settled() == {"shop": 9, "a": 1}
+
+
+def test_shutdown_finishes_what_is_in_hand(serve, home, providers):
+    server = serve(home)
+    providers.join(server, a=lambda _: server.process.send_signal(signal.SIGTERM) or time.sleep(0.5) or days(30))
+    assert server.consumer(1).request()["status"] == "completed"
+    assert server.process.wait(20) == 0
+
+
+def test_overload_is_refused_at_once(serve, tmp_path, providers):
+    server, go_on = serve(Home(tmp_path)), threading.Event()
+    providers.join(server, price=0, a=lambda _: go_on.wait() and days(30))
+    statuses = [server.status("/api/protocol/request", query=QUESTION, async_mode=True) for _ in range(520)]
+    go_on.set()
+    assert statuses == [200] * 512 + [503] * 8
+    eventually(lambda: server.status("/api/protocol/request", query=QUESTION) == 200)
+
+
+def test_three_chat_models_need_no_server_and_no_agent_code(home, providers):
+    for name, number in ("a", 30), ("b", "thirty"), ("c", 30):
+        reply = {"choices": [{"message": {"content": f"<think>Is it 60 days?</think>{days(number)['answer']}"}}]}
+        home.json("agent", "add", name, "--url", providers.at(name, reply) + "/v1", "--model", f"model-{name}")
+    asked = home.run("ask", QUESTION, "--model", "none")
+    assert asked.returncode == 0 and f"pass: {QUESTION}" in asked.stdout, asked
+    name, request = providers.calls[0]
+    assert (request["path"], request["model"]) == (f"/{name}/v1/chat/completions", f"model-{name}")
+    assert home.check(home.run("pack", "export", "last", "--disclose").stdout, home.keys(), "--replay")["verified"]
+
+
+def test_sockets_hear_of_other_nodes_and_resume_without_a_gap(serve, home, providers):
+    first, second = serve(home), serve(home)
+    a, b = providers.join(first, a=days(30), b=days(30))
+
+    def socket(server, path, token, query=""):
+        return connect(f"{server.url.replace('http', 'ws')}/ws/{path}?token={token}{query}", proxy=None)
+
+    with socket(second, "dashboard", second.token) as dashboard:
+        first.top_up("a", 1)
+        event = json.loads(dashboard.recv(10))["data"]
+    assert event["kind"] == "settlement"
+    first.top_up("a", 2)
+    with socket(second, "dashboard", second.token, f"&from={event['index'] + 1}") as dashboard:
+        assert json.loads(dashboard.recv(10))["data"]["index"] == event["index"] + 1
+    with socket(first, "agent/a", a["api_key"]) as sender, socket(second, "agent/b", b["api_key"]) as receiver:
+        sender.send(json.dumps({"to_agent": b["id"], "from_agent": "forged"}))
+        assert json.loads(receiver.recv(10))["from_agent"] == a["id"]
+    assert "nexus_log_entries_total 4" in first.http.get("/metrics").text

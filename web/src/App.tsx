@@ -1,0 +1,134 @@
+import { useEffect, useState, type ReactNode } from "react";
+import { Link, Route, Switch, useLocation, useRoute } from "wouter";
+import { SessionContext, api, isSignedOut, usePlans, useRead, type Shapes } from "./api";
+import { useLive } from "./live";
+import { Badge, Empty, Loaded, Page } from "./parts";
+import { Agent } from "./views/Agent";
+import { Agents } from "./views/Agents";
+import { Evidence } from "./views/Evidence";
+import { NeedsYou, OneReview } from "./views/NeedsYou";
+import { Demo, Plans } from "./views/Plans";
+import { Request } from "./views/Request";
+import { SignIn } from "./views/SignIn";
+import { Trace } from "./views/Trace";
+import { Trial, Verdicts } from "./views/Verdicts";
+
+const VIEWS = [
+  ["/", "Needs you"],
+  ["/plans", "Plans"],
+  ["/verdicts", "Verdicts"],
+  ["/agents", "Agents"],
+  ["/evidence", "Evidence"],
+] as const;
+const THEMES = ["system", "light", "dark"];
+
+function ThemeButton(): ReactNode {
+  const [theme, setTheme] = useState(() => localStorage.getItem("theme") ?? "system");
+  useEffect(() => {
+    document.documentElement.style.colorScheme = theme === "system" ? "" : theme;
+    localStorage.setItem("theme", theme);
+  }, [theme]);
+  return (
+    <button className="link" onClick={() => setTheme(THEMES[THEMES.indexOf(theme) + 1] ?? "system")}>
+      Theme: {theme}
+    </button>
+  );
+}
+
+function withId(View: (props: { id: string }) => ReactNode): (params: { id: string }) => ReactNode {
+  return ({ id }) => <View key={id} id={new URLSearchParams(`id=${id}`).get("id") ?? id} />;
+}
+
+function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
+  const [path, navigate] = useLocation();
+  const isLive = useLive(session.log_size);
+  const waiting =
+    session.pending_reviews +
+    (usePlans().data?.status.plans.filter((plan) => plan.decision === "escalate").length ?? 0);
+  useEffect(() => {
+    const jump = (event: KeyboardEvent): void => {
+      const view = VIEWS[Number(event.key) - 1];
+      const isTyping = (event.target as Element).matches("input, textarea, select");
+      if (view && !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey) navigate(view[0]);
+    };
+    addEventListener("keydown", jump);
+    return () => removeEventListener("keydown", jump);
+  }, [navigate]);
+  const signOut = (): void => void fetch("/auth/session", { method: "DELETE" }).then(() => location.reload());
+  return (
+    <SessionContext value={session}>
+      <div className="shell">
+        <aside>
+          <div className="brand">
+            Nexus{" "}
+            <span role="status">
+              <Badge of={isLive ? "live" : "reconnecting"} />
+            </span>
+          </div>
+          <nav aria-label="Views">
+            {VIEWS.map(([href, name], at) => (
+              <Link
+                key={href}
+                href={href}
+                aria-keyshortcuts={String(at + 1)}
+                aria-current={`/${path.split("/")[1]}`.replace("/reviews", "/") === href ? "page" : undefined}
+              >
+                {name}{" "}
+                {at === 0 && waiting > 0 ? (
+                  <span className="badge bad">{waiting}</span>
+                ) : (
+                  <kbd aria-hidden>{at + 1}</kbd>
+                )}
+              </Link>
+            ))}
+          </nav>
+          <footer className="quiet">
+            <span>
+              {session.project} · {session.role}
+            </span>
+            <a href="/docs">API</a>
+            <ThemeButton />
+            <button className="link" onClick={signOut}>
+              Sign out
+            </button>
+          </footer>
+        </aside>
+        <main>
+          <Switch>
+            <Route path="/" component={NeedsYou} />
+            <Route path="/reviews/:id">{withId(OneReview)}</Route>
+            <Route path="/plans">
+              <Plans />
+            </Route>
+            <Route path="/plans/demo/:id">{withId(Demo)}</Route>
+            <Route path="/plans/:id">{withId(Plans)}</Route>
+            <Route path="/verdicts" component={Verdicts} />
+            <Route path="/verdicts/try" component={Trial} />
+            <Route path="/verdicts/of/:id">{withId(Request)}</Route>
+            <Route path="/agents" component={Agents} />
+            <Route path="/agents/:id">{withId(Agent)}</Route>
+            <Route path="/evidence" component={Evidence} />
+            <Route path="/evidence/:id">{withId(Trace)}</Route>
+            <Route>
+              <Page title="Not found">
+                <Empty>There is no page at this address.</Empty>
+              </Page>
+            </Route>
+          </Switch>
+        </main>
+      </div>
+    </SessionContext>
+  );
+}
+
+export function App(): ReactNode {
+  const [, link] = useRoute("/sign-in/:code");
+  const session = useRead(["session"], () => api.GET("/api/session"));
+  if (link || isSignedOut(session.error)) return <SignIn key={link?.code} code={link?.code} />;
+  if (session.data) return <Shell session={session.data} />;
+  return (
+    <main className="alone">
+      <Loaded query={session}>{() => null}</Loaded>
+    </main>
+  );
+}

@@ -1,0 +1,79 @@
+import {
+  QueryCache,
+  QueryClient,
+  useMutation,
+  useQuery,
+  type UseMutationResult,
+  type UseQueryResult,
+} from "@tanstack/react-query";
+import createClient from "openapi-fetch";
+import { createContext, useContext } from "react";
+import type { components, paths } from "./schema";
+
+export type Shapes = components["schemas"];
+export const api = createClient<paths>();
+
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function refusal(status: number, body: unknown): Refusal {
+  const detail = (body as { detail?: string | { msg: string }[] } | undefined)?.detail;
+  const message = Array.isArray(detail) ? detail.map(({ msg }) => msg).join("; ") : detail;
+  return new Refusal(status, message ?? `the server answered with HTTP ${status}`);
+}
+
+type Reply<T> = Promise<{ data?: T; error?: unknown; response: Response }>;
+
+export async function result<T>(reply: Reply<T>): Promise<T> {
+  const { data, error, response } = await reply;
+  if (!response.ok) throw refusal(response.status, error);
+  return data as T;
+}
+
+export const isSignedOut = (error: unknown): boolean => error instanceof Refusal && error.status === 401;
+
+export const cache: QueryClient = new QueryClient({
+  // On loopback the server answers even when the browser thinks that it is offline.
+  defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
+  queryCache: new QueryCache({
+    onError: (error, query) => {
+      if (isSignedOut(error) && query.queryKey[0] !== "session")
+        void cache.invalidateQueries({ queryKey: ["session"] });
+    },
+  }),
+});
+
+/** Data that is read again whenever the log grows, and every `seconds` for what leaves no entry. */
+export function useRead<T>(queryKey: unknown[], read: () => Reply<T>, seconds = 15): UseQueryResult<T> {
+  return useQuery({
+    queryKey,
+    queryFn: () => result(read()),
+    refetchInterval: Number.isFinite(seconds) && seconds * 1000,
+  });
+}
+
+export function useChange<T, Input = void>(change: (input: Input) => Reply<T>): UseMutationResult<T, Error, Input> {
+  return useMutation({
+    mutationFn: (input: Input) => result(change(input)),
+    onSuccess: () => cache.invalidateQueries(),
+  });
+}
+
+export const byId = (id: string): { params: { path: { id: string } } } => ({ params: { path: { id } } });
+
+export const SessionContext = createContext<Shapes["Session"] | undefined>(undefined);
+export const useIsOperator = (): boolean => useContext(SessionContext)?.role === "operator";
+
+// Plans go stale when a file changes, of which the log knows nothing.
+export const usePlans = (): UseQueryResult<Shapes["Plans"]> =>
+  useRead(["plans"], () => api.GET("/api/guard/plans"), 1.5);
+export const useWallets = (): UseQueryResult<Shapes["Wallets"]> =>
+  useRead(["wallets"], () => api.GET("/api/payments/wallets"));
+export const useDossier = (id: string): UseQueryResult<Shapes["Dossier"]> =>
+  useRead(["request", id], () => api.GET("/api/protocol/requests/{id}", byId(id)));

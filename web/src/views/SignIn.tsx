@@ -1,0 +1,81 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useEffect, useState, type ReactNode } from "react";
+import { useLocation } from "wouter";
+import { cache, refusal } from "../api";
+import { Field, Problem } from "../parts";
+
+export function SignIn({ code }: { code?: string }): ReactNode {
+  const [, navigate] = useLocation();
+  const [token, setToken] = useState("");
+  const [project, setProject] = useState("");
+  const ways = useQuery({
+    queryKey: ["ways"],
+    queryFn: async (): Promise<{ github: boolean }> => (await fetch("/auth/ways")).json(),
+  });
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: async (secret: string) => {
+      const reply = await fetch("/auth/session", {
+        method: "POST",
+        headers: { authorization: `Bearer ${encodeURI(secret.trim())}` },
+      });
+      if (reply.status === 401)
+        throw new Error(secret === code ? "This link has been used, or has expired." : "This token is not known.");
+      if (!reply.ok) throw refusal(reply.status, await reply.json());
+      // Nothing of an earlier session may show in this one.
+      await cache.resetQueries();
+      if (code) navigate("/", { replace: true });
+    },
+  });
+  useEffect(() => {
+    if (code) mutate(code);
+  }, [code, mutate]);
+  return (
+    <main className="alone">
+      <div className="brand">Nexus</div>
+      <form
+        className="card"
+        onSubmit={(event) => {
+          event.preventDefault();
+          mutate(token);
+        }}
+      >
+        <h1>Sign in</h1>
+        <p className="quiet">Open the link that the server printed when it started, or paste a token.</p>
+        <Field label="Token">
+          {(id) => (
+            <input
+              id={id}
+              type="password"
+              autoComplete="off"
+              required
+              value={token}
+              onChange={(event) => setToken(event.target.value)}
+            />
+          )}
+        </Field>
+        <Problem error={error} />
+        <button className="primary" disabled={isPending}>
+          Sign in
+        </button>
+        <code>nexus token create --role viewer</code>
+      </form>
+      {ways.data?.github && (
+        <div className="card">
+          <Field label="Project">
+            {(id) => (
+              <input
+                id={id}
+                placeholder="default"
+                value={project}
+                onChange={(event) => setProject(event.target.value)}
+              />
+            )}
+          </Field>
+          <a className="button" href={`/auth/github?${new URLSearchParams({ project })}`}>
+            Sign in with GitHub
+          </a>
+        </div>
+      )}
+    </main>
+  );
+}
