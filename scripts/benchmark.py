@@ -6,15 +6,20 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import guard
+from bench import durable, guard, model
+from packages import ROOT, run
 
-PARTS: dict[str, Callable[[Path], None]] = {"scan": guard.scan, "hook": guard.hook}
+PARTS: dict[str, Callable[[Path], None]] = {
+    part.__name__: part for part in [model.entailment, model.accuracy, model.cases, guard.scan, guard.hook, durable.calls, durable.receipts, durable.network, durable.history, durable.dashboard]
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all")
-    for part in parser.parse_args().parts or PARTS:
+    parts = parser.parse_args().parts or PARTS
+    run("cargo", "build", "--release", "--bins", "--examples", cwd=ROOT)
+    for part in parts:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["NEXUS_HOME"] = f"{scratch}/home"
             PARTS[part](Path(scratch))

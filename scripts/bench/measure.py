@@ -1,5 +1,6 @@
 """Timing whole processes, and printing the results."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -7,10 +8,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from packages import ROOT
 
 NEXUS = os.environ.get("NEXUS", str(ROOT / "target/release/nexus"))
+EXAMPLES = ROOT / "target/release/examples"
+DATA = Path(os.environ.get("NEXUS_DATA", ROOT / "../shared/data/verify"))
 NODE_MODULES = ROOT / "node_modules"
 
 
@@ -42,6 +46,31 @@ class Sample:
         if process.returncode > 1:
             raise subprocess.CalledProcessError(process.returncode, command)
         return output
+
+
+def peak_megabytes(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+class Worker:
+    """A process that answers each line of JSON with one."""
+
+    def __init__(self, *command: str | Path) -> None:
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    def ask(self, message: object, sample: Sample | None = None) -> Any:
+        assert self.process.stdin and self.process.stdout
+        start = time.perf_counter()
+        print(json.dumps(message), file=self.process.stdin, flush=True)
+        reply = self.process.stdout.readline()
+        if sample:
+            sample.times.append(time.perf_counter() - start)
+            sample.megabytes = peak_megabytes(self.process.pid)
+        return json.loads(reply)
+
+    def close(self) -> None:
+        self.process.communicate()
 
 
 def in_turn(rounds: int, rivals: Mapping[str, Callable[[Sample], object]]) -> dict[str, Sample]:

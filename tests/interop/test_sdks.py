@@ -54,7 +54,8 @@ def test_three_honest_providers_and_a_cheat(serve, world, installed, tmp_path):
     script = """import { NexusClient } from "nexus-trust-sdk";
         const shop = new NexusClient(...process.argv.slice(1, 3));
         const { verdict, request_id } = await shop.verify(process.argv[3]);
-        console.log(verdict, (await shop.request("?")).status, await shop.balance("shop"), (await shop.pack(request_id))[0]);"""
+        const { status } = await shop.request("?");
+        console.log(verdict, status, await shop.balance("shop"), (await shop.pack(request_id))[0]);"""
     said = subprocess.check_output(
         ["node", "--input-type=module", "-e", script, server.url, key, QUESTION], cwd=installed["folder"], text=True
     )

@@ -86,6 +86,7 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
             <span>
               {session.project} · {session.role}
             </span>
+            <span className="wide">Keys 1 to 5 switch views</span>
             <a href="/docs">API</a>
             <ThemeButton />
             <button className="link" onClick={signOut}>

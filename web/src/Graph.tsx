@@ -1,5 +1,5 @@
 import { Controls, Position, ReactFlow, type Edge, type Node } from "@xyflow/react";
-import type { ReactNode } from "react";
+import { useSyncExternalStore, type ReactNode } from "react";
 
 export interface Box {
   id: string;
@@ -17,7 +17,13 @@ export interface Arrow {
   isDashed?: boolean;
 }
 
-const [WIDTH, HEIGHT, ACROSS, DOWN] = [200, 50, 270, 62];
+const [HEIGHT, DOWN] = [50, 62];
+const narrow = matchMedia("(max-width: 760px)");
+
+function onResize(notify: () => void): () => void {
+  narrow.addEventListener("change", notify);
+  return () => narrow.removeEventListener("change", notify);
+}
 
 /** Boxes in columns, each as near as it can be to those that point at it. */
 function placed(boxes: Box[], arrows: Arrow[]): Map<string, number> {
@@ -37,12 +43,13 @@ function placed(boxes: Box[], arrows: Arrow[]): Map<string, number> {
 
 export function Graph({ label, boxes, arrows }: { label: string; boxes: Box[]; arrows: Arrow[] }): ReactNode {
   const rows = placed(boxes, arrows);
+  const [width, across, zoom] = useSyncExternalStore(onResize, () => narrow.matches) ? [104, 114, 0.76] : [200, 270, 1];
   const nodes: Node[] = boxes.map((box) => ({
     id: box.id,
-    position: { x: box.column * ACROSS, y: (rows.get(box.id) ?? 0) * DOWN },
-    width: WIDTH,
+    position: { x: box.column * across, y: (rows.get(box.id) ?? 0) * DOWN },
+    width,
     height: HEIGHT,
-    measured: { width: WIDTH, height: HEIGHT },
+    measured: { width, height: HEIGHT },
     className: `box ${box.tone}`,
     sourcePosition: Position.Right,
     targetPosition: Position.Left,
@@ -68,16 +75,16 @@ export function Graph({ label, boxes, arrows }: { label: string; boxes: Box[]; a
     className: `${tone} ${isDashed ? "dashed" : ""}`,
     domAttributes: { "aria-hidden": true },
   }));
-  const height = (Math.max(0, ...rows.values()) + 1) * DOWN + 70;
+  const height = (Math.max(0, ...rows.values()) + 1) * DOWN * zoom + 80;
   return (
-    <div className="graph" style={{ height: Math.min(Math.max(height, 200), 760) }}>
+    <div className="graph" style={{ height: Math.min(Math.max(height, 170), 760) }}>
       <ReactFlow
-        key={`${boxes.length}/${height}`}
+        key={`${boxes.length}/${height}/${width}`}
         aria-label={label}
         nodes={nodes}
         edges={edges}
         fitView
-        fitViewOptions={{ maxZoom: 1, minZoom: 0.6, padding: 0.04 }}
+        fitViewOptions={{ maxZoom: 1, minZoom: 0.6, padding: 0.02 }}
         minZoom={0.15}
         nodesDraggable={false}
         nodesConnectable={false}

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
-use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
+use ed25519_dalek::{Signature, SigningKey, VerifyingKey};
+use ring::signature::Ed25519KeyPair;
 use serde::{Deserialize, Serialize};
 
 use crate::{Digest, Invalid, Result, invalid, json};
@@ -91,17 +93,22 @@ impl From<PublicKey> for String {
 
 /// A private key. It has no `Debug` or `Serialize`, so that it cannot reach a log by accident.
 #[derive(Clone)]
-pub struct SecretKey(SigningKey);
+pub struct SecretKey {
+    /// It signs in two thirds of the time that dalek takes, and dalek verifies strictly.
+    pair: Arc<Ed25519KeyPair>,
+    public: PublicKey,
+}
 
 impl SecretKey {
     /// The key for 32 random bytes.
     pub fn from_seed(seed: [u8; 32]) -> Self {
-        Self(SigningKey::from_bytes(&seed))
+        let pair = Ed25519KeyPair::from_seed_unchecked(&seed).expect("a seed has 32 bytes");
+        Self { pair: Arc::new(pair), public: PublicKey(SigningKey::from_bytes(&seed).verifying_key()) }
     }
 
     /// Its public half.
     pub fn public(&self) -> PublicKey {
-        PublicKey(self.0.verifying_key())
+        self.public
     }
 
     /// The signature of a JWS, whose two parts are in Base64url.
@@ -110,7 +117,9 @@ impl SecretKey {
     }
 
     pub(crate) fn sign(&self, message: &[u8]) -> [u8; 64] {
-        self.0.sign(message).to_bytes()
+        let mut signature = [0; 64];
+        signature.copy_from_slice(self.pair.sign(message).as_ref());
+        signature
     }
 
     pub(crate) fn sign_base64(&self, message: &[u8]) -> String {

@@ -61,10 +61,10 @@ pub async fn submit(app: &Arc<App>, project: &Arc<Project>, caller: Caller, ask:
 }
 
 impl Submitted {
-    pub async fn finished(self) -> Outcome<Finished> {
+    pub async fn finished(self) -> Outcome<(Arc<Job>, Finished)> {
         match self.work.await.map_err(Failure::unavailable)?? {
-            Progress::Finished(_, finished) => Ok(*finished),
-            _ => Ok(wait_for(&self.project, &self.job).await?.1),
+            Progress::Finished(job, finished) => Ok((job, *finished)),
+            _ => wait_for(&self.project, &self.job).await,
         }
     }
 }

@@ -149,6 +149,8 @@ impl<'a> Placed<'a> {
         let dispute = |candidate: &Candidate| match candidate.matched {
             Match::Agrees => opposes(candidate),
             _ if self.claim.negated != candidate.placed.claim.negated => None,
+            // A figure that the other text gives too is not disputed by one of another kind, as a year by a percentage.
+            _ if confirming.is_some() && self.claim.kind() != candidate.placed.claim.kind() => None,
             // A count with no unit is no rival to a price, nor one identifier to the next, unless the words are the same.
             _ if candidate.subject != *subject && !is_like_for_like(self.claim, candidate.placed.claim) => None,
             matched => matched.code().filter(|_| candidate.subject.nests(subject)),

@@ -38,6 +38,8 @@ function Roster({ agents }: { agents: Shapes["Agent"][] }): ReactNode {
             (agent) =>
               agent.capabilities.length === 0 ? (
                 <Badge of="consumer" />
+              ) : agent.trust_score < 0.1 ? (
+                <span className="badge bad">not trusted</span>
               ) : agent.breaker === "open" ? (
                 <span className="badge bad">breaker open</span>
               ) : (
@@ -49,7 +51,8 @@ function Roster({ agents }: { agents: Shapes["Agent"][] }): ReactNode {
             "Trust",
             (agent) => (
               <>
-                <meter className="wide" value={agent.trust_score} aria-label="Trust" /> {agent.trust_score.toFixed(2)}
+                <meter className="wide" value={agent.trust_score} low={0.1} high={0.3} optimum={1} aria-label="Trust" />{" "}
+                {agent.trust_score.toFixed(2)}
               </>
             ),
             "number",

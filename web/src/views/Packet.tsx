@@ -23,7 +23,7 @@ export function Packet({ replan }: { replan: Shapes["Replan"] }): ReactNode {
     <>
       {replan.changes.map(({ code, message, by, before, after, likely }, at) => (
         <div key={at} className="change">
-          <p>{message}</p>
+          <p>{message.split("`").map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece))}</p>
           <p className="quiet">
             <code>{code}</code>
             {by && (

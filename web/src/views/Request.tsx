@@ -10,7 +10,7 @@ function Whereabouts({ escrow }: { escrow: Shapes["Escrow"] }): ReactNode {
   if (escrow.review_id) return <Link href={to("/reviews", escrow.review_id)}>Waits for a ruling</Link>;
   return escrow.release_at ? (
     <>
-      Paid at <When at={escrow.release_at} />, unless disputed
+      Will be paid at <When at={escrow.release_at} />, unless disputed
     </>
   ) : (
     "Waits for the answer"

@@ -32,7 +32,9 @@ impl Tokens {
         let mut tokens = Self { hashes: Vec::new(), lines: Vec::new() };
         for (line, text) in text.lines().enumerate() {
             if has_indents && !text.trim().is_empty() {
-                tokens.hashes.push(Hash::of(&text[..text.len() - text.trim_start().len()]));
+                // With the line's first word, so that another line of the same depth cannot stand in for it.
+                let first = text.trim_start();
+                tokens.hashes.push(Hash::of(&text[..text.len() - first.trim_start_matches(is_word).len()]));
                 tokens.lines.push(line);
             }
             let pieces = text

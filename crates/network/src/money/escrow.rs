@@ -73,6 +73,7 @@ impl Books<'_, '_> {
             return Ok(None);
         }
         self.transfer(TransferKind::EscrowReserve, job.consumer, amount, &job.request_id, "")?;
+        self.change_wallet(provider_id, |wallet| wallet.pending = wallet.pending + amount)?;
         self.count(&[(Count::Escrows, 1), (Count::OpenEscrows, 1)])?;
         let (escrow_id, request_id) = (self.new_id()?, job.request_id.clone());
         let escrow = Escrow {
@@ -109,6 +110,9 @@ impl Books<'_, '_> {
             &escrow.request_id,
             "below the listed price",
         )?;
+        if amount != escrow.amount {
+            self.change_wallet(escrow.provider_id, |wallet| wallet.pending = wallet.pending - escrow.amount + amount)?;
+        }
         let release_at = review.is_none().then(|| self.time().plus(self.settings.dispute_window));
         Ok(self.put(Escrow {
             amount,
@@ -129,6 +133,7 @@ impl Books<'_, '_> {
         } else {
             self.transfer(TransferKind::Refund, consumer_id, amount, request_id, "")?;
         }
+        self.change_wallet(provider_id, |wallet| wallet.pending = wallet.pending - amount)?;
         self.count(&[(Count::OpenEscrows, -1)])?;
         let status = if pays { EscrowStatus::Released } else { EscrowStatus::Refunded };
         Ok(self.put(Escrow { status, resolved_at: Some(self.time()), ..Escrow::clone(&escrow) })?)

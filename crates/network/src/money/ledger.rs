@@ -24,6 +24,8 @@ pub struct Wallet {
     pub balance: Credits,
     pub total_spent: Credits,
     pub total_earned: Credits,
+    /// What open escrows may yet pay it.
+    pub pending: Credits,
     /// How far below zero it may go. Only a peer's may.
     pub credit_limit: Credits,
     pub created_at: Time,
@@ -48,6 +50,7 @@ impl Wallet {
             balance: zero,
             total_spent: zero,
             total_earned: zero,
+            pending: zero,
             credit_limit: zero,
             created_at: now,
             updated_at: now,

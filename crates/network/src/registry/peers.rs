@@ -75,10 +75,13 @@ impl Peer {
             .collect())
     }
 
-    /// What its agents have been paid here, and the operator has not settled with it.
+    /// What its agents have been paid or promised here, and the operator has not settled with it.
     pub fn owed(&self, log: &Log) -> Result<Credits> {
-        let earned =
-            self.agents(log)?.iter().map(|agent| Ok(Wallet::of(log, agent.id)?.balance)).sum::<Result<Credits>>()?;
+        let earned = self
+            .agents(log)?
+            .iter()
+            .map(|agent| Wallet::of(log, agent.id).map(|wallet| wallet.balance + wallet.pending))
+            .sum::<Result<Credits>>()?;
         Ok(earned + Wallet::of(log, self.id)?.balance)
     }
 }

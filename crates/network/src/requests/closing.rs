@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nexus_evidence::body::Settlement as SettlementEntry;
 use nexus_verify::Verdict;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::settlement::{Fate, Settlement, settle};
 use super::{
@@ -137,7 +137,7 @@ impl Books<'_, '_> {
         let (Answer { answer, confidence, processing_ms, receipt, .. }, mut meta) =
             (reply.answer.clone(), reply.meta.clone());
         // These are the server's to say.
-        meta.retain(|name, _| !["escrow", "verification", "receipt"].contains(&&**name));
+        meta.retain(|name, _| !["escrow", "verification", "receipt", "trail"].contains(&&**name));
         meta.extend(escrow.map(|held| ("escrow".to_owned(), json!({ "escrow_id": held.escrow_id, "amount": held.amount, "status": held.status, "release_at": held.release_at }))));
         meta.extend(receipt.map(|receipt| ("receipt".to_owned(), receipt.into())));
         let empty = job.refusal(ResponseStatus::Completed, "").response;
@@ -347,13 +347,7 @@ impl Books<'_, '_> {
 
     pub(super) fn finish(&mut self, mut job: Job, ask: &Ask, mut finished: Finished) -> Result<Progress> {
         let Finished { response, verification } = &mut finished;
-        let mut trail = job.trail_of_steps();
-        (trail["error"], trail["escrow"]) =
-            (json!(response.error), response.meta.get("escrow").cloned().unwrap_or(Value::Null));
-        if job.state == State::PolicyRejected {
-            trail["policy"]["reasons"] = json!([response.error]);
-        }
-        response.meta.extend([("trace_id".to_owned(), json!(job.trail.trace_id)), ("trail".to_owned(), trail)]);
+        response.meta.insert("trace_id".to_owned(), json!(job.trail.trace_id));
         let mut facts = json!({ "request_id": job.request_id });
         if let Some(verification) = verification {
             verification.query.clone_from(&ask.request.query);

@@ -162,7 +162,15 @@ impl Job {
         self.state.is_terminal().then(|| Ok(detail(log, self.entries.1)?.unwrap_or_else(erased))).transpose()
     }
 
-    pub(super) fn trail_of_steps(&self) -> Value {
+    /// Its result as a consumer gets it. The trail follows from the job, so it is not stored.
+    pub fn response(&self, Finished { mut response, verification }: Finished) -> Response {
+        response.meta.insert("trail".to_owned(), self.trail_of_steps(&response));
+        response.meta.extend(verification.map(|verification| ("verification".to_owned(), json!(verification))));
+        response
+    }
+
+    fn trail_of_steps(&self, Response { error, meta, .. }: &Response) -> Value {
+        let is_barred = self.state == State::PolicyRejected;
         let steps: Vec<_> = self
             .events
             .iter()
@@ -172,7 +180,8 @@ impl Job {
             "trail_id": self.id, "request_id": self.request_id, "from_agent": self.consumer, "capability": self.capability, "steps": steps,
             "started_at": self.created_at.as_seconds(), "routed_to": self.seats.last().map(|seat| seat.agent),
             "final_state": self.state, "transitions": self.events.len() - 1,
-            "policy": { "allowed": self.state != State::PolicyRejected, "reasons": [], "allowed_agents": null, "policies_applied": [] },
+            "error": error, "escrow": meta.get("escrow"),
+            "policy": { "allowed": !is_barred, "reasons": Vec::from_iter(error.iter().filter(|_| is_barred)), "allowed_agents": null, "policies_applied": [] },
         })
     }
 

@@ -190,7 +190,7 @@ impl Books<'_, '_> {
             };
             if !heard.iter().any(is_heard)
                 && candidate.price() <= left.max(Credits::ZERO)
-                && self.is_within_peers_limit(candidate)?
+                && self.is_within_peers_limit(candidate, &chosen)?
             {
                 left = left - candidate.price();
                 heard.push(candidate.agent.clone());
@@ -200,12 +200,14 @@ impl Books<'_, '_> {
         Ok(chosen)
     }
 
-    fn is_within_peers_limit(&self, candidate: &Candidate) -> Result<bool> {
+    fn is_within_peers_limit(&self, candidate: &Candidate, chosen: &[Candidate]) -> Result<bool> {
         if candidate.agent.protocol != Protocol::Peer {
             return Ok(true);
         }
         let peer = Peer::find(self, &candidate.agent.owner)?;
-        Ok(peer.fork.is_none() && peer.owed(self)? + candidate.price() <= peer.credit_limit)
+        let theirs = chosen.iter().filter(|other| other.agent.owner == candidate.agent.owner);
+        Ok(peer.fork.is_none()
+            && peer.owed(self)? + theirs.chain([candidate]).map(Candidate::price).sum() <= peer.credit_limit)
     }
 
     pub(super) fn seat(&mut self, job: &mut Job, chosen: Vec<Candidate>) -> Result<Vec<Call>> {

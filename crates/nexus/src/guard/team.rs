@@ -95,7 +95,14 @@ pub fn sync(guard: &mut Guard, patience: Patience) -> Result<Vec<PlanStatus>> {
         link.save(guard.repo())?;
     }
     let plans = told.iter().flat_map(|team| &team.teammates).flat_map(|teammate| teammate.plans.clone()).collect();
-    guard.hear(Some(told)).map(|()| plans)
+    let was_ruled_on = told.as_ref().is_ok_and(|team| !team.rulings.is_empty());
+    guard.hear(Some(told))?;
+    if was_ruled_on {
+        // What was just shared is from before the ruling.
+        let told = link.share(&guard.shared(&link.name)?, patience).map_err(|cause| format!("{cause:#}"));
+        guard.hear(Some(told))?;
+    }
+    Ok(plans)
 }
 
 /// Runs `work` on fresh news of the team, and shares what came of it.

@@ -25,7 +25,8 @@ impl Sandbox {
     pub fn new() -> Self {
         let Ok(server) = std::env::var("NEXUS_TEST_POSTGRES") else { return Self::on_sqlite() };
         let name = format!("test_{:.16}", nexus_store::random().to_string());
-        let made = Command::new("psql").args([&server, "--quiet", "--command", &format!("CREATE DATABASE {name}")]).status();
+        let made =
+            Command::new("psql").args([&server, "--quiet", "--command", &format!("CREATE DATABASE {name}")]).status();
         assert!(made.unwrap().success());
         Self(TempDir::new().unwrap(), format!("{server}/{name}"))
     }
@@ -49,6 +50,11 @@ impl Sandbox {
         command.args(args).current_dir(self.0.path()).env_remove("NEXUS_MODEL").env_remove("CLICOLOR_FORCE");
         command.env("NEXUS_HOME", self.path("home")).env("NEXUS_DATABASE_URL", &self.1).env_remove("NEXUS_PROJECT");
         command
+    }
+
+    /// Runs another program here.
+    pub fn tool(&self, command: &[&str]) {
+        assert!(Command::new(command[0]).args(&command[1..]).current_dir(self.0.path()).status().unwrap().success());
     }
 
     pub fn run(&self, args: &[&str]) -> Run {

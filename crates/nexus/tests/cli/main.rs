@@ -5,6 +5,7 @@
 mod cases;
 mod claims;
 mod common;
+mod demo;
 mod durability;
 mod hooks;
 mod http;
@@ -18,6 +19,7 @@ mod policy;
 mod proxy;
 mod scan;
 mod sidecars;
+mod stored;
 mod v05;
 mod vectors;
 mod verify;

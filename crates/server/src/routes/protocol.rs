@@ -101,14 +101,8 @@ pub async fn respond(call: Call, request: Request) -> Outcome<Response> {
                 ..Response::default()
             })
         }
-        submitted => Ok(with_verdict(submitted?.finished().await?)),
+        submitted => submitted?.finished().await.map(|(job, finished)| job.response(finished)),
     }
-}
-
-pub fn with_verdict(finished: nexus_network::requests::Finished) -> Response {
-    let mut response = finished.response;
-    response.meta.extend(finished.verification.map(|verification| ("verification".to_owned(), json!(verification))));
-    response
 }
 
 async fn start<T>(call: Call, request: Request) -> Outcome<Answered<T>> {
@@ -131,7 +125,7 @@ async fn verify(call: Call, given: Request) -> Outcome<Answered<Verification>> {
 }
 
 pub async fn verdict(call: Call, ask: Ask) -> Outcome<Verification> {
-    let finished = jobs::submit(&call.app, &call.project, call.caller, ask).await?.finished().await?;
+    let (_, finished) = jobs::submit(&call.app, &call.project, call.caller, ask).await?.finished().await?;
     Ok(finished.verification.ok_or_else(|| not_found("verification"))?)
 }
 
@@ -142,7 +136,7 @@ pub fn own_job(call: &Call, job: Option<Arc<Job>>) -> Result<Arc<Job>> {
 
 fn task(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Value> {
     let job = own_job(call, Some(find(log, &call.id, "task")?))?;
-    let result = job.finished(log)?.map(with_verdict);
+    let result = job.finished(log)?.map(|finished| job.response(finished));
     let status = result
         .as_ref()
         .map_or("running", |result| if result.status == ResponseStatus::Completed { "completed" } else { "failed" });

@@ -193,6 +193,12 @@ impl Db {
         Ok(())
     }
 
+    /// For the connection that a busy process writes through, whose transactions touch the end of every index.
+    pub fn keep_more_pages(&self) -> Result<()> {
+        let Self::Sqlite(connection) = self else { return Ok(()) };
+        Ok(connection.execute_batch("PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 3000;")?)
+    }
+
     /// Starts a transaction. One that writes holds the whole database until it ends.
     pub fn begin(&self, writes: bool) -> Result<()> {
         match self {

@@ -8,9 +8,30 @@ use nexus_guard::{Edit, Replacement};
 use nexus_surface::Hash;
 use serde_json::Value;
 
-use super::{Client, patch, shell};
+use super::{patch, shell};
 
 pub const WHOLE: Range<usize> = 0..usize::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Client {
+    /// Claude Code
+    Claude,
+    /// Codex
+    Codex,
+    /// Cursor
+    Cursor,
+    /// Gemini CLI
+    Gemini,
+    /// git, before a commit
+    Git,
+}
+
+impl Client {
+    pub fn name(self) -> &'static str {
+        ["claude", "codex", "cursor", "gemini", "git"][self as usize]
+    }
+}
+
 /// The most files that are pinned for being in a search's results.
 const RESULTS: usize = 40;
 

@@ -9,32 +9,13 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use anyhow::{Context, Result};
+pub use call::Client;
 use call::{Call, Moment};
 use nexus_guard::{Action, Change, Decision, Guard, Repo, Ruling};
 use serde_json::{Value, json};
 
 use super::team::Patience;
 use crate::{input, terminal};
-
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Client {
-    /// Claude Code
-    Claude,
-    /// Codex
-    Codex,
-    /// Cursor
-    Cursor,
-    /// Gemini CLI
-    Gemini,
-    /// git, before a commit
-    Git,
-}
-
-impl Client {
-    pub fn name(self) -> &'static str {
-        ["claude", "codex", "cursor", "gemini", "git"][self as usize]
-    }
-}
 
 /// What there is to say to a client.
 #[derive(Default)]

@@ -20,6 +20,9 @@ pub fn files(folder: &Path, word: &str) -> Vec<PathBuf> {
     if !word.contains(['*', '?']) {
         return vec![folder.join(word)];
     }
+    // From outside the folder, `**` could walk the whole disk while the agent waits.
+    let is_outside = word.starts_with('/') && !Path::new(word).starts_with(folder) || word.contains("..");
+    let word = if is_outside { word.replace("**", "*") } else { word.to_owned() };
     let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(word);
     glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().take(MATCHES).collect()
 }

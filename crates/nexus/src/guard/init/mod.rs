@@ -42,7 +42,9 @@ struct Original {
 
 fn on_path(program: &str) -> bool {
     let folders = std::env::var_os("PATH").unwrap_or_default();
+    // What `npx` adds to the PATH is gone when it ends.
     std::env::split_paths(&folders)
+        .filter(|folder| !folder.ends_with("node_modules/.bin"))
         .any(|folder| folder.join(program).with_extension(std::env::consts::EXE_EXTENSION).is_file())
 }
 

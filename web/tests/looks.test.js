@@ -1,0 +1,87 @@
+// Every view, empty and full, wide and narrow. The pictures go to target/screenshots.
+import AxeBuilder from "@axe-core/playwright";
+import { expect } from "@playwright/test";
+import { join } from "node:path";
+import { VIEWS, days, test } from "./world.js";
+
+async function look(page, name) {
+  for (const [width, colorScheme] of [
+    [1440, "light"],
+    [390, "dark"],
+  ]) {
+    await page.setViewportSize({ width, height: 900 });
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    await page.screenshot({
+      path: join(import.meta.dirname, `../../target/screenshots/${name}-${width}.png`),
+      fullPage: true,
+    });
+    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+    expect.soft(serious.map(({ id, nodes }) => `${name} ${width} ${id} ${nodes[0].html}`)).toEqual([]);
+    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBeLessThanOrEqual(width);
+  }
+  await page.setViewportSize({ width: 1440, height: 900 });
+}
+
+async function tour(page, world, state, paths) {
+  for (const [name, path] of Object.entries({
+    ...Object.fromEntries(VIEWS.map((path) => [path.slice(1) || "needs-you", path])),
+    ...paths,
+  })) {
+    await world.open(page, path);
+    await look(page, `${state}-${name}`);
+  }
+}
+
+test("empty", async ({ page, world }) => {
+  await page.goto(world.url);
+  await expect(page.getByLabel("Token")).toBeVisible();
+  await look(page, "empty-sign-in");
+  await world.signIn(page);
+  await tour(page, world, "empty", { try: "/verdicts/try" });
+  await page.goto(`${world.url}/docs`);
+  await expect(page.getByText("GET /health")).toBeVisible();
+  await look(page, "empty-docs");
+});
+
+test("full", async ({ page, world }) => {
+  await world.join({ comet: days(30), atlas: days(14), birch: days("fourteen") });
+  await world.post("/api/payments/wallets/comet/topup", { amount: 20 });
+  await world.ask();
+  await world.join({ delta: days(14) });
+  const { request_id, trace_id } = await world.ask({
+    min_agents: 4,
+    sources: [`Our terms apply to every order. ${days(14)}`],
+  });
+  await world.ask();
+  await world.post("/api/policy/routing", { name: "affordable", rules: { max_price: 5, min_trust: 0.2 } });
+
+  const names = ["charge", "refund", "invoice", "notify", "archive", "convert", "reserve", "ship"];
+  const source = (name, more = "") =>
+    `export function ${name}(order: string${more}): boolean {\n  return order !== "";\n}\n`;
+  names.forEach((name) => world.write(`${name}.ts`, source(name)));
+  const used = (at) => `${names[at % 8]}.ts#${names[at % 8]}`;
+  const declare = (at) =>
+    world.declare(
+      `agent-${at % 12}`,
+      "-d",
+      `Build page ${at} of the shop`,
+      "--uses",
+      used(at),
+      used(at * 3 + 1),
+      "--writes",
+      `page${at}.ts`,
+    );
+  const [plan] = Array.from({ length: 48 }, (_, at) => declare(at));
+  world.declare("audit-agent", "-d", "Audit every charge", "--critical", "billing.ts#charge");
+  world.declare("billing-agent", "-d", "Take other currencies", "--writes", "billing.ts#charge");
+  await world.signIn(page);
+  world.write("charge.ts", source("charge", ", currency: string"));
+  await tour(page, world, "full", {
+    plan: `/plans/${plan}`,
+    demo: "/plans/demo/rename",
+    request: `/verdicts/of/${request_id}`,
+    agent: "/agents/comet",
+    trace: `/evidence/${trace_id}`,
+  });
+});

@@ -1,0 +1,110 @@
+// The real binary, on a scratch repository and home, with scripted providers.
+import { test as base, expect } from "@playwright/test";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+
+const NEXUS = process.env.NEXUS ?? join(import.meta.dirname, "../../target/release/nexus");
+export const QUESTION = "How long do customers have to ask for a refund?";
+export const days = (number) =>
+  `Customers have ${number} days from delivery to ask for a refund, which is paid within 5 days.`;
+export const VIEWS = ["/", "/plans", "/verdicts", "/agents", "/evidence"];
+
+class World {
+  folder = mkdtempSync(join(tmpdir(), "nexus-web-"));
+  options = {
+    cwd: this.folder,
+    env: { ...process.env, NEXUS_HOME: join(this.folder, ".git/home"), NEXUS_MODEL: "none" },
+  };
+  answers = [];
+  providers = createServer((request, reply) =>
+    reply.end(JSON.stringify({ answer: this.answers[request.url.split("/")[1]], confidence: 0.9 })),
+  );
+
+  nexus(...args) {
+    return JSON.parse(spawnSync(NEXUS, [...args, "--json"], this.options).stdout);
+  }
+
+  write(name, text) {
+    writeFileSync(join(this.folder, name), text);
+  }
+
+  async start() {
+    const args = ["ui", "--json", "--listen", this.url ? new URL(this.url).port : "0"];
+    this.server = spawn(NEXUS, args, { ...this.options, stdio: ["ignore", "pipe", "inherit"] });
+    const started = JSON.parse((await once(createInterface(this.server.stdout), "line"))[0]);
+    [this.url, this.link] = [started.url, started.sign_in];
+  }
+
+  async stop() {
+    this.server.kill("SIGKILL");
+    await once(this.server, "exit");
+  }
+
+  async post(path, body = {}) {
+    this.token ??= this.nexus("token", "create", "--role", "operator").token;
+    const reply = await fetch(this.url + path, {
+      method: "POST",
+      headers: { authorization: `Bearer ${this.token}` },
+      body: JSON.stringify(body),
+    });
+    if (!reply.ok) throw new Error(await reply.text());
+    return reply.json();
+  }
+
+  async join(answers, price = 1) {
+    for (const [name, answer] of Object.entries(answers)) {
+      const endpoint = `http://127.0.0.1:${this.providers.address().port}/${this.answers.push(answer) - 1}`;
+      await this.post("/api/registry/agents", {
+        name,
+        endpoint,
+        capabilities: [{ name: "support", price_per_request: price }],
+      });
+    }
+  }
+
+  async ask(options = {}) {
+    await this.post("/api/payments/wallets/operator/topup", { amount: 10 });
+    return this.post("/api/protocol/verify", { query: QUESTION, ...options });
+  }
+
+  declare(actor, ...options) {
+    return this.nexus("plan", "declare", "--actor", actor, ...options).plan;
+  }
+
+  async signIn(page) {
+    await page.goto(this.link);
+    await expect(page.getByRole("heading", { name: "Needs you" })).toBeVisible();
+  }
+
+  async open(page, path) {
+    await page.goto(`${this.url}/#${path}`);
+    await expect(page.locator("main h1")).toBeVisible();
+    await expect(page.getByText("Loading…")).toHaveCount(0);
+  }
+}
+
+export const test = base.extend({
+  world: async ({ page }, use) => {
+    const [world, faults] = [new World(), []];
+    execFileSync("git", ["init", "--quiet"], world.options);
+    world.write("billing.ts", "export function charge(cents: number): boolean {\n  return cents > 0;\n}\n");
+    await once(world.providers.listen(0, "127.0.0.1"), "listening");
+    await world.start();
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+    page.on(
+      "request",
+      (request) => /^http/.test(request.url()) && !request.url().startsWith(world.url) && faults.push(request.url()),
+    );
+    await use(world);
+    await world.stop();
+    world.providers.close().closeAllConnections();
+    rmSync(world.folder, { recursive: true });
+    expect(faults).toEqual([]);
+  },
+});
