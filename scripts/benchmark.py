@@ -10,7 +10,19 @@ from bench import durable, guard, model
 from packages import ROOT, run
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__: part for part in [model.entailment, model.accuracy, model.cases, guard.scan, guard.hook, durable.calls, durable.receipts, durable.network, durable.history, durable.dashboard]
+    part.__name__: part
+    for part in [
+        model.entailment,
+        model.accuracy,
+        model.cases,
+        guard.scan,
+        guard.hook,
+        durable.calls,
+        durable.receipts,
+        durable.network,
+        durable.history,
+        durable.dashboard,
+    ]
 }
 
 

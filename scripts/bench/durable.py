@@ -59,7 +59,10 @@ def calls(scratch: Path) -> None:
 
     def call(client: Worker | OverHttp, memo: str, sample: Sample) -> None:
         params = {"name": "pay", "arguments": {"amount": 12.5, "memo": memo}}
-        client.ask({"jsonrpc": "2.0", "id": f"{len(memo)}-{len(sample.times)}", "method": "tools/call", "params": params}, sample)
+        client.ask(
+            {"jsonrpc": "2.0", "id": f"{len(memo)}-{len(sample.times)}", "method": "tools/call", "params": params},
+            sample,
+        )
 
     file = os.open(scratch / "synced", os.O_CREAT | os.O_WRONLY | os.O_APPEND)
     # By default it listens on every interface.

@@ -53,17 +53,29 @@ def accuracy(_: Path) -> None:
     means = []
     lines = [file.read_text(encoding="utf-8").split("\n")[:-1][:SAMPLED] for file in sorted(DATA.glob("consensus-*"))]
     text = "\n".join(line for own in lines for line in own)
-    ours = [json.loads(line)["verdict"] for line in Sample().run(NEXUS, "verify", "-", "--json", stdin=text.encode()).splitlines()]
+    ours = [
+        json.loads(line)["verdict"]
+        for line in Sample().run(NEXUS, "verify", "-", "--json", stdin=text.encode()).splitlines()
+    ]
     theirs = subprocess.check_output([EXAMPLES / "judge_with", *torch("float32", 2)], input=text, text=True).split()
     for verdicts in map(iter, (ours, theirs)):
-        means.append(100 * fmean(fmean((next(verdicts) == "pass") == json.loads(line)["label"]["agree"] for line in own) for own in lines))
+        means.append(
+            100
+            * fmean(
+                fmean((next(verdicts) == "pass") == json.loads(line)["label"]["agree"] for line in own) for own in lines
+            )
+        )
     differing = sum(a != b for a, b in zip(ours, theirs, strict=True))
-    print(f"\nMean accuracy on {len(ours)} cases: {means[0]:.1f}, and {means[1]:.1f} in fp32. {differing} verdicts differ")
+    print(
+        f"\nMean accuracy on {len(ours)} cases: {means[0]:.1f}, and {means[1]:.1f} in fp32. {differing} verdicts differ"
+    )
 
 
 def shipments(sentences: int) -> bytes:
     def text(verb: str) -> str:
-        return " ".join(f"Depot D{n} {verb} {3 * n + 1} crates of item {n % 50} in week {n % 52}." for n in range(sentences))
+        return " ".join(
+            f"Depot D{n} {verb} {3 * n + 1} crates of item {n % 50} in week {n % 52}." for n in range(sentences)
+        )
 
     answers = [{"agent": verb, "text": text(verb)} for verb in ("shipped", "sent")]
     return json.dumps({"query": "Summarise the shipments.", "answers": answers}).encode()
@@ -78,15 +90,24 @@ def cases(_: Path) -> None:
     client = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
     server.ask({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": client})
     for at, case in enumerate([trivia[0], *trivia]):
-        call = {"jsonrpc": "2.0", "id": at + 1, "method": "tools/call", "params": {"name": "verify_answers", "arguments": json.loads(case)}}
-        assert "verdict" in server.ask(call, samples["warm, through MCP"] if at else None)["result"]["structuredContent"]
+        call = {
+            "jsonrpc": "2.0",
+            "id": at + 1,
+            "method": "tools/call",
+            "params": {"name": "verify_answers", "arguments": json.loads(case)},
+        }
+        assert (
+            "verdict" in server.ask(call, samples["warm, through MCP"] if at else None)["result"]["structuredContent"]
+        )
         verify(case, [], samples["as a whole process"])
     server.close()
     samples |= in_turn(5, {"loading alone": partial(verify, shipments(0), [])})
     report("One three-answer case of TriviaQA, with the model", samples, ratios=False)
 
     sums = (DATA / "consensus-gsm8k.jsonl").read_bytes()
-    batches = {f"{copies * len(sums.splitlines())} cases": partial(verify, sums * copies, RULES) for copies in (1, 10, 40)}
+    batches = {
+        f"{copies * len(sums.splitlines())} cases": partial(verify, sums * copies, RULES) for copies in (1, 10, 40)
+    }
     report("GSM8K, by rules", in_turn(5, batches))
     for title, options, size, rounds in ("by rules", RULES, 1500, 3), ("with the model", [], 20, 1):
         sizes = {f"{count} sentences": partial(verify, shipments(count), options) for count in (size, 10 * size)}

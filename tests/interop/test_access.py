@@ -3,13 +3,14 @@
 import base64
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
-from conftest import Home
+from conftest import HERE, Home
 from servers import QUESTION, days
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -109,7 +110,6 @@ def test_another_tenant_gets_nothing_on_any_route(serve, home, providers):
         ids += [verification[name] for name in ("request_id", "trace_id", "review_id", "verification_id")]
         ids.append(own.post("/api/policy/routing", name=mark, rules={})["policy_id"])
         ids.append(own.post("/api/members", login=mark, role="viewer")["member_id"])
-        ids.append(own.post("/api/policy/sources", title=mark, text=mark)["source_id"])
         ids.append(own.post("/api/policy/compliance", agent_id=mark, claim_type=mark)["claim_id"])
         ids.append(own.post("/api/federation/peers", name=mark, endpoint=providers.at("peer", 404))["id"])
         plan = {"plan": "plan", "actor": mark, "description": "", "worktree": "", "is_session": False, "declared": 0}
@@ -193,31 +193,22 @@ def test_schemathesis_finds_no_server_error(serve, home, providers, tmp_path):
     server = serve(home)
     providers.join(server, a=days(30), b=days(30), c=days(60))
     server.top_up("operator", 1000)
-    # Generated addresses must never be called, so those routes get ours.
-    hooks = tmp_path / "hooks.py"
-    hooks.write_text(
-        "import schemathesis\n@schemathesis.hook\ndef before_call(context, case, kwargs):\n"
-        "    for name in {'endpoint', 'url'} & set(case.body if isinstance(case.body, dict) else ()):\n"
-        f"        if isinstance(case.body[name], str): case.body[name] = {providers.at('any', 404)!r}\n"
-    )
-    (tmp_path / "schemathesis.toml").write_text('hooks = "hooks"\n')
+    settings = {
+        "SCHEMATHESIS_HOOKS": "schemathesis_hooks",
+        "PYTHONPATH": str(HERE),
+        "OWN_PROVIDER": providers.at("any", 404),
+    }
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", "--seed", "1"]
     command += [
         "--checks",
         "not_a_server_error,response_schema_conformance",
-        "--phases",
-        "fuzzing",
-        "--max-examples",
-        "12",
+        "-H",
+        f"Authorization: Bearer {server.token}",
     ]
-    done = subprocess.run(
-        [*command, "-H", f"Authorization: Bearer {server.token}"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        env={"PYTHONPATH": str(tmp_path)},
-    )
-    assert done.returncode == 0, done.stdout[-6000:] + done.stderr
+    command += ["--phases", "fuzzing", "--max-examples", os.environ.get("EXAMPLES", "10")]
+    for options in ["--include-path", "/health"], []:
+        done = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True, env=settings)
+        assert done.returncode == 0 and "hooks are loaded" in done.stdout, done.stdout[-6000:] + done.stderr
     assert {agent["endpoint"].split("/")[2] for agent in server.get("/api/registry/agents")} <= {
         f"127.0.0.1:{providers.server_port}"
     }

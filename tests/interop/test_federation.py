@@ -53,7 +53,7 @@ def test_local_policy_binds_remote_agents_and_strangers_get_nothing(pair, serve,
     assert near.consumer(5).request()["status"] == "rejected" and not providers.calls
     stranger = Home(tmp_path / "stranger")
     stranger.json("peer", "add", "far", far.url, "--keys", far.home.keys())
-    assert "401" in stranger.run("peer", "sync").stdout
+    assert "not added" in stranger.run("peer", "sync").stdout
 
 
 def test_the_witness_refuses_a_forked_log(pair, tmp_path):
@@ -68,3 +68,19 @@ def test_the_witness_refuses_a_forked_log(pair, tmp_path):
     assert refused.returncode == 1 and "forked" in refused.stdout
     near.home.json("wallet", "topup", "operator", 1)
     assert far.home.json("peer", "list")[0]["witnessed"] < len(near.home.json("log", "list"))
+
+
+def test_the_books_show_their_gap_and_a_limit_costs_no_trust(pair, providers):
+    near, far = pair
+    providers.join(near, a=days(30), b=days(30), c=days(30))
+    providers.join(far, price=3, liar=days(60, 0.1))
+    near.home.json("peer", "sync")
+    shop = near.consumer(20)
+    assert shop.verify(min_agents=4)["verdict"] == "fail"
+    trust = near.trust("liar@far")
+    assert "credit limit" in shop.request(to_agent="liar@far")["error"] and near.trust("liar@far") == trust
+    near.home.json("peer", "sync")
+    assert [near.home.json("peer", "list")[0][name] for name in ("owed", "claimed")] == [0, 3]
+    assert far.home.json("peer", "remove", "near")[0]["owed"] == -3
+    far.home.json("peer", "add", "near", near.url, "--keys", near.home.keys())
+    assert far.home.json("peer", "list")[0]["owed"] == -3

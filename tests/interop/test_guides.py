@@ -38,12 +38,22 @@ def test_the_commands_run(page, tmp_path, providers, postgres):
         "cargo test --release": "",
         ":9500": f":{port}",
     }
-    script = PRELUDE + "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)).replace("curl ", "curl --fail ")
+    script = PRELUDE + "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)).replace(
+        "curl ", "curl --fail "
+    )
     for old, new in stand_ins.items():
         script = script.replace(old, new)
     settings = {"NEXUS": NEXUS, "NEXUS_HOME": str(home.folder), "NEXUS_LISTEN": str(port)}
     with open(tmp_path / "output", "w") as output:
-        shell = subprocess.Popen(["bash", "-xc", script], cwd=folder, env={**os.environ, **settings}, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True)
+        shell = subprocess.Popen(
+            ["bash", "-xc", script],
+            cwd=folder,
+            env={**os.environ, **settings},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
         code = shell.wait()
     # A guide may leave its server running.
     with contextlib.suppress(ProcessLookupError):

@@ -72,15 +72,29 @@ def test_one_token_is_one_voice_and_earns_no_trust_from_itself(serve, home, prov
     assert (server.trust("x"), server.trust("honest")) == (0.5, 0.5)
 
 
-def test_only_a_source_that_the_operator_trusts_slashes(serve, home, providers, tmp_path):
+def test_only_the_operators_source_slashes_or_earns_trust(serve, home, providers):
     server = serve(home)
     providers.join(server, x=days(60), y=days(60), honest=days(30))
     shop, source = server.consumer(10), days(30)["answer"]
     assert fates(shop.verify(sources=[source])) == {"x": "refunded", "y": "refunded", "honest": "paid"}
     assert "sources" not in providers.calls[0][1]
-    (tmp_path / "contract.txt").write_bytes(b"\xef\xbb\xbf" + source.encode() + b"\r\n")
-    home.json("source", "add", tmp_path / "contract.txt")
-    assert fates(shop.verify(sources=[source])) == {"x": "slashed", "y": "slashed", "honest": "paid"}
+    assert [server.trust(name) for name in ("x", "y", "honest")] == [0.5] * 3
+    assert fates(server.verify(sources=[source], from_agent="shop")) == {
+        "x": "slashed",
+        "y": "slashed",
+        "honest": "paid",
+    }
+
+
+def test_a_consumers_schema_or_bad_input_cannot_ruin_a_provider(serve, home, providers):
+    server, plain = serve(home), {"answer": '{"days": 30}'}
+    providers.join(server, a=plain, b=plain, c=plain, wordy={"answer": '{"days": 30, "unit": "d"}'})
+    shop, schema = server.consumer(20), {"maxProperties": 1}
+    assert fates(shop.verify(min_agents=4, expected_schema=schema))["wordy"] == "refunded"
+    assert providers.calls[0][1]["constraints"]["expected_schema"] == schema and server.trust("wordy") == 0.5
+    providers.at("wordy", lambda request: {"status": "failed"} if request["context"] else plain)
+    assert [shop.request(to_agent="wordy", context={"bad": 1})["status"] for _ in range(5)] == ["failed"] * 5
+    assert server.trust("wordy") == 0.4 and shop.request(to_agent="wordy")["status"] == "completed"
 
 
 def test_a_hold_that_nobody_rules_on_is_refunded(serve, home, providers):

@@ -73,12 +73,7 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
                 aria-keyshortcuts={String(at + 1)}
                 aria-current={`/${path.split("/")[1]}`.replace("/reviews", "/") === href ? "page" : undefined}
               >
-                {name}{" "}
-                {at === 0 && waiting > 0 ? (
-                  <span className="badge bad">{waiting}</span>
-                ) : (
-                  <kbd aria-hidden>{at + 1}</kbd>
-                )}
+                {name} {at === 0 && waiting > 0 && <span className="badge bad">{waiting}</span>}
               </Link>
             ))}
           </nav>

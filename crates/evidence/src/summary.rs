@@ -51,11 +51,14 @@ pub fn of(envelope: &Envelope) -> String {
 
 fn step(Step { step, actor, facts, .. }: Step) -> String {
     let facts = facts.unwrap_or_default();
-    let moves = facts["moves"].as_array().into_iter().flatten().map(|each| {
+    let list = |name: &str| facts[name].as_array().into_iter().flatten();
+    let asked =
+        list("providers").map(|each| format!("{} at {}", each["name"].as_str().unwrap_or_default(), each["price"]));
+    let moves = list("moves").filter(|each| each["kind"] != "escrow_reserve").map(|each| {
         let text = |name: &str| each[name].as_str().unwrap_or_default();
         format!("{} {} {}", text("party"), text("kind").replace('_', " "), each["amount"])
     });
-    let parts: Vec<_> = facts["note"].as_str().map(str::to_owned).into_iter().chain(moves).collect();
+    let parts: Vec<_> = facts["note"].as_str().map(str::to_owned).into_iter().chain(asked).chain(moves).collect();
     format!("{step} ({actor}){}{}", if parts.is_empty() { "" } else { ": " }, parts.join(", "))
 }
 

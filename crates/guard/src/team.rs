@@ -109,6 +109,17 @@ pub(crate) fn version(symbol: &nexus_surface::Symbol) -> String {
     format!("{} {}", symbol.contract.hash(), symbol.body)
 }
 
+/// Whether a signature has names and types alone: no string, comment, decorator or default, which may hold a secret.
+fn is_bare(signature: &str, path: &str) -> bool {
+    let after_alias = signature
+        .split_once('=')
+        .filter(|(name, _)| name.contains("type ") && !name.contains('('))
+        .map_or(signature, |(_, rest)| rest);
+    !after_alias.replace("=>", "").contains('=')
+        && !signature.contains(['"', '`', '/', '#', '@'])
+        && (path.ends_with(".rs") || !signature.contains('\''))
+}
+
 /// Each symbol that differs between two texts: its name, its versions, and its new signature.
 fn differences(state: &State, path: &str, before: Hash, after: Hash) -> Vec<[String; 4]> {
     state.cached(Hash::value(("differences", nexus_surface::VERSION, path, before, after)), || {
@@ -128,7 +139,7 @@ fn differences(state: &State, path: &str, before: Hash, after: Hash) -> Vec<[Str
             });
             let signature = shown
                 .map(|symbol| Definition::new(path, &sources[1], symbol).signature().trim().to_owned())
-                .filter(|text| text.len() <= SIGNATURE_BYTES);
+                .filter(|text| text.len() <= SIGNATURE_BYTES && is_bare(text, path));
             [
                 name.clone(),
                 old.get(name).map(version).unwrap_or_default(),
@@ -229,5 +240,19 @@ impl Guard {
         // The plan may have ended or moved on since the ruling.
         rulings.iter().for_each(|Ruled { plan, may_go_on, by }| _ = self.resolve(plan, *may_go_on, by));
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_signature_of_names_and_types_is_shared() {
+        let is_bare = |signature| super::is_bare(signature, "a.ts");
+        assert!(["function f(a: string, b: () => void)", "export type Id = { a: number }"].into_iter().all(is_bare));
+        assert!(
+            !["f(a = 7)", "f(a: 'key')", "f(/* why */ a)", "@auth(key)\nf()", "f(a = () => { go() })"]
+                .into_iter()
+                .any(is_bare)
+        );
     }
 }

@@ -106,7 +106,7 @@ impl World {
     }
 
     fn reply(&mut self, call: &Call) -> Reply {
-        let faults = [Some(Fault::Failed), Some(Fault::Unreachable), Some(Fault::CutShort)];
+        let faults = [Some(Fault::Failed), Some(Fault::Unreachable), Some(Fault::Excused)];
         let fault = faults.get(self.dice.random_range(0..20)).copied().flatten();
         let answer = Answer {
             agent_id: call.candidate.agent.id,

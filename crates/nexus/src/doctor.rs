@@ -52,7 +52,7 @@ fn hooks() -> Result<String> {
     let Ok(repo) = guard::repo(Path::new(".")) else { return Ok("this folder is in no repository".to_owned()) };
     let missing = guard::init::outdated(&repo)?;
     ensure!(missing.is_empty(), "missing or outdated in {}", missing.join(", "));
-    guard::open(repo.root())?.status()?;
+    guard::team::in_touch(&mut guard::open(repo.root())?, |guard| guard.status())?;
     Ok("every client that is in use runs the guard".to_owned())
 }
 

@@ -77,9 +77,6 @@ enum Command {
     /// Rule on holds, disputes and challenges
     #[command(subcommand)]
     Review(network::money::Review),
-    /// Choose the documents that may ground a slash
-    #[command(subcommand)]
-    Source(network::trusted::Source),
     /// Federate with other servers
     #[command(subcommand)]
     Peer(network::trusted::Peer),
@@ -174,7 +171,7 @@ fn run(command: Command, json: bool) -> anyhow::Result<u8> {
         Command::Agent(command) => network::agents::run(command, &mut out),
         Command::Wallet(command) => network::money::wallet(command, &mut out),
         Command::Review(command) => network::money::review(command, &mut out),
-        Command::Source(command) => network::trusted::source(command, &mut out),
+
         Command::Peer(command) => network::trusted::peer(command, &mut out),
         Command::Member(command) => network::trusted::member(command, &mut out),
         Command::Project(command) => evidence::projects::run(command, &mut out),

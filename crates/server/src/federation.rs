@@ -102,6 +102,9 @@ async fn exchange(
         app.outbound.to(Method::POST, &[peer.endpoint.trim_end_matches('/'), path].concat(), true, time_limit);
     let reply =
         sending.header(STATEMENT, &BASE64_STANDARD.encode(&statement)).body("application/json", body).send().await?;
+    if reply.status == StatusCode::UNAUTHORIZED {
+        return Err(Trouble::Failed("it has not added this server as a peer, or its clock differs".to_owned()));
+    }
     let answer = reply.json()?;
     let signed = opened(header(&reply.headers, STATEMENT))
         .filter(|signed| holds(signed, peer, project, &Digest::of(&statement).to_string(), &reply.body));
@@ -127,7 +130,12 @@ pub async fn forward(errand: &Errand<'_>, project: &Project) -> Result<(Value, S
         .read(move |log| Peer::find(log, &agent.owner))
         .await
         .map_err(|cause| Trouble::Failed(cause.to_string()))?;
-    exchange(errand.app, project, &peer, (CALL, request.to_string()), errand.time_limit).await
+    let (mut response, receipt) =
+        exchange(errand.app, project, &peer, (CALL, request.to_string()), errand.time_limit).await?;
+    if response["status"] == "rejected" {
+        response["error"] = format!("the peer {} refuses, by its policy or its credit limit", peer.name).into();
+    }
+    Ok((response, receipt))
 }
 
 /// Copies a peer's agents, and has it witness this log. Returns how many agents it has.

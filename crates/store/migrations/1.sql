@@ -87,7 +87,7 @@ CREATE TABLE projects (
 ) STRICT, WITHOUT ROWID;
 
 -- Each table of records is made from this one. `data` is the record as JSON, and the other columns are for finding it.
--- RECORDS: agents standings wallets policies totals peers members sources jobs escrows transfers marks slashes reviews notes shared
+-- RECORDS: agents standings wallets policies totals peers members jobs escrows transfers marks slashes reviews notes shared
 CREATE TABLE RECORD (
     number INTEGER PRIMARY KEY,
     name TEXT,

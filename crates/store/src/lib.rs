@@ -131,3 +131,8 @@ pub fn random() -> Digest {
 pub fn new_trace_id() -> String {
     uuid::Uuid::now_v7().urn().to_string()
 }
+
+/// A new request id of 32 hex digits, which sort by time for the same reason.
+pub fn new_request_id() -> String {
+    uuid::Uuid::now_v7().simple().to_string()
+}

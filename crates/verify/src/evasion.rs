@@ -142,6 +142,18 @@ impl<'a> Check<'a> {
     fn no_substance(&self) -> Option<Evasion> {
         let (reply, question) = (&self.replies[self.agent], self.question);
         let text = &reply.text;
+        // The question's own words can answer a choice, but not when they are the question again.
+        let is_verbatim = text.reading.words.iter().map(|word| &word.key).eq(question
+            .text
+            .reading
+            .words
+            .iter()
+            .map(|word| &word.key));
+        let asks_back =
+            text.raw.trim_end().ends_with('?') && reply.own_terms(question) == 0 && text.statements.len() == 1;
+        if asks_back || is_verbatim && question.text.raw.contains('?') || text.raw.trim() == question.text.raw.trim() {
+            return self.evasion(Code::NoSubstance, false, None);
+        }
         if self.has_news(self.agent, |_| true) {
             return None;
         }

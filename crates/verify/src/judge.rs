@@ -1,5 +1,6 @@
 //! The entailment model as the verifier sees it, and the queue that batches a case's pairs for it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use nexus_claims::Language;
@@ -7,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Error;
 use crate::text::Text;
+use crate::thresholds::REPLY_FOLLOWS;
 
 /// Whatever went wrong in a [`Judge`].
 pub type JudgeError = Box<dyn std::error::Error + Send + Sync>;
@@ -37,6 +39,8 @@ pub(crate) struct Ticket(usize);
 pub(crate) struct Queue<'a> {
     judge: Option<&'a dyn Judge>,
     tickets: FxHashMap<(String, String), Ticket>,
+    /// Each time that a pair was asked for, with the pair whose certain entailment would make it needless.
+    needs: Vec<(Ticket, Option<Ticket>)>,
 }
 
 pub(crate) struct Scored(Vec<Scores>);
@@ -60,7 +64,7 @@ enum Pieces {
 
 impl<'a> Queue<'a> {
     pub fn new(judge: Option<&'a dyn Judge>) -> Self {
-        Self { judge, tickets: FxHashMap::default() }
+        Self { judge, tickets: FxHashMap::default(), needs: Vec::new() }
     }
 
     /// Whether there is a model that can read this text.
@@ -69,23 +73,48 @@ impl<'a> Queue<'a> {
     }
 
     pub fn ask(&mut self, premise: String, hypothesis: String) -> Ticket {
+        self.ask_unless(None, premise, hypothesis)
+    }
+
+    /// The pair may get scores of zero, if `other` entails so surely that no contradiction beside it could count.
+    pub fn ask_unless(&mut self, other: Option<Ticket>, premise: String, hypothesis: String) -> Ticket {
         let next = Ticket(self.tickets.len());
-        *self.tickets.entry((premise, hypothesis)).or_insert(next)
+        let ticket = *self.tickets.entry((premise, hypothesis)).or_insert(next);
+        self.needs.push((ticket, other));
+        ticket
     }
 
     pub fn run(self) -> Result<Scored, Error> {
         let Some(judge) = self.judge.filter(|_| !self.tickets.is_empty()) else { return Ok(Scored(Vec::new())) };
         let mut asked: Vec<_> = self.tickets.iter().collect();
         asked.sort_unstable_by_key(|(_, ticket)| ticket.0);
-        let mut pairs = Vec::new();
-        let pieces: Result<Vec<_>, _> =
-            asked.iter().map(|((premise, hypothesis), _)| split(judge, premise, hypothesis, &mut pairs)).collect();
-        let (pieces, scores) = (pieces.map_err(Error::Judge)?, judge.score(&pairs).map_err(Error::Judge)?);
-        if scores.len() != pairs.len() {
-            return Err(Error::Judge("the model did not score every pair".into()));
+        let mut known: Vec<Option<Scores>> = vec![None; asked.len()];
+        for _ in 0..2 {
+            let is_open = |Scores { entailment, contradiction }| {
+                entailment < REPLY_FOLLOWS || entailment <= (contradiction + 1.0) / 2.0
+            };
+            let due = self.needs.iter().filter(|(own, other)| {
+                known[own.0].is_none() && other.is_none_or(|other| known[other.0].is_some_and(is_open))
+            });
+            let due: BTreeSet<_> = due.map(|(own, _)| own.0).collect();
+            let scores = score(judge, due.iter().map(|&at| asked[at].0)).map_err(Error::Judge)?;
+            due.into_iter().zip(scores).for_each(|(at, scores)| known[at] = Some(scores));
         }
-        Ok(Scored(pieces.iter().map(|pieces| pieces.combine(&scores)).collect()))
+        Ok(Scored(
+            known.into_iter().map(|scores| scores.unwrap_or(Scores { entailment: 0.0, contradiction: 0.0 })).collect(),
+        ))
     }
+}
+
+fn score<'t>(judge: &dyn Judge, asked: impl Iterator<Item = &'t (String, String)>) -> Result<Vec<Scores>, JudgeError> {
+    let mut pairs = Vec::new();
+    let pieces: Vec<_> =
+        asked.map(|(premise, hypothesis)| split(judge, premise, hypothesis, &mut pairs)).collect::<Result<_, _>>()?;
+    let scores = if pairs.is_empty() { Vec::new() } else { judge.score(&pairs)? };
+    if scores.len() != pairs.len() {
+        return Err("the model did not score every pair".into());
+    }
+    Ok(pieces.iter().map(|pieces| pieces.combine(&scores)).collect())
 }
 
 /// Halves the longer text until every piece fits, so that nothing is cut off.
@@ -162,6 +191,16 @@ mod tests {
         let mut queue = Queue::new(Some(&Narrow));
         let ticket = queue.ask(premise.to_owned(), hypothesis.to_owned());
         queue.run().unwrap()[ticket].entailment
+    }
+
+    #[test]
+    fn a_pair_is_skipped_only_when_all_who_asked_can_do_without() {
+        let (mut queue, word) = (Queue::new(Some(&Narrow)), str::to_owned);
+        let (sure, unsure) = (queue.ask(word("oak"), word("oak")), queue.ask(word("oak"), word("yew")));
+        let tickets = [(sure, "ash"), (sure, "elm"), (unsure, "elm")]
+            .map(|(other, tree)| queue.ask_unless(Some(other), word(tree), word(tree)));
+        let scored = queue.run().unwrap();
+        assert_eq!(tickets.map(|ticket| scored[ticket].entailment), [0.0, 1.0, 1.0]);
     }
 
     #[test]

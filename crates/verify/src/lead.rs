@@ -120,7 +120,7 @@ pub(crate) fn ask(first: &Reply, second: &Reply, question: &Question, queue: &mu
         return Check::NeedsModel;
     }
     let prompt = question.prompt();
-    let mut direction = |from: &Reply, to: &Reply| {
+    let mut direction = |from: &Reply, to: &Reply, other: Option<Ticket>| {
         let mut passage: Vec<_> = from.lead.clone().map(|statement| (0, statement)).collect();
         if from.result.is_none() {
             passage.extend(passage::gather(&[&from.text], &to.lead_terms(), 0.0, PREMISE_BYTES));
@@ -135,12 +135,22 @@ pub(crate) fn ask(first: &Reply, second: &Reply, question: &Question, queue: &mu
                 && !states(from, claim)
                 && from.news(question).into_iter().filter(is_rival).any(|c| !states(to, c))
         };
-        let mut ask = |hypothesis: String| queue.ask(format!("{prompt} {premise}"), format!("{prompt} {hypothesis}"));
-        let whole = ask(hypothesis);
-        let gist = to.gist(question).map_or(whole, |gist| ask(format!("{}.", gist.replace("**", ""))));
-        Direction { whole, gist, can_entail: !to.news(question).iter().any(differs) }
+        let can_entail = !to.news(question).iter().any(differs);
+        let mut ask = |other, hypothesis: String| {
+            queue.ask_unless(other, format!("{prompt} {premise}"), format!("{prompt} {hypothesis}"))
+        };
+        let whole = ask(other, hypothesis);
+        let gist = to
+            .gist(question)
+            .map_or(whole, |gist| ask(other.or(can_entail.then_some(whole)), format!("{}.", gist.replace("**", ""))));
+        Direction { whole, gist, can_entail }
     };
-    let directions = [direction(first, second), direction(second, first)];
+    // The fuller answer is the likelier to bear out the other, which then settles it.
+    let (fuller, barer) =
+        if first.lead_span().len() >= second.lead_span().len() { (first, second) } else { (second, first) };
+    let forward = direction(fuller, barer, None);
+    let backward = direction(barer, fuller, forward.can_entail.then_some(forward.whole));
+    let directions = [forward, backward];
     Check::Asked { directions, spans: [first.lead_span(), second.lead_span()], shared: shared(first, second, question) }
 }
 

@@ -81,7 +81,7 @@ pub fn verify(case: &Case, judge: Option<&dyn Judge>) -> Result<Report, Error> {
     let replies: Vec<_> = replies.collect();
     let sources: Vec<_> = case.sources.iter().map(|source| Text::read(source.into(), language)).collect();
 
-    // Every check first queues its pairs, so that the model runs once, on one batch.
+    // Every check first queues its pairs, so that the model runs on whole batches.
     let mut queue = Queue::new(judge);
     let groundings: Vec<_> = replies.iter().map(|reply| ground::plan(reply, &sources, &question, &mut queue)).collect();
     let comparisons: Vec<_> = (0..replies.len())

@@ -167,6 +167,7 @@ function Peers(): ReactNode {
                 ),
               ],
               ["Agents", (peer) => peer.agent_count, "number wide"],
+              ["It claims", (peer) => figure(peer.claimed), "number wide"],
               ["Owed to it", (peer) => `${figure(peer.owed)} of ${figure(peer.credit_limit)}`, "number"],
             ]}
           />

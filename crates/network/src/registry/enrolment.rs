@@ -60,6 +60,10 @@ pub(super) fn check(agent: &Agent) -> Result<()> {
         (1..=128).contains(&agent.name.chars().count()) && agent.name.len() <= 256 && !agent.name.trim().is_empty(),
         "a name has 1 to 128 characters, and at most 256 bytes",
     )?;
+    invalid(
+        agent.name.trim() == agent.name && !agent.name.contains(char::is_control),
+        "a name has no control character, and no space at either end",
+    )?;
     // One that only asks is never called.
     if !agent.endpoint.is_empty() || !agent.capabilities.is_empty() {
         address::endpoint(&agent.endpoint)?;
@@ -167,7 +171,8 @@ impl Books<'_, '_> {
         let is_own =
             |agent: &&Arc<Agent>| agent.owner == owner && (reclaim || agent.is_removed || !caller.is_operator());
         let is_taken = all.iter().any(|agent| agent.name == name && !agent.is_removed && !is_own(&agent))
-            || Agent::RESERVED.contains(&&*name);
+            || Agent::RESERVED.contains(&&*name)
+            || super::Peer::all(self)?.iter().any(|peer| name.ends_with(&format!("@{}", peer.name)));
         require(!is_taken, Refusal::Conflict, format!("the name `{name}` is taken"))?;
         if known.is_none() {
             require(all.len() < AGENTS, Refusal::TooMany, format!("a project has at most {AGENTS} agents"))?;

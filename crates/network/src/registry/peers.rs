@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{Agent, Capability, Protocol, enrolment};
 use crate::money::Wallet;
-use crate::{Books, Caller, Credits, Error, Id, Refusal, Result, Time, address, find, not_found, require};
+use crate::{Books, Caller, Credits, Error, Id, Refusal, Result, Time, address, not_found, require};
 
 const PEERS: usize = 100;
 const AGENTS_OF_A_PEER: usize = 500;
@@ -25,6 +25,8 @@ pub struct Peer {
     pub keys: BTreeMap<Kid, PublicKey>,
     /// The most that either side may owe the other.
     pub credit_limit: Credits,
+    /// What it last said that it is owed. It pays its agents for answers that a verdict here may refund.
+    pub claimed: Credits,
     /// Why the last sync failed.
     pub error: Option<String>,
     pub last_sync_at: Option<Time>,
@@ -51,7 +53,10 @@ impl Peer {
     }
 
     pub fn find(log: &Log, id: &str) -> Result<Arc<Self>> {
-        Some(find::<Self>(log, id, "peer")?).filter(|peer| !peer.is_removed).ok_or_else(|| not_found("peer"))
+        Self::all(log)?
+            .into_iter()
+            .find(|peer| peer.id.to_string() == id || peer.name == id)
+            .ok_or_else(|| not_found("peer"))
     }
 
     pub fn with_did(log: &Log, did: &str) -> Result<Arc<Self>> {
@@ -86,6 +91,14 @@ impl Peer {
     }
 }
 
+/// What a peer says when it is synced.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Listing {
+    pub agents: Vec<Listed>,
+    /// What it is owed by whoever asks.
+    pub claimed: Credits,
+}
+
 /// An agent as a peer lists it. Its trust and its claims there count for nothing here.
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Listed {
@@ -118,6 +131,7 @@ impl Books<'_, '_> {
             Refusal::Conflict,
             "another peer has that name or those keys",
         )?;
+        require(given.did() != Some(self.history().did()), Refusal::Invalid, "those are this server's own keys")?;
         require(others().count() < PEERS, Refusal::TooMany, format!("a project has at most {PEERS} peers"))?;
         let peer = match known {
             Some(known) if given.keys.is_empty() => return Ok((known.clone(), false)),
@@ -127,6 +141,11 @@ impl Books<'_, '_> {
                 witnessed: known.witnessed.filter(|_| known.did() == given.did()),
                 ..Peer::clone(known)
             },
+            None if let Some(old) =
+                self.all::<Peer>()?.iter().find(|old| old.did().is_some() && old.did() == given.did()) =>
+            {
+                Peer { id: old.id, registered_at: self.time(), ..given }
+            }
             None => {
                 let id = self.new_id()?;
                 self.put(Wallet::empty(id, &format!("peer {}", given.name), self.time()))?;
@@ -143,22 +162,25 @@ impl Books<'_, '_> {
         Ok((self.put(peer)?, known.is_none()))
     }
 
-    pub fn remove_peer(&mut self, caller: &Caller, id: &str) -> Result<()> {
+    /// Returns what it is owed, which stands if it is added again.
+    pub fn remove_peer(&mut self, caller: &Caller, id: &str) -> Result<Credits> {
         let peer = Peer::find(self, id)?;
-        self.sync_peer(peer.id, Ok(Vec::new()))?;
+        self.sync_peer(peer.id, Ok(Listing::default()))?;
         self.update(peer.id, |peer: &mut Peer| peer.is_removed = true)?;
-        self.register_step("peer_removed", caller, &peer.name, json!({ "peer_id": peer.id }))
+        self.register_step("peer_removed", caller, &peer.name, json!({ "peer_id": peer.id }))?;
+        peer.owed(self)
     }
 
     /// Makes the local copies of a peer's agents match its list. Returns how many there are.
-    pub fn sync_peer(&mut self, id: Id, listed: Result<Vec<Listed>, String>) -> Result<usize> {
+    pub fn sync_peer(&mut self, id: Id, listed: Result<Listing, String>) -> Result<usize> {
         let peer = Peer::find(self, &id.to_string())?;
         self.put(Peer {
             error: listed.as_ref().err().cloned(),
+            claimed: listed.as_ref().map_or(peer.claimed, |listing| listing.claimed),
             last_sync_at: Some(self.time()),
             ..Peer::clone(&peer)
         })?;
-        let Ok(listed) = listed else { return Ok(0) };
+        let Ok(Listing { agents: listed, .. }) = listed else { return Ok(0) };
         let (mut known, mut count) = (peer.agents(self)?, 0);
         let mut names: std::collections::HashSet<_> = Agent::all(self)?
             .iter()

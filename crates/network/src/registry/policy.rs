@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use nexus_evidence::Digest;
-use nexus_store::{Keys, Log, Record};
+use nexus_store::{Log, Record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -136,33 +135,6 @@ impl Policy {
     }
 }
 
-/// A document that may be the ground for a slash, whoever brings it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct TrustedSource {
-    pub source_id: Id,
-    pub title: String,
-    pub sha256: String,
-}
-
-impl Record for TrustedSource {
-    const TABLE: &str = "sources";
-
-    fn number(&self) -> i64 {
-        self.source_id.0
-    }
-
-    fn keys(&self) -> Keys<'_> {
-        Keys { name: Some(&self.sha256), ..Keys::default() }
-    }
-}
-
-impl TrustedSource {
-    /// The same however the file was saved.
-    pub(crate) fn digest(text: &str) -> String {
-        Digest::of(text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n")).to_string()
-    }
-}
-
 fn check_size(value: &impl Serialize) -> Result<()> {
     require(to_json(value)?.len() <= BYTES, Refusal::Invalid, "it is larger than the limit of 8 KiB")
 }
@@ -277,21 +249,5 @@ impl Books<'_, '_> {
             json!({ "policy_id": policy.policy_id, "enabled": policy.enabled }),
         )?;
         Ok(policy)
-    }
-
-    pub fn trust_source(&mut self, caller: &Caller, title: String, text: &str) -> Result<Arc<TrustedSource>> {
-        check_size(&title)?;
-        let sha256 = TrustedSource::digest(text);
-        if let Some(known) = self.named(&sha256)? {
-            return Ok(known);
-        }
-        self.register_step("source_trusted", caller, &title, json!({ "sha256": sha256 }))?;
-        Ok(self.put(TrustedSource { source_id: self.new_id()?, title, sha256 })?)
-    }
-
-    pub fn distrust_source(&mut self, caller: &Caller, id: &str) -> Result<()> {
-        let source = find::<TrustedSource>(self, id, "source")?;
-        self.delete::<TrustedSource>(source.source_id.0)?;
-        self.register_step("source_distrusted", caller, &source.title, json!({ "sha256": source.sha256 }))
     }
 }

@@ -44,6 +44,8 @@ pub struct Standing {
     pub consecutive_failures: u32,
     pub last_success: Option<Time>,
     pub last_failure: Option<Time>,
+    /// The consumer whose request it last refused, unless it has failed otherwise since.
+    pub refused: Option<Id>,
 }
 
 impl Record for Standing {

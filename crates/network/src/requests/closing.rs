@@ -96,15 +96,22 @@ impl Books<'_, '_> {
         };
         let (seat, now) = (&mut job.seats[at], self.time());
         (seat.response_ms, seat.has_failed) = (answer.processing_ms, fault.is_some());
+        // A provider that has served others may be refusing this consumer's input, so one consumer counts once.
+        let standing = Standing::of(self, seat.agent)?;
+        let is_repeat =
+            standing.last_success.is_some() && standing.refused == Some(job.consumer) && job.consumer != Id::OPERATOR;
+        let fault = &fault.map(|fault| if fault == Fault::Refused && is_repeat { Fault::Excused } else { fault });
+        let consumer = job.consumer;
         let has_heartbeats = self.get::<Agent>(seat.agent.0)?.is_some_and(|agent| agent.protocol == Protocol::Callback);
         self.update(seat.agent, |standing: &mut Standing| match fault {
             None => {
                 (standing.consecutive_failures, standing.last_success, standing.last_heartbeat) = (0, Some(now), now)
             }
-            Some(Fault::CutShort) => {}
+            Some(Fault::Excused) => {}
             Some(fault) => {
                 (standing.consecutive_failures, standing.last_failure) =
                     (standing.consecutive_failures.saturating_add(1), Some(now));
+                standing.refused = (*fault == Fault::Refused).then_some(consumer);
                 if *fault == Fault::Unreachable && has_heartbeats && standing.status == Status::Online {
                     standing.status = Status::Offline;
                 }
@@ -119,7 +126,7 @@ impl Books<'_, '_> {
         self.mark(
             job,
             &job.seats[at],
-            if *fault == Some(Fault::CutShort) { Reason::Unproven } else { Reason::Failure },
+            if *fault == Some(Fault::Excused) { Reason::Unproven } else { Reason::Failure },
             true,
         )
     }
@@ -226,15 +233,26 @@ impl Books<'_, '_> {
             .transpose()?
             .map(|review| review.review_id);
 
+        // Neither agreement within one party nor a consumer's own source is a check.
+        let (has_source, agreed) = (
+            job.trusts_sources && !judgement.case.sources.is_empty(),
+            judgement.by_agreement.as_ref().unwrap_or(report),
+        );
+        let is_checked = |name: &String| {
+            has_source
+                || voices > 1
+                    && agreed
+                        .agents
+                        .iter()
+                        .any(|own| own.agent == *name && own.standing == nexus_verify::Standing::Supported)
+        };
         let mut answers = answers(&job, replies);
         for ((agent, fate), result) in agents.iter().zip(&fates).zip(&report.agents) {
             let Some(seat) = job.seats.iter().find(|seat| seat.agent == *agent) else { continue };
             let (settlement, reason) = match fate {
-                // Agreement within one party is no check.
-                Fate::Pay if voices < 2 && (judgement.case.sources.is_empty() || !job.trusts_sources) => {
-                    ("paid", Reason::Success)
-                }
-                Fate::Pay => ("paid", Reason::VerifiedSuccess),
+                Fate::Pay if is_checked(&result.agent) => ("paid", Reason::VerifiedSuccess),
+                Fate::Pay if report.verdict == Verdict::Pass => ("paid", Reason::Success),
+                Fate::Pay => ("paid", Reason::Unproven),
                 Fate::Hold => ("held", Reason::Unproven),
                 Fate::Refund => ("refunded", Reason::Unproven),
                 Fate::Fail => ("refunded", Reason::Failure),

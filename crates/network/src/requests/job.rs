@@ -81,6 +81,7 @@ pub struct Seat {
     pub charge: Credits,
     /// Set once it has answered.
     pub confidence: Option<Score>,
+    pub route_score: f64,
     pub response_ms: u32,
     pub has_failed: bool,
 }
@@ -179,7 +180,7 @@ impl Job {
         json!({
             "trail_id": self.id, "request_id": self.request_id, "from_agent": self.consumer, "capability": self.capability, "steps": steps,
             "started_at": self.created_at.as_seconds(), "routed_to": self.seats.last().map(|seat| seat.agent),
-            "final_state": self.state, "transitions": self.events.len() - 1,
+            "route_score": self.seats.last().map(|seat| seat.route_score), "final_state": self.state, "transitions": self.events.len() - 1,
             "error": error, "escrow": meta.get("escrow"),
             "policy": { "allowed": !is_barred, "reasons": Vec::from_iter(error.iter().filter(|_| is_barred)), "allowed_agents": null, "policies_applied": [] },
         })

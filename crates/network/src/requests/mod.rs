@@ -59,8 +59,10 @@ pub struct Finished {
 pub enum Fault {
     Unreachable,
     Failed,
-    /// The consumer's own deadline ended it, which is not held against the provider.
-    CutShort,
+    /// It answered that it could not or would not.
+    Refused,
+    /// The consumer's own deadline ended it, or a peer's limit, which is not held against the provider.
+    Excused,
 }
 
 /// What came of one call.

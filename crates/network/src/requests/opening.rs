@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use nexus_evidence::Digest;
 use nexus_evidence::body::RequestStep;
-use nexus_store::random;
+use nexus_store::new_request_id;
 use serde_json::json;
 
 use super::wire::PROVIDERS;
 use super::{Answer, Ask, Call, Job, Mode, Progress, Request, ResponseStatus, Seat, State};
 use crate::books::to_json;
 use crate::money::{Review, ReviewStatus, Wallet};
-use crate::registry::{Agent, Candidate, Peer, Protocol, Routes, TrustedSource, route};
+use crate::registry::{Agent, Candidate, Peer, Protocol, Routes, route};
 use crate::{Books, Caller, Credits, Error, Id, Refusal, Result, Role, Trail, broken, find, require};
 
 /// How often a task is started again after a crash, which it may itself be the cause of.
@@ -33,7 +33,7 @@ impl Books<'_, '_> {
     pub fn open(&mut self, caller: &Caller, mut ask: Ask, node: &str) -> Result<Progress> {
         let (consumer, now) = (self.consumer(caller, &ask.request)?, self.time());
         let is_retry = ask.request.request_id.is_some();
-        let request_id = ask.request.request_id.get_or_insert_with(|| format!("{:.32}", random().to_string())).clone();
+        let request_id = ask.request.request_id.get_or_insert_with(new_request_id).clone();
         ask.request.from_agent = Some(consumer.to_string());
         let content = serde_json::to_string(&Request { async_mode: false, ..ask.request.clone() }).map_err(broken)?;
         let content = nexus_evidence::json::exact(&content).unwrap_or(content);
@@ -46,10 +46,8 @@ impl Books<'_, '_> {
             )?;
             return self.progress(first);
         }
-        let mut trusts_sources = true;
-        for source in ask.request.sources.iter().filter(|_| !caller.is_operator()) {
-            trusts_sources &= self.named::<TrustedSource>(&TrustedSource::digest(source))?.is_some();
-        }
+        // Even a true document misleads, when a consumer sets it beside a question that it does not apply to.
+        let trusts_sources = caller.is_operator() || ask.request.sources.is_empty();
         let (trail, request) = (Trail::new(), &ask.request);
         let mut job = Job {
             id: self.new_id()?,
@@ -72,10 +70,10 @@ impl Books<'_, '_> {
             entries: (0, 0),
             verdict: None,
         };
-        // With a source, or with answers under review, there is something to compare a single answer with.
+        // A source, or answers under review, are something to compare a single answer with.
         let (wanted, least) = match (job.is_verified, &ask.review) {
             (false, _) => (1, 1),
-            (true, Some(_)) => (request.min_agents, 0),
+            (true, Some(_)) => (request.min_agents, usize::from(request.sources.is_empty())),
             (true, None) => (request.min_agents, if request.sources.is_empty() { request.min_agents } else { 1 }),
         };
         let routes = self.routes(&job, &ask)?;
@@ -207,7 +205,8 @@ impl Books<'_, '_> {
         let peer = Peer::find(self, &candidate.agent.owner)?;
         let theirs = chosen.iter().filter(|other| other.agent.owner == candidate.agent.owner);
         Ok(peer.fork.is_none()
-            && peer.owed(self)? + theirs.chain([candidate]).map(Candidate::price).sum() <= peer.credit_limit)
+            && peer.owed(self)?.max(peer.claimed) + theirs.chain([candidate]).map(Candidate::price).sum()
+                <= peer.credit_limit)
     }
 
     pub(super) fn seat(&mut self, job: &mut Job, chosen: Vec<Candidate>) -> Result<Vec<Call>> {
@@ -222,6 +221,7 @@ impl Books<'_, '_> {
                 escrow: self.reserve(job, agent.id, charge)?,
                 charge,
                 confidence: None,
+                route_score: (candidate.score * 1e4).round() / 1e4,
                 response_ms: 0,
                 has_failed: false,
             });

@@ -46,9 +46,9 @@ fn tally(report: &Report, voices: &[usize]) -> (usize, usize) {
     (count(&is_supported), count(&|at| !is_supported(at) && !has_declined(report, at)))
 }
 
-/// Saying "I don't know" is honest, and takes no side.
+/// Saying "I don't know" is honest, and takes no side. Nor does missing a schema, which the consumer may have chosen so.
 fn has_declined(report: &Report, at: usize) -> bool {
-    is_found(report, at, &[Code::Refusal, Code::AgentError, Code::EmptyAnswer])
+    is_found(report, at, &[Code::Refusal, Code::AgentError, Code::EmptyAnswer, Code::SchemaViolation])
 }
 
 fn is_strong((supported, against): (usize, usize)) -> bool {
@@ -72,7 +72,7 @@ pub fn settle(report: &Report, by_agreement: Option<&Report>, voices: &[usize], 
         Verdict::Fail if is_strong((supported, against)) || all().any(is_refuted) || against == 0 => {}
         Verdict::Fail => return held(QUORUM.max(2 * against).saturating_sub(supported).min(QUORUM)),
     }
-    // A consumer could forge a source, so one that is not trusted has no part in a slash.
+    // A consumer could forge a source, so only the operator's has a part in a slash.
     let majority = Some(by_agreement.unwrap_or(report))
         .filter(|majority| is_strong(tally(majority, voices)) && (trusts_sources || by_agreement.is_some()));
     let fate = |at: usize| {

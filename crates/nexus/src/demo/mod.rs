@@ -214,6 +214,9 @@ pub fn run(Args { scenario, keep, model }: Args, out: &mut Output) -> Result<Out
     stage.receipts()?;
     let request = stage.network()?;
     stage.evidence(&request)?;
+    if stage.has_failed && model.is_none() {
+        stage.out.remark("\nWith no model, the rules alone cannot tell that the honest answers agree.")?;
+    }
     let shown = stage.home.display().to_string();
     let kept = format!("\nLook around with: NEXUS_HOME={} nexus ui", shlex::try_quote(&shown)?);
     stage.out.remark(crate::terminal::inert(if keep.is_some() {

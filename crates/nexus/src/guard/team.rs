@@ -2,6 +2,7 @@
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
+use std::sync::Once;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 use url::{Host, Url};
 
 use crate::Outcome;
-use crate::terminal::{Output, one_line};
+use crate::terminal::{Output, one_line, warning};
 
 const FILE: &str = "team.json";
 /// After a failure, hooks leave the server alone for this many milliseconds.
@@ -90,6 +91,10 @@ pub fn sync(guard: &mut Guard, patience: Patience) -> Result<Vec<PlanStatus>> {
         return Ok(Vec::new());
     }
     let told = link.share(&guard.shared(&link.name)?, patience).map_err(|cause| format!("{cause:#}"));
+    if let (Err(cause), Patience::Full) = (&told, patience) {
+        static SAID: Once = Once::new();
+        SAID.call_once(|| warning(&format!("teammates cannot be seen, since {} fails: {cause}", link.url)));
+    }
     if told.is_err() || link.failed_at.is_some() {
         link.failed_at = told.is_err().then(Time::now);
         link.save(guard.repo())?;

@@ -16,8 +16,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     capability: Option<String>,
     /// How many agents to ask at first. By default 3, or 2 if there are no more
-    #[arg(long, value_name = "COUNT")]
-    agents: Option<usize>,
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u8).range(2..=10))]
+    agents: Option<u8>,
     /// A document that outranks any majority. The agents do not see it; may be repeated
     #[arg(long, value_name = "FILE")]
     source: Vec<PathBuf>,
@@ -44,15 +44,16 @@ pub fn run(
     let mut request = json!({ "query": question, "capability": capability, "budget": budget, "from_agent": payer });
     let routes = operator.call("POST /api/router/route", "", request.clone())?;
     let found = routes["candidates"].as_array().map_or(0, Vec::len);
-    (request["min_agents"], request["sources"]) = (json!(agents.unwrap_or(found.clamp(2, 3))), json!(sources));
+    (request["min_agents"], request["sources"]) =
+        (json!(agents.map_or(found.clamp(2, 3), usize::from)), json!(sources));
     let verification = operator.call("POST /api/protocol/verify", "", request)?;
-    if verification["agents_queried"] == 0 {
-        bail!("{} (see `nexus agent list` and `nexus wallet list`)", text(&verification["error"]));
-    }
     show(&verification, out)
 }
 
 pub(super) fn show(verification: &Value, out: &mut Output) -> Result<Outcome> {
+    if verification["agents_queried"] == 0 && !verification["error"].is_null() {
+        bail!("{} (see `nexus agent list` and `nexus wallet list`)", text(&verification["error"]));
+    }
     out.either(verification, || render(verification))?;
     Ok(if verification["verdict"] == "pass" { Outcome::Green } else { Outcome::NotGreen })
 }
@@ -93,7 +94,9 @@ pub(super) fn render(verification: &Value) -> String {
         lines.push("  With no sources, pass means that the answers agree, not that they are true.".to_owned());
     }
     lines.extend(
-        verification["review_id"].as_str().map(|id| format!("  It waits for a ruling: nexus review rule {id} --help")),
+        verification["review_id"]
+            .as_str()
+            .map(|id| format!("  It waits for a ruling: nexus review rule {id} --pay AGENT… --slash AGENT…")),
     );
     lines.push(format!("  Its evidence: nexus pack export {} --disclose", text(&verification["request_id"])));
     lines.join("\n")

@@ -130,10 +130,16 @@ pub fn review(command: Review, out: &mut Output) -> Result<Outcome> {
         Review::Verify { review, source, model, rules } => {
             let sources: Vec<_> = source.iter().map(|path| input::text(path)).collect::<Result<_>>()?;
             let operator = Operator::with(super::config(rules.settings(), Some(&model))?)?;
-            ask::show(
+            let outcome = ask::show(
                 &operator.call("POST /api/defense/reviews/{id}/verify", &review, json!({ "sources": sources }))?,
                 out,
-            )
+            )?;
+            let review = operator.call("GET /api/defense/reviews/{id}", &review, json!({}))?;
+            let [kind, status, request] = ["kind", "status", "request_id"].map(|member| text(&review[member]));
+            out.remark(format!(
+                "The {kind} is {status}. `nexus log list --trace {request}` shows what was paid and slashed."
+            ))?;
+            Ok(outcome)
         }
     }
 }

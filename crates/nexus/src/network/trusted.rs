@@ -1,4 +1,4 @@
-//! Whom and what the operator trusts: `nexus source`, `nexus peer` and `nexus member`.
+//! Whom the operator trusts: `nexus peer` and `nexus member`.
 
 use std::path::PathBuf;
 
@@ -7,34 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Operator, amount, done, table, text};
 use crate::terminal::Output;
-use crate::{Outcome, evidence, input};
-
-#[derive(clap::Subcommand)]
-pub enum Source {
-    /// Trust a document, so that contradicting it is slashed whoever brings it
-    Add { file: PathBuf },
-    /// List the trusted documents
-    List,
-    /// Stop trusting a document
-    Remove { id: String },
-}
-
-pub fn source(command: Source, out: &mut Output) -> Result<Outcome> {
-    let operator = Operator::new()?;
-    match command {
-        Source::Add { file } => {
-            let source = json!({ "title": input::name(&file), "text": input::text(&file)? });
-            done(&operator.call("POST /api/policy/sources", "", source)?, "Trusted.", out)
-        }
-        Source::List => {
-            let page = operator.call("GET /api/policy/sources", "", json!({ "limit": 1_000 }))?;
-            table(&page["sources"], &["source_id", "title"], "No document is trusted.", out)
-        }
-        Source::Remove { id } => {
-            done(&operator.call("DELETE /api/policy/sources/{id}", &id, json!({}))?, "Removed.", out)
-        }
-    }
-}
+use crate::{Outcome, evidence};
 
 #[derive(clap::Subcommand)]
 pub enum Peer {
@@ -45,9 +18,9 @@ pub enum Peer {
         /// What `nexus key export` prints there
         #[arg(long, value_name = "FILE")]
         keys: PathBuf,
-        /// The most that either side may owe the other
-        #[arg(long, default_value = "0", value_parser = amount, value_name = "CREDITS")]
-        credit_limit: Value,
+        /// The most that either side may owe the other. For a new peer, 0 by default
+        #[arg(long, value_parser = amount, value_name = "CREDITS")]
+        credit_limit: Option<Value>,
     },
     /// List the peers
     List,
@@ -77,7 +50,7 @@ pub fn peer(command: Peer, out: &mut Output) -> Result<Outcome> {
             let peers = &operator.call("GET /api/federation/peers", "", json!({}))?["peers"];
             table(
                 peers,
-                &["id", "name", "status", "agent_count", "owed", "credit_limit", "witnessed", "error"],
+                &["id", "name", "status", "agent_count", "owed", "claimed", "credit_limit", "witnessed", "error"],
                 NONE,
                 out,
             )
@@ -89,7 +62,12 @@ pub fn peer(command: Peer, out: &mut Output) -> Result<Outcome> {
             Ok(if has_failed { Outcome::NotGreen } else { Outcome::Green })
         }
         Peer::Remove { peer } => {
-            done(&operator.call("DELETE /api/federation/peers/{id}", &peer, json!({}))?, "Removed.", out)
+            let removed = operator.call("DELETE /api/federation/peers/{id}", &peer, json!({}))?;
+            done(
+                &removed,
+                format!("Removed. The {} credits owed to it stand if it is added again.", removed["owed"]),
+                out,
+            )
         }
     }
 }

@@ -93,7 +93,16 @@ impl Input {
     pub fn parse<I: DeserializeOwned>(&self) -> Outcome<I> {
         match self {
             Self::Query(query) => {
-                serde_urlencoded::from_str(query).map_err(|cause| Failure::malformed(vec!["query".to_owned()], cause))
+                // Python's clients spell a flag as `True` or `1`.
+                let spelled = |pair: &str| match pair.split_once('=') {
+                    Some((flag @ ("async_mode" | "enabled_only" | "disclose"), "True" | "1")) => format!("{flag}=true"),
+                    Some((flag @ ("async_mode" | "enabled_only" | "disclose"), "False" | "0")) => {
+                        format!("{flag}=false")
+                    }
+                    _ => pair.to_owned(),
+                };
+                serde_urlencoded::from_str(&query.split('&').map(spelled).collect::<Vec<_>>().join("&"))
+                    .map_err(|cause| Failure::malformed(vec!["query".to_owned()], cause))
             }
             Self::Body(body) => {
                 let body = body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body).trim_ascii();

@@ -144,8 +144,7 @@ async fn rpc<T: DeserializeOwned>(errand: &Errand<'_>, method: &str, params: Val
 
 pub(super) async fn send(errand: &Errand<'_>) -> Result<Value, Trouble> {
     let mut parts = vec![Part::text(&errand.request.query)];
-    let given: serde_json::Map<_, _> =
-        errand.request.constraints.clone().into_iter().chain(errand.request.context.clone()).collect();
+    let given: serde_json::Map<_, _> = errand.constraints().into_iter().chain(errand.request.context.clone()).collect();
     parts.extend((!given.is_empty()).then(|| Part::data(given.into())));
     let converse = async {
         let mut task: Task =

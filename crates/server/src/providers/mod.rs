@@ -11,7 +11,7 @@ use nexus_network::{Credits, Score, Time};
 pub use outbound::{Outbound, Sending, Trouble};
 use reqwest::Method;
 use ring::hmac;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::project::Project;
 use crate::{App, federation};
@@ -45,12 +45,18 @@ impl Errand<'_> {
         )
     }
 
+    /// A provider is told the schema that it will be held to.
+    fn constraints(&self) -> Map<String, Value> {
+        let schema = self.request.expected_schema.clone().map(|schema| ("expected_schema".to_owned(), schema));
+        self.request.constraints.clone().into_iter().chain(schema).collect()
+    }
+
     /// The request as a provider sees it: without the sources that it will be held against.
     pub fn wire(&self) -> Value {
-        let (Request { query, constraints, context, language, .. }, candidate) = (self.request, &self.call.candidate);
+        let (Request { query, context, language, .. }, candidate) = (self.request, &self.call.candidate);
         json!({
             "request_id": self.job.request_id, "from_agent": self.job.consumer, "to_agent": candidate.agent.id, "query": query,
-            "capability": candidate.capability().name, "constraints": constraints, "context": context, "language": language,
+            "capability": candidate.capability().name, "constraints": self.constraints(), "context": context, "language": language,
             "budget": candidate.price(), "deadline_ms": self.time_limit, "verification": "none", "created_at": Time::now(),
         })
     }
@@ -72,7 +78,8 @@ impl Errand<'_> {
     }
 
     async fn chat(&self) -> Result<Value, Trouble> {
-        let given = self.request.constraints.iter().chain(&self.request.context).map(|(name, value)| {
+        let constraints = self.constraints();
+        let given = constraints.iter().chain(&self.request.context).map(|(name, value)| {
             format!("{name}:\n{}\n\n", value.as_str().map_or_else(|| value.to_string(), str::to_owned))
         });
         let prompt = given.chain([self.request.query.clone()]).collect::<String>();
@@ -108,16 +115,21 @@ pub(crate) async fn call(app: &App, project: &Project, job: &Job, request: &Requ
     let mut reply = Reply { answer, fault: None, cost: None, sources: Vec::new(), meta: Default::default() };
     if let Err(trouble) = response.and_then(|response| read(response, call, &mut reply)) {
         let (status, fault) = match trouble {
-            Trouble::Timeout if left < request.call_limit() => (ResponseStatus::Timeout, Fault::CutShort),
+            Trouble::Timeout if left < request.call_limit() => (ResponseStatus::Timeout, Fault::Excused),
             Trouble::Timeout => (ResponseStatus::Timeout, Fault::Failed),
             Trouble::Unreachable(_) if started.elapsed().as_millis() as i64 >= left => {
-                (ResponseStatus::Timeout, Fault::CutShort)
+                (ResponseStatus::Timeout, Fault::Excused)
             }
             Trouble::Unreachable(_) => (ResponseStatus::Failed, Fault::Unreachable),
+            Trouble::Failed(_)
+                if agent.protocol == Protocol::Peer && reply.answer.status == ResponseStatus::Rejected =>
+            {
+                (ResponseStatus::Rejected, Fault::Excused)
+            }
             Trouble::Failed(_) if reply.answer.status == ResponseStatus::Completed => {
                 (ResponseStatus::Failed, Fault::Failed)
             }
-            Trouble::Failed(_) => (reply.answer.status, Fault::Failed),
+            Trouble::Failed(_) => (reply.answer.status, Fault::Refused),
         };
         (reply.answer.status, reply.answer.error, reply.fault) =
             (status, Some(trouble.to_string().chars().take(ERROR_CHARACTERS).collect()), Some(fault));

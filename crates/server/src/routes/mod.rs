@@ -121,7 +121,15 @@ async fn run(app: &Arc<App>, operation: &Operation, request: Request) -> Outcome
             Ok((_, caller)) if !operation.access.is_empty() && !operation.access.contains(&caller.role) => {
                 return Err(Failure::new(
                     StatusCode::FORBIDDEN,
-                    format!("this needs one of the roles {}", json!(operation.access)),
+                    format!(
+                        "this needs the role {}",
+                        operation
+                            .access
+                            .iter()
+                            .map(|role| format!("{role:?}").to_lowercase())
+                            .collect::<Vec<_>>()
+                            .join(" or ")
+                    ),
                 ));
             }
             Err(_) if operation.access.is_empty() => (

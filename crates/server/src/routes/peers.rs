@@ -11,7 +11,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use futures_util::future::try_join_all;
 use nexus_evidence::{Digest, Trust};
-use nexus_network::registry::{Agent, Listed, Peer, Protocol, Status};
+use nexus_network::registry::{Agent, Listed, Listing, Peer, Protocol, Status};
 use nexus_network::{Credits, Error, Id, Refusal, Result, Role, Time, requests};
 use nexus_store::Log;
 use serde_json::{Value, json};
@@ -48,6 +48,8 @@ outputs! {
         credit_limit: Credits,
         /// What this project owes it. Below zero, it owes this project.
         owed: Credits,
+        /// What it says that it is owed, which is more by the answers that were refunded here.
+        claimed: Credits,
         /// How many of its entries this server has witnessed.
         witnessed: Option<u64>,
         last_sync_at: Option<Time>,
@@ -78,6 +80,7 @@ fn shown(log: &Log) -> Result<Vec<Shown>> {
             agent_count,
             credit_limit,
             owed,
+            claimed: peer.claimed,
             witnessed: witnessed.map(|(size, _)| size),
             last_sync_at,
             registered_at,
@@ -131,13 +134,16 @@ pub(crate) async fn add_checkpoint(State(app): State<Arc<App>>, request: Request
 pub fn add(api: &mut Api) {
     api.write(("POST /api/federation/peers", OPERATOR, "Add a peer, or give a known one new keys and a new limit"), |books, call, NewPeer { name, endpoint, keys, credit_limit }| {
         let keys = Trust::parse(&json!(keys.unwrap_or_default()).to_string()).map_err(|cause| Error::Refused(Refusal::Invalid, cause.0))?.0;
+        let credit_limit = credit_limit.or_else(|| Some(Peer::find(books, &name).ok()?.credit_limit));
         let (peer, is_new) = books.add_peer(&call.caller, Peer { name, endpoint, keys, credit_limit: credit_limit.unwrap_or_default(), ..Peer::default() })?;
         Ok(json!({ "id": peer.id, "name": peer.name, "endpoint": peer.endpoint, "status": if is_new { "unknown" } else { "already_exists" } }))
     });
     api.read(("GET /api/federation/peers", STAFF, "List peers"), |log, _, Nothing {}| Ok(Peers { peers: shown(log)? }));
     api.write(
         ("DELETE /api/federation/peers/{id}", OPERATOR, "Remove a peer and its agents"),
-        |books, call, Nothing {}| books.remove_peer(&call.caller, &call.id).map(|()| json!({ "status": "removed" })),
+        |books, call, Nothing {}| {
+            books.remove_peer(&call.caller, &call.id).map(|owed| json!({ "status": "removed", "owed": owed }))
+        },
     );
     api.add(
         ("POST /api/federation/sync/{id}", OPERATOR, "Copy a peer's agents, and have it witness this log"),
@@ -170,7 +176,8 @@ pub fn add(api: &mut Api) {
             let own = listed(log, call, |agent| agent.protocol != Protocol::Peer && !agent.capabilities.is_empty())?
                 .into_iter()
                 .filter(|agent| agent.status == Status::Online);
-            Ok(own
+            let claimed = Credits::ZERO - Peer::with_did(log, &call.caller.token)?.owed(log)?;
+            let agents = own
                 .map(|agent| Listed {
                     id: agent.id.to_string(),
                     name: agent.name,
@@ -178,7 +185,8 @@ pub fn add(api: &mut Api) {
                     capabilities: agent.capabilities,
                     tags: agent.tags,
                 })
-                .collect::<Vec<_>>())
+                .collect();
+            Ok(Listing { agents, claimed })
         },
     );
     api.add(

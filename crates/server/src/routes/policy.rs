@@ -1,14 +1,13 @@
-//! Policies, the facts about agents that they rest on, trusted sources, and members.
+//! Policies, the facts about agents that they rest on, and members.
 
 use std::sync::Arc;
 
 use nexus_evidence::body::{Kind, Step};
-use nexus_network::registry::{Agent, Claim, Locality, Policy, Rules, TrustedSource};
+use nexus_network::registry::{Agent, Claim, Locality, Policy, Rules};
 use nexus_network::{Id, Refusal, Result, Time, find, not_found, require};
-use nexus_store::{By, Log, Search};
+use nexus_store::{Log, Search};
 use serde_json::{Value, json};
 
-use super::protocol::Paging;
 use crate::access::Member;
 use crate::api::{ACTORS, Api, Nothing, OPERATOR, READERS, STAFF, page_size};
 
@@ -55,10 +54,7 @@ inputs! {
         limit: Option<u32>,
         before: Option<u64>,
     }
-    Source {
-        title: String,
-        text: String,
-    }
+
     NewMember {
         /// A GitHub login.
         login: String,
@@ -167,18 +163,6 @@ fn add_facts(api: &mut Api) {
         },
     )
     .softly();
-    api.write(
-        ("POST /api/policy/sources", OPERATOR, "Trust a document as the ground for a slash"),
-        |books, call, Source { title, text }| books.trust_source(&call.caller, title, &text),
-    );
-    api.read(("GET /api/policy/sources", STAFF, "List the trusted documents"), |log, _, Paging { limit, before }| {
-        let (sources, next) =
-            log.page::<TrustedSource>(By::Nothing, before.map(|id| id.0), page_size(limit, 100), |_| true)?;
-        Ok(json!({ "sources": sources, "next": next.map(Id) }))
-    });
-    api.write(("DELETE /api/policy/sources/{id}", OPERATOR, "Stop trusting a document"), |books, call, Nothing {}| {
-        books.distrust_source(&call.caller, &call.id).map(|()| json!({ "status": "deleted" }))
-    });
 }
 
 fn add_members(api: &mut Api) {

@@ -258,7 +258,7 @@ pub fn add(api: &mut Api) {
     api.add(("POST /api/router/route", ACTORS, "See where a request would go, under policy"), |call: Call, given: Request| async move {
         let request = with_options(&call, given)?;
         request.check()?;
-        let (request_id, strategy, consumer) = (request.request_id.clone(), request.strategy, call.caller.party.unwrap_or(Id::OPERATOR));
+        let (request_id, strategy, consumer) = (request.request_id.clone().unwrap_or_else(nexus_store::new_request_id), request.strategy, call.caller.party.unwrap_or(Id::OPERATOR));
         let routes = call.project.clone().read(move |log| route(log, &call.app.settings, Time::now(), &request, (consumer, false))).await?;
         let candidates = routes.candidates.iter().map(|each| {
             let reason = format!("{} at {} credits", each.capability().name, each.price());
