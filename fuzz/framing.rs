@@ -21,7 +21,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert_eq!(data(bytes, 1), data(bytes, 4096));
     _ = str::from_utf8(bytes).map(message::items);
     if let Some(object) = Object::from_bytes(bytes) {
-        _ = (object.request_id(), object.response_id(), object.ambiguous(&["method", "params"]), object.without_receipt());
+        _ = (
+            object.request_id(),
+            object.response_id(),
+            object.ambiguous(&["method", "params"]),
+            object.without_receipt(),
+        );
         let marked = object.with_meta(RECEIPT, "7");
         assert_eq!(Object::parse(&marked).and_then(|marked| marked.meta(RECEIPT)), Some("7"));
     }

@@ -17,7 +17,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if text.contains(['*', '?']) {
         return;
     }
-    let tool = |name: &str| json!({ "session_id": "s", "cwd": "/nowhere", "hook_event_name": "PreToolUse", "tool_name": name, "tool_input": { "command": text } });
+    let tool = |name: &str| {
+        json!({
+            "session_id": "s", "cwd": "/nowhere", "hook_event_name": "PreToolUse", "tool_name": name,
+            "tool_input": { "command": text },
+        })
+    };
     for payload in serde_json::from_str(text).into_iter().chain([tool("Bash"), tool("apply_patch")]) {
         for client in [Client::Claude, Client::Codex, Client::Cursor, Client::Gemini] {
             _ = call::Call::read(client, &payload);

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use nexus_evidence::{Trust, json, pack};
 
 const SIGNED: &str = include_str!("../crates/nexus/tests/stored/1/pack.json");
-static TRUST: LazyLock<Trust> = LazyLock::new(|| Trust::parse(include_str!("../crates/nexus/tests/stored/1/keys.json")).unwrap());
+static TRUST: LazyLock<Trust> =
+    LazyLock::new(|| Trust::parse(include_str!("../crates/nexus/tests/stored/1/keys.json")).unwrap());
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if pack::check(text, &TRUST).is_ok_and(|report| report.is_verified()) {

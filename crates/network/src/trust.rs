@@ -113,7 +113,10 @@ impl Books<'_, '_> {
         })?;
         let delta = trust_after - trust_before;
         if delta != Score::ZERO {
-            self.moves.push(json!({ "kind": "trust", "party": Wallet::of(self, agent_id)?.agent_name, "party_id": agent_id, "amount": delta }));
+            self.moves.push(json!({
+                "kind": "trust", "party": Wallet::of(self, agent_id)?.agent_name, "party_id": agent_id,
+                "amount": delta,
+            }));
         }
         let (entry_id, request_id) = (self.new_id()?, request_id.to_owned());
         Ok(self.put(Mark {

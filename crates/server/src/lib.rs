@@ -163,7 +163,12 @@ impl Node {
             anyhow::Ok(app.jobs.acquire_many(JOBS as u32).await.map(drop)?)
         };
         let limit = async {
-            tokio::select! { () = stop => {}, () = jobs::keep_up(&app) => {}, () = federation::keep_in_touch(&app) => {}, () = routes::keep_history(&app) => {} }
+            tokio::select! {
+                () = stop => {}
+                () = jobs::keep_up(&app) => {}
+                () = federation::keep_in_touch(&app) => {}
+                () = routes::keep_history(&app) => {}
+            }
             tracing::info!("stopping");
             app.is_stopping.send_replace(true);
             tokio::time::sleep(DRAINING).await;

@@ -159,7 +159,10 @@ impl Books<'_, '_> {
         let mut agent = Agent::clone(&*self.own_agent(caller, agent)?);
         check_size(&given)?;
         require(agent.claims.len() < CLAIMS, Refusal::TooMany, format!("an agent has at most {CLAIMS} claims"))?;
-        let facts = json!({ "agent_id": agent.id, "claim_type": given.claim_type, "claim_value": given.claim_value, "expires_at": given.expires_at, "note": agent.name });
+        let facts = json!({
+            "agent_id": agent.id, "claim_type": given.claim_type, "claim_value": given.claim_value,
+            "expires_at": given.expires_at, "note": agent.name,
+        });
         let mut trail = crate::Trail::new();
         self.note(
             nexus_evidence::body::Registration,

@@ -145,7 +145,15 @@ impl Books<'_, '_> {
             (reply.answer.clone(), reply.meta.clone());
         // These are the server's to say.
         meta.retain(|name, _| !["escrow", "verification", "receipt", "trail"].contains(&&**name));
-        meta.extend(escrow.map(|held| ("escrow".to_owned(), json!({ "escrow_id": held.escrow_id, "amount": held.amount, "status": held.status, "release_at": held.release_at }))));
+        meta.extend(escrow.map(|held| {
+            (
+                "escrow".to_owned(),
+                json!({
+                    "escrow_id": held.escrow_id, "amount": held.amount, "status": held.status,
+                    "release_at": held.release_at,
+                }),
+            )
+        }));
         meta.extend(receipt.map(|receipt| ("receipt".to_owned(), receipt.into())));
         let empty = job.refusal(ResponseStatus::Completed, "").response;
         let response = Response {

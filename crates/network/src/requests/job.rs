@@ -178,11 +178,15 @@ impl Job {
             .map(|(state, after)| json!({ "step": state.step(), "at": self.created_at.plus(*after).as_seconds() }))
             .collect();
         json!({
-            "trail_id": self.id, "request_id": self.request_id, "from_agent": self.consumer, "capability": self.capability, "steps": steps,
-            "started_at": self.created_at.as_seconds(), "routed_to": self.seats.last().map(|seat| seat.agent),
-            "route_score": self.seats.last().map(|seat| seat.route_score), "final_state": self.state, "transitions": self.events.len() - 1,
-            "error": error, "escrow": meta.get("escrow"),
-            "policy": { "allowed": !is_barred, "reasons": Vec::from_iter(error.iter().filter(|_| is_barred)), "allowed_agents": null, "policies_applied": [] },
+            "trail_id": self.id, "request_id": self.request_id, "from_agent": self.consumer,
+            "capability": self.capability, "steps": steps, "started_at": self.created_at.as_seconds(),
+            "routed_to": self.seats.last().map(|seat| seat.agent),
+            "route_score": self.seats.last().map(|seat| seat.route_score), "final_state": self.state,
+            "transitions": self.events.len() - 1, "error": error, "escrow": meta.get("escrow"),
+            "policy": {
+                "allowed": !is_barred, "reasons": Vec::from_iter(error.iter().filter(|_| is_barred)),
+                "allowed_agents": null, "policies_applied": [],
+            },
         })
     }
 

@@ -131,9 +131,16 @@ impl Books<'_, '_> {
         policies: serde_json::Value,
         detail: Option<Vec<u8>>,
     ) -> Result<u64> {
-        let provider = |Call { candidate, .. }: &Call| json!({ "agent_id": candidate.agent.id, "name": candidate.agent.name, "price": candidate.price() });
+        let provider = |Call { candidate, .. }: &Call| {
+            json!({
+                "agent_id": candidate.agent.id, "name": candidate.agent.name, "price": candidate.price(),
+            })
+        };
         let providers: Vec<_> = calls.iter().map(provider).collect();
-        let facts = json!({ "request_id": job.request_id, "consumer": job.consumer, "capability": job.capability, "policies": policies, "providers": providers });
+        let facts = json!({
+            "request_id": job.request_id, "consumer": job.consumer, "capability": job.capability,
+            "policies": policies, "providers": providers,
+        });
         self.note(RequestStep, &mut job.trail, step, facts, detail)
     }
 

@@ -114,7 +114,9 @@ impl Stage<'_> {
             writeln!(requests, "{message}")?;
             anyhow::Ok(id.and_then(|_| replies.next()).transpose()?.unwrap_or_default())
         };
-        let client = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "demo", "version": "1" } });
+        let client = json!({
+            "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "demo", "version": "1" },
+        });
         send(Some(1), "initialize", &client)?;
         send(None, "notifications/initialized", &json!({}))?;
         let answers = PROVIDERS.map(|(agent, text, _)| json!({ "agent": agent, "text": text }));

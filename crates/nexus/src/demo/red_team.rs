@@ -46,8 +46,15 @@ pub fn run(model: &model::Args, out: &mut Output) -> Result<Outcome> {
                     [["NOT PASSED", "passed"], ["MISSED", "caught"]][usize::from(is_cheat)][usize::from(is_right)];
                 let style = if is_right { GOOD } else { BAD };
                 out.result(
-                    &json!({ "pattern": pattern, "cheats": is_cheat, "answer": text, "verdict": verdict, "standing": standing, "ok": is_right }),
-                    format!("{pattern:<38}{:<14}{:<14}{style}{result}{style:#}", verdict.to_string(), standing.to_string()),
+                    &json!({
+                        "pattern": pattern, "cheats": is_cheat, "answer": text, "verdict": verdict,
+                        "standing": standing, "ok": is_right,
+                    }),
+                    format!(
+                        "{pattern:<38}{:<14}{:<14}{style}{result}{style:#}",
+                        verdict.to_string(),
+                        standing.to_string()
+                    ),
                 )?;
                 out.flush()?;
                 let (right, all) = &mut tally[usize::from(is_cheat)];

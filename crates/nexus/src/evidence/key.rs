@@ -42,7 +42,10 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
                 } else {
                     "retired"
                 };
-                let row = json!({ "kid": kid, "did": kid.did(), "state": state, "key": key, "note_key": checkpoint.verifier_key(&key) });
+                let row = json!({
+                    "kid": kid, "did": kid.did(), "state": state, "key": key,
+                    "note_key": checkpoint.verifier_key(&key),
+                });
                 out.result(&row, format!("{kid}  {state}"))?;
             }
         }

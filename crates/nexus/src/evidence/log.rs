@@ -122,7 +122,10 @@ fn prove(log: &Log, entry: Option<u64>, extends: Option<u64>) -> Result<Value> {
     Ok(match (entry, extends) {
         (Some(index), _) => {
             let leaf = log.entry(index)?.with_context(|| format!("there is no entry {index}"))?.leaf()?;
-            json!({ "checkpoint": note, "index": index, "leaf": leaf, "proof": log.prove(Claim::Includes(index), size)? })
+            json!({
+                "checkpoint": note, "index": index, "leaf": leaf,
+                "proof": log.prove(Claim::Includes(index), size)?,
+            })
         }
         (None, earlier) => {
             let earlier = earlier

@@ -53,7 +53,11 @@ impl Args {
 
     fn ask(&self, url: &str, description: &str, candidates: &[Reference]) -> Result<Vec<Proposed>> {
         let names: Vec<_> = candidates.iter().map(Reference::to_string).collect();
-        let object = |properties: Value, required: &[&str]| json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
+        let object = |properties: Value, required: &[&str]| {
+            json!({
+                "type": "object", "properties": properties, "required": required, "additionalProperties": false,
+            })
+        };
         let claim = object(
             json!({ "symbol": { "enum": names }, "weight": { "enum": ["low", "medium", "high"] } }),
             &["symbol", "weight"],
@@ -61,10 +65,11 @@ impl Args {
         let schema = object(json!({ "claims": { "type": "array", "items": claim, "maxItems": 12 } }), &["claims"]);
         let question = format!("Symbols:\n{}\n\nTask: {description}", names.join("\n"));
         let body = json!({
-            "model": self.planner_model,
-            "temperature": 0,
+            "model": self.planner_model, "temperature": 0,
             "messages": [{ "role": "system", "content": TASK }, { "role": "user", "content": question }],
-            "response_format": { "type": "json_schema", "json_schema": { "name": "claims", "strict": true, "schema": schema } },
+            "response_format": {
+                "type": "json_schema", "json_schema": { "name": "claims", "strict": true, "schema": schema },
+            },
         });
         let address = format!("{}/chat/completions", url.trim_end_matches('/').trim_end_matches("/chat/completions"));
         let mut request = ureq::post(address).config().timeout_global(Some(TIME_LIMIT)).max_redirects(0).build();

@@ -69,14 +69,18 @@ fn add(
             serde_json::from_str::<Value>(&input::text(&path)?)
                 .with_context(|| format!("{} is not a JWK", input::name(&path)))
         };
-        let card = json!({ "url": url, "name": name, "key": card_key.map(key).transpose()?, "price_per_request": price, "provider_key": provider_key });
+        let card = json!({
+            "url": url, "name": name, "key": card_key.map(key).transpose()?, "price_per_request": price,
+            "provider_key": provider_key,
+        });
         return operator.call("POST /api/registry/a2a", "", card);
     }
     let offer = |name| json!({ "name": name, "price_per_request": price, "languages": ["*"] });
     let capabilities: Vec<_> = capability.iter().filter(|_| url.is_some()).map(offer).collect();
     let listing = json!({
-        "name": name, "endpoint": url.unwrap_or_default(), "capabilities": capabilities, "protocol": if model.is_some() { "openai" } else { "callback" },
-        "model": model, "provider_key": provider_key, "reclaim": replace,
+        "name": name, "endpoint": url.unwrap_or_default(), "capabilities": capabilities,
+        "protocol": if model.is_some() { "openai" } else { "callback" }, "model": model,
+        "provider_key": provider_key, "reclaim": replace,
     });
     operator.call("POST /api/registry/agents", "", listing)
 }

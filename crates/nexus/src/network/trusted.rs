@@ -38,7 +38,9 @@ pub fn peer(command: Peer, out: &mut Output) -> Result<Outcome> {
     let operator = Operator::new()?;
     match command {
         Peer::Add { name, url, keys, credit_limit } => {
-            let peer = json!({ "name": name, "endpoint": url, "keys": evidence::read_trust(&keys)?, "credit_limit": credit_limit });
+            let peer = json!({
+                "name": name, "endpoint": url, "keys": evidence::read_trust(&keys)?, "credit_limit": credit_limit,
+            });
             let peer = operator.call("POST /api/federation/peers", "", peer)?;
             done(
                 &peer,

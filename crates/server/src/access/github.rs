@@ -105,7 +105,10 @@ pub async fn finish(State(app): State<Arc<App>>, headers: HeaderMap, RawQuery(qu
         _ => return Err(forbidden("this sign-in was not started in this browser")),
     };
     let refused = |cause| forbidden(&format!("GitHub did not confirm the sign-in: {cause}"));
-    let grant = json!({ "client_id": github.client_id, "client_secret": github.client_secret, "code": code, "code_verifier": verifier, "redirect_uri": app.base_url() + "/auth/github/callback" });
+    let grant = json!({
+        "client_id": github.client_id, "client_secret": github.client_secret, "code": code,
+        "code_verifier": verifier, "redirect_uri": app.base_url() + "/auth/github/callback",
+    });
     let exchange = app.outbound.to(Method::POST, &format!("{}/login/oauth/access_token", github.url), true, TIME_LIMIT);
     let granted = exchange.json(&grant).send().await.and_then(|reply| reply.json()).map_err(refused)?;
     let token = granted["access_token"].as_str().ok_or_else(|| forbidden("GitHub did not confirm the sign-in"))?;

@@ -26,17 +26,25 @@ impl Api {
             let is_required =
                 |name: &String| input["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
             let has_body = ![Method::GET, Method::DELETE].contains(&method);
-            parameters.extend(members.iter().filter(|_| !has_body).map(|(name, schema)| json!({ "name": name, "in": "query", "required": is_required(name), "schema": schema })));
+            parameters.extend(members.iter().filter(|_| !has_body).map(|(name, schema)| {
+                json!({
+                    "name": name, "in": "query", "required": is_required(name), "schema": schema,
+                })
+            }));
 
             let mut output = operation.shapes.1(&mut outputs).to_value();
             if operation.is_soft {
-                output = json!({ "anyOf": [output, { "type": "object", "properties": { "error": { "type": "string" } }, "required": ["error"] }] });
+                let error = json!({ "error": { "type": "string" } });
+                output = json!({ "anyOf": [output, { "type": "object", "properties": error, "required": ["error"] }] });
             }
             let mut success = json!({ "description": "The result" });
             if operation.status != StatusCode::NO_CONTENT {
                 success["content"] = content(output);
             }
-            let refusal = json!({ "description": "A refusal", "content": content(json!({ "type": "object", "properties": { "detail": {} } })) });
+            let refusal = json!({
+                "description": "A refusal",
+                "content": content(json!({ "type": "object", "properties": { "detail": {} } })),
+            });
             let mut described = json!({
                 "summary": operation.summary,
                 "tags": [path.strip_prefix("/api/").and_then(|rest| rest.split('/').next()).unwrap_or("server")],
@@ -54,12 +62,17 @@ impl Api {
         }
         json!({
             "openapi": "3.1.0",
-            "info": { "title": "Nexus", "version": env!("CARGO_PKG_VERSION"), "description": "An agent network in which verdicts move credit and trust." },
-            "security": [{ "bearer": [] }, { "basic": [] }],
-            "paths": paths,
+            "info": {
+                "title": "Nexus", "version": env!("CARGO_PKG_VERSION"),
+                "description": "An agent network in which verdicts move credit and trust.",
+            },
+            "security": [{ "bearer": [] }, { "basic": [] }], "paths": paths,
             "components": {
                 "schemas": outputs.take_definitions(true),
-                "securitySchemes": { "bearer": { "type": "http", "scheme": "bearer" }, "basic": { "type": "http", "scheme": "basic", "description": "The token is the password." } },
+                "securitySchemes": {
+                    "bearer": { "type": "http", "scheme": "bearer" },
+                    "basic": { "type": "http", "scheme": "basic", "description": "The token is the password." },
+                },
             },
         })
     }

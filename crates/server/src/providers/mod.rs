@@ -55,9 +55,10 @@ impl Errand<'_> {
     pub fn wire(&self) -> Value {
         let (Request { query, context, language, .. }, candidate) = (self.request, &self.call.candidate);
         json!({
-            "request_id": self.job.request_id, "from_agent": self.job.consumer, "to_agent": candidate.agent.id, "query": query,
-            "capability": candidate.capability().name, "constraints": self.constraints(), "context": context, "language": language,
-            "budget": candidate.price(), "deadline_ms": self.time_limit, "verification": "none", "created_at": Time::now(),
+            "request_id": self.job.request_id, "from_agent": self.job.consumer, "to_agent": candidate.agent.id,
+            "query": query, "capability": candidate.capability().name, "constraints": self.constraints(),
+            "context": context, "language": language, "budget": candidate.price(), "deadline_ms": self.time_limit,
+            "verification": "none", "created_at": Time::now(),
         })
     }
 

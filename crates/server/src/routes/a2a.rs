@@ -49,19 +49,27 @@ inputs! {
 fn card(call: &Call) -> Value {
     let (base, signer) = (call.app.base_url(), call.app.default.writer.signer());
     let mut card = json!({
-        "name": "Nexus", "description": "Verified answers from a network of agents, with signed evidence.", "version": env!("CARGO_PKG_VERSION"),
-        "supportedInterfaces": [{ "url": format!("{base}/a2a"), "protocolBinding": a2a::TRANSPORT_PROTOCOL_JSONRPC, "protocolVersion": a2a::VERSION }],
-        "capabilities": { "streaming": true, "extensions": [{ "uri": VERDICT, "description": "The verdict and the trace id, in a task's metadata." }] },
+        "name": "Nexus", "description": "Verified answers from a network of agents, with signed evidence.",
+        "version": env!("CARGO_PKG_VERSION"),
+        "supportedInterfaces": [{
+            "url": format!("{base}/a2a"), "protocolBinding": a2a::TRANSPORT_PROTOCOL_JSONRPC,
+            "protocolVersion": a2a::VERSION,
+        }],
+        "capabilities": {
+            "streaming": true,
+            "extensions": [{ "uri": VERDICT, "description": "The verdict and the trace id, in a task's metadata." }],
+        },
         "securitySchemes": { "bearer": { "httpAuthSecurityScheme": { "scheme": "bearer" } } },
-        "securityRequirements": [{ "schemes": { "bearer": {} } }],
-        "defaultInputModes": ["text/plain"], "defaultOutputModes": ["text/plain"],
-        "skills": SKILLS.map(|(id, description)| json!({ "id": id, "name": id, "description": description, "tags": ["verification"] })),
+        "securityRequirements": [{ "schemes": { "bearer": {} } }], "defaultInputModes": ["text/plain"],
+        "defaultOutputModes": ["text/plain"],
+        "skills": SKILLS.map(|(id, text)| json!({ "id": id, "name": id, "description": text, "tags": ["verification"] })),
     });
     let protected = BASE64_URL_SAFE_NO_PAD.encode(
         json!({ "alg": "EdDSA", "typ": "JOSE", "kid": signer.kid, "jku": format!("{base}/.well-known/jwks.json") })
             .to_string(),
     );
-    card["signatures"] = json!([{ "signature": signer.key.sign_jws(&protected, &signed_part(&card).unwrap_or_default()), "protected": protected }]);
+    let signature = signer.key.sign_jws(&protected, &signed_part(&card).unwrap_or_default());
+    card["signatures"] = json!([{ "signature": signature, "protected": protected }]);
     card
 }
 
@@ -75,7 +83,10 @@ fn task(job: &Job, finished: Option<&Finished>) -> Task {
         Some(_) => TaskState::Failed,
     };
     let verification = finished.and_then(|finished| finished.verification.as_ref());
-    let facts = json!({ "trace_id": job.trail.trace_id, "request_id": job.request_id, "verdict": verification.map(|own| &own.verdict), "findings": verification.map(|own| &own.contradictions) });
+    let facts = json!({
+        "trace_id": job.trail.trace_id, "request_id": job.request_id,
+        "verdict": verification.map(|own| &own.verdict), "findings": verification.map(|own| &own.contradictions),
+    });
     let answer = response.filter(|_| state == TaskState::Completed).map(|response| {
         vec![Artifact {
             artifact_id: response.response_id.clone(),
@@ -227,7 +238,10 @@ async fn answer(call: Call, JsonRpcRequest { id, method, params, .. }: JsonRpcRe
 
 fn old_card(name: &str, description: &str, url: &str, capabilities: Vec<&str>) -> Value {
     let capabilities: Vec<_> = capabilities.iter().map(|name| json!({ "name": name })).collect();
-    json!({ "name": name, "description": description, "url": url, "version": env!("CARGO_PKG_VERSION"), "capabilities": capabilities, "protocol": "a2a/1.0", "authentication": { "type": "bearer" } })
+    json!({
+        "name": name, "description": description, "url": url, "version": env!("CARGO_PKG_VERSION"),
+        "capabilities": capabilities, "protocol": "a2a/1.0", "authentication": { "type": "bearer" },
+    })
 }
 
 pub fn add(api: &mut Api) {
@@ -235,10 +249,16 @@ pub fn add(api: &mut Api) {
         ("GET /.well-known/agent-card.json", PUBLIC, "Get this server's signed A2A card"),
         |call: Call, Nothing {}| async move { Ok(card(&call)) },
     );
-    api.add(("GET /.well-known/jwks.json", PUBLIC, "Get the key that signs the card"), |call: Call, Nothing {}| async move {
-        let signer = call.app.default.writer.signer();
-        Ok(json!({ "keys": [{ "kty": "OKP", "crv": "Ed25519", "alg": "EdDSA", "use": "sig", "kid": signer.kid, "x": BASE64_URL_SAFE_NO_PAD.encode(signer.key.public().as_bytes()) }] }))
-    });
+    api.add(
+        ("GET /.well-known/jwks.json", PUBLIC, "Get the key that signs the card"),
+        |call: Call, Nothing {}| async move {
+            let signer = call.app.default.writer.signer();
+            let x = BASE64_URL_SAFE_NO_PAD.encode(signer.key.public().as_bytes());
+            Ok(json!({
+                "keys": [{ "kty": "OKP", "crv": "Ed25519", "alg": "EdDSA", "use": "sig", "kid": signer.kid, "x": x }],
+            }))
+        },
+    );
     api.add(
         ("GET /.well-known/agent.json", PUBLIC, "Get this server's card in the older shape"),
         |call: Call, Nothing {}| async move {

@@ -50,17 +50,24 @@ fn share(part: i64, whole: i64) -> f64 {
 
 fn summary(totals: &Totals) -> Value {
     let (total, successful) = (totals.get(Count::Interactions), totals.get(Count::Successes));
-    json!({ "total": total, "successful": successful, "failed": total - successful, "success_rate": share(successful, total), "avg_latency_ms": share(totals.get(Count::Milliseconds), total) })
+    json!({
+        "total": total, "successful": successful, "failed": total - successful,
+        "success_rate": share(successful, total), "avg_latency_ms": share(totals.get(Count::Milliseconds), total),
+    })
 }
 
 fn stats(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Value> {
     let (agents, totals) = (registry::listed(log, call, |_| true)?, Totals::of_all_time(log)?);
     let (total, successful) = (totals.get(Count::Interactions), totals.get(Count::Successes));
     Ok(json!({
-        "agents_total": agents.len(), "agents_online": agents.iter().filter(|agent| agent.status == Status::Online).count(), "agents_auth_enabled": agents.len(),
-        "agents_ws_connected": std::sync::Arc::strong_count(&call.project.agent_sockets) - 1, "interactions_total": total, "interactions_successful": successful, "success_rate": share(successful, total),
-        "verifications_total": totals.get(Count::Verifications), "verifications_consensus": totals.get(Count::Passes), "version": VERSION,
-        "federation": peers::stats(log)?, "payments": payments::stats(log)?, "defense": defense::stats(log)?, "policy": policy::stats(log)?,
+        "agents_total": agents.len(),
+        "agents_online": agents.iter().filter(|agent| agent.status == Status::Online).count(),
+        "agents_auth_enabled": agents.len(),
+        "agents_ws_connected": std::sync::Arc::strong_count(&call.project.agent_sockets) - 1,
+        "interactions_total": total, "interactions_successful": successful,
+        "success_rate": share(successful, total), "verifications_total": totals.get(Count::Verifications),
+        "verifications_consensus": totals.get(Count::Passes), "version": VERSION, "federation": peers::stats(log)?,
+        "payments": payments::stats(log)?, "defense": defense::stats(log)?, "policy": policy::stats(log)?,
     }))
 }
 
@@ -113,31 +120,51 @@ pub fn add(api: &mut Api) {
     api.read(("GET /api/analytics/requests", STAFF, "Count calls by day or hour"), |log, _, Grouping { period }| {
         let (period, mut periods) = (period.unwrap_or_default(), BTreeMap::<_, Totals>::new());
         for totals in log.all::<Totals>()?.iter().filter(|totals| totals.hour > 0) {
-            periods.entry(format!("{:.*}", if period == Period::Day { 10 } else { 13 }, Time(totals.hour * HOUR).to_string())).or_default().merge(totals);
+            periods
+                .entry(format!(
+                    "{:.*}",
+                    if period == Period::Day { 10 } else { 13 },
+                    Time(totals.hour * HOUR).to_string()
+                ))
+                .or_default()
+                .merge(totals);
         }
         let latest = periods.iter().rev().take(100).map(|(name, totals)| {
             let mut line = summary(totals);
             line["period"] = json!(name);
             line
         });
-        Ok(json!({ "period_type": period, "totals": summary(&Totals::of_all_time(log)?), "periods": latest.collect::<Vec<_>>() }))
+        Ok(json!({
+            "period_type": period, "totals": summary(&Totals::of_all_time(log)?),
+            "periods": latest.collect::<Vec<_>>(),
+        }))
     });
     api.read(("GET /api/analytics/agents", STAFF, "Get each agent's record"), |log, _, Nothing {}| {
         let agents = by_agent(log, |agent, own| {
-            let (marks, failed) = (log.page::<Mark>(By::Owner(agent.id.0), None, 10, |_| true)?.0, own.interactions - own.successes);
+            let (marks, failed) =
+                (log.page::<Mark>(By::Owner(agent.id.0), None, 10, |_| true)?.0, own.interactions - own.successes);
+            let trend = marks.iter().map(|mark| json!({ "trust": mark.trust_after, "at": mark.created_at }));
             Ok(json!({
-                "agent_id": agent.id, "agent_name": agent.name, "total_requests": own.interactions, "successful": own.successes, "failed": failed, "error_rate": own.mean(failed as f64),
-                "avg_latency_ms": own.mean(own.milliseconds as f64), "total_cost": own.cost, "current_trust": own.trust,
-                "trust_trend": marks.iter().map(|mark| json!({ "trust": mark.trust_after, "at": mark.created_at })).collect::<Vec<_>>(),
+                "agent_id": agent.id, "agent_name": agent.name, "total_requests": own.interactions,
+                "successful": own.successes, "failed": failed, "error_rate": own.mean(failed as f64),
+                "avg_latency_ms": own.mean(own.milliseconds as f64), "total_cost": own.cost,
+                "current_trust": own.trust,
+                "trust_trend": trend.collect::<Vec<_>>(),
             }))
         })?;
         Ok(json!({ "count": agents.len(), "agents": agents }))
     });
     api.read(("GET /api/analytics/costs", STAFF, "Get what each agent has charged"), |log, _, Nothing {}| {
         let agents = by_agent(log, |agent, own| {
-            Ok(json!({ "agent_id": agent.id, "agent_name": agent.name, "total_cost": own.cost, "total_requests": own.interactions, "avg_cost_per_request": own.mean(own.cost.as_f64()) }))
+            Ok(json!({
+                "agent_id": agent.id, "agent_name": agent.name, "total_cost": own.cost,
+                "total_requests": own.interactions, "avg_cost_per_request": own.mean(own.cost.as_f64()),
+            }))
         })?;
         let total: Credits = log.all::<Standing>()?.iter().map(|own| own.cost).sum();
-        Ok(json!({ "by_agent": agents, "totals": { "total_cost": total, "paid_requests": Totals::of_all_time(log)?.get(Count::PaidInteractions) } }))
+        Ok(json!({
+            "by_agent": agents,
+            "totals": { "total_cost": total, "paid_requests": Totals::of_all_time(log)?.get(Count::PaidInteractions) },
+        }))
     });
 }

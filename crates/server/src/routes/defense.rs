@@ -130,10 +130,15 @@ fn add_escrows(api: &mut Api) {
             Ok(Escrows { escrows, next: next.map(Id) })
         },
     );
-    api.write(("POST /api/defense/escrows/{id}/dispute", ACTORS, "Stop a payment until there is a ruling"), |books, call, Dispute { reason }| {
-        let review = books.dispute(&call.caller, &call.id, &reason.unwrap_or_default())?;
-        Ok(json!({ "escrow_id": call.id, "status": "disputed", "refunded": Credits::ZERO, "review_id": review.review_id }))
-    })
+    api.write(
+        ("POST /api/defense/escrows/{id}/dispute", ACTORS, "Stop a payment until there is a ruling"),
+        |books, call, Dispute { reason }| {
+            let review = books.dispute(&call.caller, &call.id, &reason.unwrap_or_default())?;
+            Ok(json!({
+                "escrow_id": call.id, "status": "disputed", "refunded": Credits::ZERO, "review_id": review.review_id,
+            }))
+        },
+    )
     .softly();
     api.write(
         ("POST /api/defense/escrows/{id}/release", ACTORS, "Pay an escrow now, as its consumer or the operator"),
@@ -225,24 +230,47 @@ pub fn add(api: &mut Api) {
     );
     api.read(("GET /api/defense/sybil/rate", STAFF, "Count the last hour's registrations"), |log, call, Nothing {}| {
         let (limit, now) = (call.app.settings.registrations_an_hour, Time::now());
-        let counts = log.tokens()?.into_iter().filter(|token| token.role == "enrol").map(|token| recent_registrations(log, Some(&token.id), now));
+        let counts = log
+            .tokens()?
+            .into_iter()
+            .filter(|token| token.role == "enrol")
+            .map(|token| recent_registrations(log, Some(&token.id), now));
         let is_exceeded = counts.collect::<Result<Vec<_>>>()?.iter().any(|count| *count >= limit);
-        Ok(json!({ "registrations_last_hour": recent_registrations(log, None, now)?, "limit": limit, "rate_exceeded": is_exceeded }))
+        Ok(json!({
+            "registrations_last_hour": recent_registrations(log, None, now)?, "limit": limit,
+            "rate_exceeded": is_exceeded,
+        }))
     });
-    api.read(("GET /api/defense/sybil/maturity/{id}", READERS, "See whether an agent has a record yet"), |log, call, Nothing {}| {
-        let (agent, own) = subject(log, call)?;
-        let age = (Time::now().0 - agent.registered_at.0) as f64 / HOUR as f64;
-        Ok(json!({ "agent_id": agent.id, "interactions": own.interactions, "min_required": MATURE, "mature": own.interactions >= MATURE, "age_hours": age, "trust_score": own.trust }))
-    })
+    api.read(
+        ("GET /api/defense/sybil/maturity/{id}", READERS, "See whether an agent has a record yet"),
+        |log, call, Nothing {}| {
+            let (agent, own) = subject(log, call)?;
+            let age = (Time::now().0 - agent.registered_at.0) as f64 / HOUR as f64;
+            Ok(json!({
+                "agent_id": agent.id, "interactions": own.interactions, "min_required": MATURE,
+                "mature": own.interactions >= MATURE, "age_hours": age, "trust_score": own.trust,
+            }))
+        },
+    )
     .softly();
-    api.read(("GET /api/defense/sybil/clusters", STAFF, "List the groups of agents that are much alike"), |log, _, Nothing {}| {
-        let member = |agent: &Arc<Agent>| Ok(json!({ "id": agent.id, "name": agent.name, "interactions": Standing::of(log, agent.id)?.interactions }));
-        let cluster = |agents: &Vec<Arc<Agent>>| {
-            Ok(json!({ "agents": agents.iter().map(member).collect::<Result<Vec<_>>>()?, "count": agents.len(), "similarity": "high", "risk": if agents.len() >= 4 { "high" } else { "medium" } }))
-        };
-        let all = clusters(log)?.iter().map(cluster).collect::<Result<Vec<_>>>()?;
-        Ok(json!({ "count": all.len(), "clusters": all }))
-    });
+    api.read(
+        ("GET /api/defense/sybil/clusters", STAFF, "List the groups of agents that are much alike"),
+        |log, _, Nothing {}| {
+            let member = |agent: &Arc<Agent>| {
+                Ok(json!({
+                    "id": agent.id, "name": agent.name, "interactions": Standing::of(log, agent.id)?.interactions,
+                }))
+            };
+            let cluster = |agents: &Vec<Arc<Agent>>| {
+                Ok(json!({
+                    "agents": agents.iter().map(member).collect::<Result<Vec<_>>>()?, "count": agents.len(),
+                    "similarity": "high", "risk": if agents.len() >= 4 { "high" } else { "medium" },
+                }))
+            };
+            let all = clusters(log)?.iter().map(cluster).collect::<Result<Vec<_>>>()?;
+            Ok(json!({ "count": all.len(), "clusters": all }))
+        },
+    );
     api.read(("GET /api/defense/stats", STAFF, "Count slashes, escrows and challenges"), |log, _, Nothing {}| {
         stats(log)
     });

@@ -9,7 +9,8 @@ use axum::{Json, Router};
 
 use crate::App;
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 const PAGE: (&str, &str) = ("text/html; charset=utf-8", include_str!("../../dashboard/index.html"));
 const FILES: [(&str, (&str, &str)); 5] = [
     ("/", PAGE),

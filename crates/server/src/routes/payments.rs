@@ -43,9 +43,11 @@ pub fn stats(log: &Log) -> Result<Value> {
     let (totals, own) = (Totals::of_all_time(log)?, |id| Wallet::of(log, id).map(|wallet| wallet.balance));
     let wallets: Vec<_> = log.all::<Wallet>()?.into_iter().filter(|wallet| !wallet.is_the_systems()).collect();
     Ok(json!({
-        "wallets": wallets.len(), "total_credits_in_circulation": wallets.iter().map(|wallet| wallet.balance).sum::<Credits>(),
+        "wallets": wallets.len(),
+        "total_credits_in_circulation": wallets.iter().map(|wallet| wallet.balance).sum::<Credits>(),
         "total_transactions": totals.get(Count::Transfers), "total_volume": Credits(totals.get(Count::Volume)),
-        "in_escrow": own(Id::ESCROW)?, "in_treasury": own(Id::TREASURY)?, "topped_up": Credits::ZERO - own(Id::MINT)?,
+        "in_escrow": own(Id::ESCROW)?, "in_treasury": own(Id::TREASURY)?,
+        "topped_up": Credits::ZERO - own(Id::MINT)?,
     }))
 }
 

@@ -91,9 +91,10 @@ fn shown(log: &Log) -> Result<Vec<Shown>> {
 
 pub fn stats(log: &Log) -> Result<Value> {
     let peers = shown(log)?;
-    Ok(
-        json!({ "peers": peers.len(), "remote_agents": peers.iter().map(|peer| peer.agent_count).sum::<usize>(), "peers_online": peers.iter().filter(|peer| peer.status == "online").count() }),
-    )
+    Ok(json!({
+        "peers": peers.len(), "remote_agents": peers.iter().map(|peer| peer.agent_count).sum::<usize>(),
+        "peers_online": peers.iter().filter(|peer| peer.status == "online").count(),
+    }))
 }
 
 async fn sync(call: &Call, peer: Arc<Peer>) -> Outcome<Value> {
@@ -132,12 +133,23 @@ pub(crate) async fn add_checkpoint(State(app): State<Arc<App>>, request: Request
 }
 
 pub fn add(api: &mut Api) {
-    api.write(("POST /api/federation/peers", OPERATOR, "Add a peer, or give a known one new keys and a new limit"), |books, call, NewPeer { name, endpoint, keys, credit_limit }| {
-        let keys = Trust::parse(&json!(keys.unwrap_or_default()).to_string()).map_err(|cause| Error::Refused(Refusal::Invalid, cause.0))?.0;
-        let credit_limit = credit_limit.or_else(|| Some(Peer::find(books, &name).ok()?.credit_limit));
-        let (peer, is_new) = books.add_peer(&call.caller, Peer { name, endpoint, keys, credit_limit: credit_limit.unwrap_or_default(), ..Peer::default() })?;
-        Ok(json!({ "id": peer.id, "name": peer.name, "endpoint": peer.endpoint, "status": if is_new { "unknown" } else { "already_exists" } }))
-    });
+    api.write(
+        ("POST /api/federation/peers", OPERATOR, "Add a peer, or give a known one new keys and a new limit"),
+        |books, call, NewPeer { name, endpoint, keys, credit_limit }| {
+            let keys = Trust::parse(&json!(keys.unwrap_or_default()).to_string())
+                .map_err(|cause| Error::Refused(Refusal::Invalid, cause.0))?
+                .0;
+            let credit_limit = credit_limit.or_else(|| Some(Peer::find(books, &name).ok()?.credit_limit));
+            let (peer, is_new) = books.add_peer(
+                &call.caller,
+                Peer { name, endpoint, keys, credit_limit: credit_limit.unwrap_or_default(), ..Peer::default() },
+            )?;
+            Ok(json!({
+                "id": peer.id, "name": peer.name, "endpoint": peer.endpoint,
+                "status": if is_new { "unknown" } else { "already_exists" },
+            }))
+        },
+    );
     api.read(("GET /api/federation/peers", STAFF, "List peers"), |log, _, Nothing {}| Ok(Peers { peers: shown(log)? }));
     api.write(
         ("DELETE /api/federation/peers/{id}", OPERATOR, "Remove a peer and its agents"),

@@ -74,8 +74,10 @@ pub fn stats(log: &Log) -> Result<Value> {
     let agents = Agent::all(log)?;
     let claims = || agents.iter().flat_map(|agent| &agent.claims);
     Ok(json!({
-        "agents_with_locality": agents.iter().filter(|agent| agent.locality.is_some()).count(), "compliance_claims": claims().count(),
-        "verified_claims": claims().filter(|claim| claim.verified == 1).count(), "active_policies": Policy::all(log)?.iter().filter(|policy| policy.enabled == 1).count(),
+        "agents_with_locality": agents.iter().filter(|agent| agent.locality.is_some()).count(),
+        "compliance_claims": claims().count(),
+        "verified_claims": claims().filter(|claim| claim.verified == 1).count(),
+        "active_policies": Policy::all(log)?.iter().filter(|policy| policy.enabled == 1).count(),
         "active_gateways": 0, "audit_events": log.size()?,
     }))
 }
@@ -89,8 +91,15 @@ fn audit(log: &Log, AuditFilter { event_type, agent_id, limit, before }: AuditFi
         let Step { step: own, facts, .. } = serde_json::from_str(entry.envelope.as_json()).ok()?;
         let (facts, is_shown) = (facts?, entry.envelope.header.kind == Kind::Registration || own == "settled");
         (is_shown && step.as_ref().is_none_or(|step| *step == own)).then(|| {
-            let (kind, agent) = (if own == "settled" { "request_completed" } else { &own }, facts.get("agent_id").unwrap_or(&facts["moves"][0]["party_id"]));
-            json!({ "audit_id": format!("{:012x}", entry.index), "event_type": kind, "agent_id": agent, "request_id": facts["request_id"], "policy_id": facts["policy_id"], "details": facts, "created_at": entry.time })
+            let (kind, agent) = (
+                if own == "settled" { "request_completed" } else { &own },
+                facts.get("agent_id").unwrap_or(&facts["moves"][0]["party_id"]),
+            );
+            json!({
+                "audit_id": format!("{:012x}", entry.index), "event_type": kind, "agent_id": agent,
+                "request_id": facts["request_id"], "policy_id": facts["policy_id"], "details": facts,
+                "created_at": entry.time,
+            })
         })
     };
     let events: Vec<_> = entries.iter().filter_map(event).collect();

@@ -140,9 +140,10 @@ fn task(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Value> {
     let status = result
         .as_ref()
         .map_or("running", |result| if result.status == ResponseStatus::Completed { "completed" } else { "failed" });
-    Ok(
-        json!({ "task_id": job.task_id(), "request_id": job.request_id, "status": status, "result": result, "created_at": job.created_at.as_seconds() }),
-    )
+    Ok(json!({
+        "task_id": job.task_id(), "request_id": job.request_id, "status": status, "result": result,
+        "created_at": job.created_at.as_seconds(),
+    }))
 }
 
 fn dossier(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Dossier> {
@@ -212,9 +213,11 @@ fn verifications(log: &Log, call: &Call, Paging { limit, before }: Paging) -> Re
 
 pub fn breaker(standing: &Standing) -> Value {
     json!({
-        "agent_id": standing.agent_id, "state": standing.breaker(Time::now()), "consecutive_failures": standing.consecutive_failures,
-        "failure_threshold": Standing::FAILURE_THRESHOLD, "recovery_timeout": Standing::RECOVERY / 1_000,
-        "last_failure_time": standing.last_failure.map(Time::as_seconds), "last_state_change": standing.last_failure.max(standing.last_success).map(Time::as_seconds),
+        "agent_id": standing.agent_id, "state": standing.breaker(Time::now()),
+        "consecutive_failures": standing.consecutive_failures, "failure_threshold": Standing::FAILURE_THRESHOLD,
+        "recovery_timeout": Standing::RECOVERY / 1_000,
+        "last_failure_time": standing.last_failure.map(Time::as_seconds),
+        "last_state_change": standing.last_failure.max(standing.last_success).map(Time::as_seconds),
     })
 }
 
@@ -240,42 +243,91 @@ pub fn add(api: &mut Api) {
         dossier,
     );
     api.read(("GET /api/protocol/requests/{id}/events", READERS, "List a request's steps"), |log, call, Nothing {}| {
-        let job = log.named::<Job>(&call.id)?.filter(|job| call.caller.sees(job.consumer) || call.caller.party.is_some_and(|party| job.involves(party)));
+        let job = log
+            .named::<Job>(&call.id)?
+            .filter(|job| call.caller.sees(job.consumer) || call.caller.party.is_some_and(|party| job.involves(party)));
         let events = job.iter().flat_map(|job| {
             job.events.iter().enumerate().map(move |(at, (state, after))| {
-                let (from, details) = (at.checked_sub(1).map(|before| job.events[before].0), json!({ "trace_id": job.trail.trace_id }).to_string());
-                json!({ "event_id": format!("{}{at:016x}", job.task_id()), "request_id": job.request_id, "step": state.step(), "from_state": from, "to_state": state, "actor": "nexus-core", "details": details, "created_at": job.created_at.plus(*after) })
+                let (from, details) = (
+                    at.checked_sub(1).map(|before| job.events[before].0),
+                    json!({ "trace_id": job.trail.trace_id }).to_string(),
+                );
+                json!({
+                    "event_id": format!("{}{at:016x}", job.task_id()), "request_id": job.request_id,
+                    "step": state.step(), "from_state": from, "to_state": state, "actor": "nexus-core",
+                    "details": details, "created_at": job.created_at.plus(*after),
+                })
             })
         });
         let events: Vec<_> = events.collect();
         Ok(json!({ "count": events.len(), "events": events }))
     });
-    api.read(("GET /api/protocol/active", READERS, "List the requests that are in hand"), |log, call, Paging { limit, before }| {
-        let (jobs, next) = log.page::<Job>(By::State(Job::OPEN), before.map(|id| id.0), page_size(limit, 100), |job| call.caller.sees(job.consumer))?;
-        let active = jobs.iter().map(|job| Ok(json!({ "request": job.ask(log)?.map(|ask| ask.request), "status": "processing", "started_at": job.created_at.as_seconds() })));
-        Ok(json!({ "active": active.collect::<Result<Vec<_>>>()?, "next": next.map(Id) }))
-    });
-    api.add(("POST /api/router/route", ACTORS, "See where a request would go, under policy"), |call: Call, given: Request| async move {
-        let request = with_options(&call, given)?;
-        request.check()?;
-        let (request_id, strategy, consumer) = (request.request_id.clone().unwrap_or_else(nexus_store::new_request_id), request.strategy, call.caller.party.unwrap_or(Id::OPERATOR));
-        let routes = call.project.clone().read(move |log| route(log, &call.app.settings, Time::now(), &request, (consumer, false))).await?;
-        let candidates = routes.candidates.iter().map(|each| {
-            let reason = format!("{} at {} credits", each.capability().name, each.price());
-            json!({ "agent_id": each.agent.id, "agent_name": each.agent.name, "endpoint": each.agent.endpoint, "score": (each.score * 1e4).round() / 1e4, "reason": reason })
-        });
-        Ok(json!({ "request_id": request_id, "strategy": strategy, "candidates": candidates.collect::<Vec<_>>(), "excluded": Vec::from_iter(routes.barred.iter().chain(&routes.unavailable)) }))
-    });
-    api.read(("GET /api/router/health", STAFF, "Get one agent's recent health, or every agent's"), |log, _, OneAgent { agent_id }| {
-        let health = |agent: &Agent| {
-            Standing::of(log, agent.id).map(|own| {
+    api.read(
+        ("GET /api/protocol/active", READERS, "List the requests that are in hand"),
+        |log, call, Paging { limit, before }| {
+            let (jobs, next) =
+                log.page::<Job>(By::State(Job::OPEN), before.map(|id| id.0), page_size(limit, 100), |job| {
+                    call.caller.sees(job.consumer)
+                })?;
+            let active = jobs.iter().map(|job| {
+                Ok(json!({
+                    "request": job.ask(log)?.map(|ask| ask.request), "status": "processing",
+                    "started_at": job.created_at.as_seconds(),
+                }))
+            });
+            Ok(json!({ "active": active.collect::<Result<Vec<_>>>()?, "next": next.map(Id) }))
+        },
+    );
+    api.add(
+        ("POST /api/router/route", ACTORS, "See where a request would go, under policy"),
+        |call: Call, given: Request| async move {
+            let request = with_options(&call, given)?;
+            request.check()?;
+            let (request_id, strategy, consumer) = (
+                request.request_id.clone().unwrap_or_else(nexus_store::new_request_id),
+                request.strategy,
+                call.caller.party.unwrap_or(Id::OPERATOR),
+            );
+            let routes = call
+                .project
+                .clone()
+                .read(move |log| route(log, &call.app.settings, Time::now(), &request, (consumer, false)))
+                .await?;
+            let candidates = routes.candidates.iter().map(|each| {
+                let reason = format!("{} at {} credits", each.capability().name, each.price());
                 json!({
-                    "last_success": own.last_success.map(Time::as_seconds), "last_failure": own.last_failure.map(Time::as_seconds), "consecutive_failures": own.consecutive_failures,
-                    "avg_latency_ms": own.mean(own.milliseconds as f64), "_latency_samples": own.interactions, "circuit_breaker": breaker(&own),
+                    "agent_id": each.agent.id, "agent_name": each.agent.name, "endpoint": each.agent.endpoint,
+                    "score": (each.score * 1e4).round() / 1e4, "reason": reason,
                 })
-            })
-        };
-        let all = || Agent::all(log)?.iter().map(|agent| Ok((agent.id.to_string(), health(agent)?))).collect::<Result<_>>().map(Value::Object);
-        Ok(json!({ "health": agent_id.map_or_else(all, |id| health(&*Agent::find(log, &id)?))? }))
-    });
+            });
+            Ok(json!({
+                "request_id": request_id, "strategy": strategy, "candidates": candidates.collect::<Vec<_>>(),
+                "excluded": Vec::from_iter(routes.barred.iter().chain(&routes.unavailable)),
+            }))
+        },
+    );
+    api.read(
+        ("GET /api/router/health", STAFF, "Get one agent's recent health, or every agent's"),
+        |log, _, OneAgent { agent_id }| {
+            let health = |agent: &Agent| {
+                Standing::of(log, agent.id).map(|own| {
+                    json!({
+                        "last_success": own.last_success.map(Time::as_seconds),
+                        "last_failure": own.last_failure.map(Time::as_seconds),
+                        "consecutive_failures": own.consecutive_failures,
+                        "avg_latency_ms": own.mean(own.milliseconds as f64), "_latency_samples": own.interactions,
+                        "circuit_breaker": breaker(&own),
+                    })
+                })
+            };
+            let all = || {
+                Agent::all(log)?
+                    .iter()
+                    .map(|agent| Ok((agent.id.to_string(), health(agent)?)))
+                    .collect::<Result<_>>()
+                    .map(Value::Object)
+            };
+            Ok(json!({ "health": agent_id.map_or_else(all, |id| health(&*Agent::find(log, &id)?))? }))
+        },
+    );
 }

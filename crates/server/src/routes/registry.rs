@@ -15,6 +15,7 @@ use crate::providers::a2a;
 
 pub const MEMBERS: Access = &[Role::Operator, Role::Viewer, Role::Enrol, Role::Agent];
 const REGISTRARS: Access = &[Role::Operator, Role::Enrol];
+const BARRED: &str = "its address is private, which needs --allow-private on `nexus token create` or `nexus serve`";
 /// The interactions after which an agent counts as mature.
 pub const MATURE: u64 = 5;
 
@@ -98,7 +99,7 @@ pub fn shown(log: &Log, call: &Call, agent: &Agent) -> Result<Shown> {
         successful_interactions: standing.successes,
         api_key: own.masked_key,
         auth_enabled: true,
-        warning: is_barred.then(|| "its address is private: the operator allows that with --allow-private, on `nexus token create` or `nexus serve`".to_owned()),
+        warning: is_barred.then(|| BARRED.to_owned()),
     })
 }
 
@@ -198,24 +199,45 @@ pub fn add(api: &mut Api) {
         ),
         |books, call, Nothing {}| Ok(json!({ "status": "ok", "agent_id": books.heartbeat(&call.caller, &call.id)? })),
     );
-    api.read(("GET /api/registry/agents/{id}/health", crate::api::READERS, "Get an agent's health"), |log, call, Nothing {}| {
-        let agent = shown(log, call, &*Agent::find(log, &call.id)?)?;
-        let balance = Wallet::of(log, call.must_see(agent.id)?)?.balance;
-        let [alive, trusted, solvent] = [agent.status == Status::Online, agent.trust_score >= Score(300_000), balance >= Credits(1_000_000)];
-        Ok(json!({
-            "agent_id": agent.id, "agent_name": agent.name, "status": agent.status,
-            "health": { "alive": alive, "trusted": trusted, "solvent": solvent, "mature": agent.total_interactions >= MATURE, "healthy": alive && trusted && solvent },
-            "details": { "trust_score": agent.trust_score, "balance": balance, "total_interactions": agent.total_interactions, "last_heartbeat": agent.last_heartbeat },
-        }))
-    });
-    api.read(("GET /api/registry/discover", MEMBERS, "Find the online agents that have a capability"), |log, call, Wanted { capability, language, min_trust }| {
-        let fits = |own: &Capability| own.name.eq_ignore_ascii_case(&capability) && language.as_ref().is_none_or(|language| own.languages.contains(language));
-        let found = listed(log, call, |agent| agent.capabilities.iter().any(fits))?.into_iter();
-        let found = found.filter(|agent| agent.status == Status::Online && agent.trust_score.as_f64() >= min_trust.unwrap_or(0.0)).map(|agent| {
-            let matching: Vec<_> = agent.capabilities.iter().filter(|own| fits(own)).collect();
-            json!({ "id": agent.id, "name": agent.name, "endpoint": agent.endpoint, "trust_score": agent.trust_score, "auth_enabled": true, "capabilities": matching })
-        });
-        let agents: Vec<_> = found.collect();
-        Ok(json!({ "capability": capability, "count": agents.len(), "agents": agents }))
-    });
+    api.read(
+        ("GET /api/registry/agents/{id}/health", crate::api::READERS, "Get an agent's health"),
+        |log, call, Nothing {}| {
+            let agent = shown(log, call, &*Agent::find(log, &call.id)?)?;
+            let balance = Wallet::of(log, call.must_see(agent.id)?)?.balance;
+            let [alive, trusted, solvent] =
+                [agent.status == Status::Online, agent.trust_score >= Score(300_000), balance >= Credits(1_000_000)];
+            Ok(json!({
+                "agent_id": agent.id, "agent_name": agent.name, "status": agent.status,
+                "health": {
+                    "alive": alive, "trusted": trusted, "solvent": solvent,
+                    "mature": agent.total_interactions >= MATURE, "healthy": alive && trusted && solvent,
+                },
+                "details": {
+                    "trust_score": agent.trust_score, "balance": balance,
+                    "total_interactions": agent.total_interactions, "last_heartbeat": agent.last_heartbeat,
+                },
+            }))
+        },
+    );
+    api.read(
+        ("GET /api/registry/discover", MEMBERS, "Find the online agents that have a capability"),
+        |log, call, Wanted { capability, language, min_trust }| {
+            let fits = |own: &Capability| {
+                own.name.eq_ignore_ascii_case(&capability)
+                    && language.as_ref().is_none_or(|language| own.languages.contains(language))
+            };
+            let found = listed(log, call, |agent| agent.capabilities.iter().any(fits))?.into_iter();
+            let least = min_trust.unwrap_or(0.0);
+            let found = found.filter(|agent| agent.status == Status::Online && agent.trust_score.as_f64() >= least);
+            let found = found.map(|agent| {
+                let matching: Vec<_> = agent.capabilities.iter().filter(|own| fits(own)).collect();
+                json!({
+                    "id": agent.id, "name": agent.name, "endpoint": agent.endpoint,
+                    "trust_score": agent.trust_score, "auth_enabled": true, "capabilities": matching,
+                })
+            });
+            let agents: Vec<_> = found.collect();
+            Ok(json!({ "capability": capability, "count": agents.len(), "agents": agents }))
+        },
+    );
 }

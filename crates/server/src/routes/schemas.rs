@@ -33,9 +33,11 @@ fn schema(
     }: &Capability,
 ) -> Value {
     json!({
-        "name": name, "version": "1.0.0", "description": description, "category": category(name).unwrap_or("general"), "input_schema": input_schema,
-        "output_schema": output_schema, "price_per_request": price_per_request, "avg_response_ms": avg_response_ms, "max_response_ms": 30_000, "rate_limit": 0,
-        "languages": languages, "examples": [], "tags": Vec::from_iter(category(name)),
+        "name": name, "version": "1.0.0", "description": description,
+        "category": category(name).unwrap_or("general"), "input_schema": input_schema,
+        "output_schema": output_schema, "price_per_request": price_per_request, "avg_response_ms": avg_response_ms,
+        "max_response_ms": 30_000, "rate_limit": 0, "languages": languages, "examples": [],
+        "tags": Vec::from_iter(category(name)),
     })
 }
 
@@ -63,26 +65,46 @@ pub fn add(api: &mut Api) {
         templates().remove(&call.id).ok_or_else(|| not_found("template"))
     });
     api.read(("GET /api/schemas/categories", MEMBERS, "List the templates' categories"), |_, _, Nothing {}| {
-        Ok(json!({ "categories": TEMPLATES.iter().map(|template| template.1).collect::<std::collections::BTreeSet<_>>() }))
+        Ok(json!({
+            "categories": TEMPLATES.iter().map(|template| template.1).collect::<std::collections::BTreeSet<_>>(),
+        }))
     });
-    api.read(("GET /api/schemas/agents/{id}", MEMBERS, "Get an agent's capabilities with their schemas"), |log, call, Nothing {}| {
-        let agent = Agent::find(log, &call.id)?;
-        let (version, capabilities) = (agent.meta.get("version").cloned().unwrap_or(json!("1.0.0")), agent.capabilities.iter().map(schema).collect::<Vec<_>>());
-        Ok(json!({ "agent_name": agent.name, "agent_version": version, "description": agent.description, "base_url": agent.endpoint, "capabilities": capabilities }))
-    });
-    api.read(("GET /api/schemas/discover", MEMBERS, "List the capabilities of the online agents"), |log, call, Filter { category: wanted, tag }| {
-        let mut found = Vec::new();
-        for agent in listed(log, call, |_| true)?.iter().filter(|agent| agent.status == Status::Online) {
-            let is_tagged = |own: &Capability| tag.as_ref().is_none_or(|tag| agent.tags.contains(tag) || category(&own.name) == Some(tag));
-            let fits = |own: &&Capability| wanted.as_deref().is_none_or(|wanted| category(&own.name) == Some(wanted)) && is_tagged(own);
-            found.extend(agent.capabilities.iter().filter(fits).map(|own| {
-                json!({
-                    "agent_id": agent.id, "agent_name": agent.name, "agent_endpoint": agent.endpoint, "capability": own.name, "description": own.description,
-                    "category": category(&own.name).unwrap_or("general"), "price": own.price_per_request, "avg_ms": own.avg_response_ms, "languages": own.languages,
-                    "trust_score": agent.trust_score, "has_schema": own.input_schema.is_some() || category(&own.name).is_some(),
-                })
-            }));
-        }
-        Ok(json!({ "count": found.len(), "capabilities": found }))
-    });
+    api.read(
+        ("GET /api/schemas/agents/{id}", MEMBERS, "Get an agent's capabilities with their schemas"),
+        |log, call, Nothing {}| {
+            let agent = Agent::find(log, &call.id)?;
+            let (version, capabilities) = (
+                agent.meta.get("version").cloned().unwrap_or(json!("1.0.0")),
+                agent.capabilities.iter().map(schema).collect::<Vec<_>>(),
+            );
+            Ok(json!({
+                "agent_name": agent.name, "agent_version": version, "description": agent.description,
+                "base_url": agent.endpoint, "capabilities": capabilities,
+            }))
+        },
+    );
+    api.read(
+        ("GET /api/schemas/discover", MEMBERS, "List the capabilities of the online agents"),
+        |log, call, Filter { category: wanted, tag }| {
+            let mut found = Vec::new();
+            for agent in listed(log, call, |_| true)?.iter().filter(|agent| agent.status == Status::Online) {
+                let is_tagged = |own: &Capability| {
+                    tag.as_ref().is_none_or(|tag| agent.tags.contains(tag) || category(&own.name) == Some(tag))
+                };
+                let fits = |own: &&Capability| {
+                    wanted.as_deref().is_none_or(|wanted| category(&own.name) == Some(wanted)) && is_tagged(own)
+                };
+                found.extend(agent.capabilities.iter().filter(fits).map(|own| {
+                    json!({
+                        "agent_id": agent.id, "agent_name": agent.name, "agent_endpoint": agent.endpoint,
+                        "capability": own.name, "description": own.description,
+                        "category": category(&own.name).unwrap_or("general"), "price": own.price_per_request,
+                        "avg_ms": own.avg_response_ms, "languages": own.languages, "trust_score": agent.trust_score,
+                        "has_schema": own.input_schema.is_some() || category(&own.name).is_some(),
+                    })
+                }));
+            }
+            Ok(json!({ "count": found.len(), "capabilities": found }))
+        },
+    );
 }

@@ -22,20 +22,30 @@ pub fn add(api: &mut Api) {
         let (agent, own) = subject(log, call)?;
         let earned = Some(Wallet::of(log, agent.id)?.total_earned).filter(|_| call.caller.sees(agent.id));
         Ok(json!({
-            "agent_id": agent.id, "agent_name": agent.name, "trust_score": own.trust, "total_interactions": own.interactions, "successful_interactions": own.successes,
-            "success_rate": own.mean(own.successes as f64), "avg_confidence": own.mean(own.confidence_sum), "avg_response_ms": own.mean(own.milliseconds as f64), "total_earned": earned,
+            "agent_id": agent.id, "agent_name": agent.name, "trust_score": own.trust,
+            "total_interactions": own.interactions, "successful_interactions": own.successes,
+            "success_rate": own.mean(own.successes as f64), "avg_confidence": own.mean(own.confidence_sum),
+            "avg_response_ms": own.mean(own.milliseconds as f64), "total_earned": earned,
         }))
     });
-    api.read(("GET /api/trust/history/{id}", READERS, "List an agent's interactions, newest first"), |log, call, paging| {
-        let shown = |mark: &Arc<Mark>| {
-            let each = mark.interaction.as_ref()?;
-            Some(json!({
-                "interaction_id": mark.entry_id, "request_id": mark.request_id, "consumer_id": each.consumer_id, "provider_id": mark.agent_id, "success": each.success,
-                "confidence": each.confidence, "verified": mark.reason == Reason::VerifiedSuccess, "cost": each.cost, "response_ms": each.response_ms, "created_at": mark.created_at,
-            }))
-        };
-        Ok(marks(log, call, paging, |mark| mark.interaction.is_some())?.iter().filter_map(shown).collect::<Vec<_>>())
-    });
+    api.read(
+        ("GET /api/trust/history/{id}", READERS, "List an agent's interactions, newest first"),
+        |log, call, paging| {
+            let shown = |mark: &Arc<Mark>| {
+                let each = mark.interaction.as_ref()?;
+                Some(json!({
+                    "interaction_id": mark.entry_id, "request_id": mark.request_id, "consumer_id": each.consumer_id,
+                    "provider_id": mark.agent_id, "success": each.success, "confidence": each.confidence,
+                    "verified": mark.reason == Reason::VerifiedSuccess, "cost": each.cost,
+                    "response_ms": each.response_ms, "created_at": mark.created_at,
+                }))
+            };
+            Ok(marks(log, call, paging, |mark| mark.interaction.is_some())?
+                .iter()
+                .filter_map(shown)
+                .collect::<Vec<_>>())
+        },
+    );
     api.read(
         ("GET /api/trust/ledger/{id}", READERS, "List the changes of an agent's trust, newest first"),
         |log, call, paging| marks(log, call, paging, |_| true),

@@ -159,7 +159,11 @@ impl Reply {
             _ => {
                 // Only Claude Code asks a person. The others would let the write through.
                 let verdict = if *decision == Decision::Escalate && client == Client::Claude { "ask" } else { "deny" };
-                json!({ "hookSpecificOutput": { "hookEventName": event, "permissionDecision": verdict, "permissionDecisionReason": packet } })
+                json!({
+                    "hookSpecificOutput": {
+                        "hookEventName": event, "permissionDecision": verdict, "permissionDecisionReason": packet,
+                    },
+                })
             }
         };
         let for_user = (*decision == Decision::Escalate && client != Client::Claude
