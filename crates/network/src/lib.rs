@@ -20,6 +20,7 @@ pub use books::{Books, Trail, record_verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use units::{Credits, Id, Score, Time};
+pub use upkeep::Worker;
 
 /// What an operator can set. Times are in milliseconds.
 #[derive(Clone, Debug)]

@@ -145,7 +145,8 @@ impl World {
 
     fn upkeep(&mut self) {
         let node = self.node.to_string();
-        for progress in self.step(|books| books.reconcile(&node)).unwrap() {
+        let in_hand: Vec<_> = self.flights.iter().map(|flight| flight.job.id).collect();
+        for progress in self.step(|books| books.reconcile((&node, &|id| in_hand.contains(&id)))).unwrap() {
             self.follow(Some(progress), Vec::new());
         }
         while self.step(|books| books.settle_due()).unwrap() {}
@@ -180,7 +181,9 @@ impl World {
                     if self.dice.random_bool(0.15) { self.flights[at].clone() } else { self.flights.swap_remove(at) };
                 self.land(flight);
             }
-            62..68 => _ = self.step(|books| books.dispute(&operator, &escrow, "")),
+            // A commit is never heard of.
+            62 => _ = self.flights.pop(),
+            63..68 => _ = self.step(|books| books.dispute(&operator, &escrow, "")),
             68..70 => _ = self.step(|books| books.release(&operator, &escrow)),
             70..74 if let Some(review) = self.recent::<Review>() => {
                 let mut ruling = Decision::default();

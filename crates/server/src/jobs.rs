@@ -1,12 +1,13 @@
 //! Carries a request between the steps of the books: calls its providers, and verifies what they say.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
 use axum::http::StatusCode;
 use futures_util::future::join_all;
 use nexus_network::requests::{Ask, Finished, Job, Progress, Reply};
-use nexus_network::{Books, Caller, Result, Time, not_found};
+use nexus_network::{Books, Caller, Id, Result, Time, not_found};
 use nexus_verify::{Answer, Case};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tokio::task::JoinHandle;
@@ -22,6 +23,31 @@ const POLL: Duration = Duration::from_millis(50);
 const RETRIES: usize = 120;
 /// How many transactions of upkeep one project gets at a time.
 const TURN: usize = 200;
+
+/// The jobs that this node is working on. Each counts while its [`Hold`] lives.
+#[derive(Clone, Default)]
+pub struct InHand(Arc<Mutex<HashMap<Id, Weak<()>>>>);
+
+type Hold = Arc<()>;
+
+impl InHand {
+    /// Call this before the step is committed, so that the job is never seen without its hold.
+    fn take(&self, progress: Progress) -> (Progress, Hold) {
+        let hold = Hold::default();
+        if let Progress::Calling(job, ..) = &progress {
+            let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            if all.len() == all.capacity() {
+                all.retain(|_, hold| hold.strong_count() > 0);
+            }
+            all.insert(job.id, Arc::downgrade(&hold));
+        }
+        (progress, hold)
+    }
+
+    fn has(&self, job: Id) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&job).is_some_and(|hold| hold.strong_count() > 0)
+    }
+}
 
 /// A request that has been taken in.
 pub struct Submitted {
@@ -48,11 +74,11 @@ pub async fn submit(app: &Arc<App>, project: &Arc<Project>, caller: Caller, ask:
         .ok_or_else(Failure::overloaded)?;
     let (app, owned, (opened, job)) = (app.clone(), project.clone(), oneshot::channel());
     let work = tokio::spawn(async move {
-        let node = owned.owner.name.clone();
-        let progress = owned.write(move |books| books.open(&caller, ask, &node)).await?;
+        let (node, in_hand) = (owned.owner.name.clone(), owned.in_hand.clone());
+        let (progress, hold) = owned.write(move |books| Ok(in_hand.take(books.open(&caller, ask, &node)?))).await?;
         let (Progress::Calling(job, ..) | Progress::Running(job) | Progress::Finished(job, _)) = &progress;
         _ = opened.send(job.clone());
-        drive(app, owned, progress, Some(permit)).await
+        drive(app, owned, (progress, hold), Some(permit)).await
     });
     match job.await {
         Ok(job) => Ok(Submitted { job, project: project.clone(), work }),
@@ -103,7 +129,7 @@ fn case(ask: &Ask, replies: &[Reply]) -> Option<Case> {
 async fn drive(
     app: Arc<App>,
     project: Arc<Project>,
-    mut progress: Progress,
+    (mut progress, _hold): (Progress, Hold),
     _permit: Option<OwnedSemaphorePermit>,
 ) -> Result<Progress> {
     let mut replies = Arc::new(Vec::new());
@@ -132,13 +158,17 @@ async fn drive(
 
 /// Pays and expires what is due and, if it `adopts`, takes over dead processes' jobs. Returns whether there is more.
 pub async fn upkeep(app: &Arc<App>, project: &Arc<Project>, adopts: bool) -> Result<bool> {
-    let node = project.owner.name.clone();
-    if !project.read(move |log| Books::needs_upkeep(log, &node, Time::now())).await? {
+    let own = || (project.owner.name.clone(), project.in_hand.clone());
+    let (node, in_hand) = own();
+    if !project.read(move |log| Books::needs_upkeep(log, (&node, &|job| in_hand.has(job)), Time::now())).await? {
         return Ok(false);
     }
-    let node = project.owner.name.clone();
-    for progress in if adopts { project.write(move |books| books.reconcile(&node)).await? } else { Vec::new() } {
-        tokio::spawn(drive(app.clone(), project.clone(), progress, app.jobs.clone().try_acquire_owned().ok()));
+    let (node, in_hand) = own();
+    let adopt = move |books: &mut Books| {
+        Ok(Vec::from_iter(books.reconcile((&node, &|job| in_hand.has(job)))?.into_iter().map(|job| in_hand.take(job))))
+    };
+    for held in if adopts { project.write(adopt).await? } else { Vec::new() } {
+        tokio::spawn(drive(app.clone(), project.clone(), held, app.jobs.clone().try_acquire_owned().ok()));
     }
     // A bounded turn, so that other projects get theirs.
     for _ in 0..TURN {

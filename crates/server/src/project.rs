@@ -13,6 +13,7 @@ pub struct Project {
     pub writer: Writer,
     /// This node, as the owner of the jobs that it has in hand.
     pub owner: Owner,
+    pub in_hand: crate::jobs::InHand,
     /// The latest readings of the guard's indexes.
     pub history: Mutex<Vec<crate::routes::Reading>>,
     /// Each open socket of an agent holds a copy.
@@ -38,6 +39,7 @@ impl Project {
             did,
             writer,
             owner,
+            in_hand: Default::default(),
             history: Mutex::default(),
             agent_sockets: Arc::default(),
             settings,

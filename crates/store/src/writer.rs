@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::thread;
+use std::time::Duration;
 
 use nexus_evidence::Signer;
 use nexus_evidence::body::Body;
@@ -11,6 +12,9 @@ use crate::{Draft, Error, Log, Result, Store, Tx};
 
 /// The most writes that wait, and the most in one transaction.
 const QUEUE: usize = 256;
+/// This many writes in one transaction count as load.
+const BUSY: usize = 8;
+const SWEEP_PAUSE: Duration = Duration::from_millis(30);
 
 /// Runs a write, and returns what to do once it is known to be durable.
 type Job = Box<dyn FnOnce(&mut Tx) -> Result<Box<dyn FnOnce() + Send>> + Send>;
@@ -58,9 +62,24 @@ impl Writer {
         let (readers, glancer, (wrote, written)) = ([reader()?, reader()?], reader()?, watch::channel(()));
         let (sender, mut receiver) = mpsc::channel::<(Job, oneshot::Sender<Error>)>(QUEUE);
         let (rotated, signer) = watch::channel(store.write(|tx| Ok::<_, Error>(tx.signer().clone()))?);
+        let sweeper = store.place.database_url.is_none().then(|| Store::connect(&store.place)).transpose()?;
         let thread = thread::spawn(move || {
-            let mut waiting = Vec::new();
+            let (sender, is_busy) = std::sync::mpsc::sync_channel(0);
+            // Under load another thread copies the write-ahead log into the database, so that no commit waits for that.
+            let _sweeper = Joined(sweeper.map(|sweeper| {
+                thread::spawn(move || {
+                    for () in is_busy {
+                        sweeper.db.sweep();
+                        thread::sleep(SWEEP_PAUSE);
+                    }
+                })
+            }));
+            // Declared after the sweeper, so that it closes first, in a panic too.
+            let (mut waiting, busy) = (Vec::new(), sender);
             while receiver.blocking_recv_many(&mut waiting, QUEUE) > 0 {
+                if waiting.len() >= BUSY {
+                    _ = busy.try_send(());
+                }
                 let (jobs, failures): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
                 match store.write(|tx| jobs.into_iter().map(|job| job(tx)).collect::<Result<Vec<_>>>()) {
                     Ok(replies) => replies.into_iter().for_each(|reply| reply()),

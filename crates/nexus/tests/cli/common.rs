@@ -3,11 +3,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use nexus_store::{Place, Store};
 use serde_json::Value;
 use tempfile::TempDir;
 
-/// A scratch folder to run the binary in.
-pub struct Sandbox(TempDir, String);
+/// A scratch folder to run the binary in, and the URL of its database unless that is SQLite.
+pub struct Sandbox(TempDir, pub String);
 
 #[derive(Debug)]
 pub struct Run {
@@ -50,6 +51,11 @@ impl Sandbox {
         command.args(args).current_dir(self.0.path()).env_remove("NEXUS_MODEL").env_remove("CLICOLOR_FORCE");
         command.env("NEXUS_HOME", self.path("home")).env("NEXUS_DATABASE_URL", &self.1).env_remove("NEXUS_PROJECT");
         command
+    }
+
+    pub fn store(&self) -> Store {
+        let database_url = Some(self.1.clone()).filter(|url| !url.is_empty());
+        Store::connect(&Place { folder: self.path("home"), database_url, project: None }).unwrap()
     }
 
     /// Runs another program here.

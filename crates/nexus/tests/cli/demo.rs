@@ -39,10 +39,7 @@ fn the_doctor_says_how_to_fix_each_fault() {
     sandbox.json(&["init"]);
     assert_eq!(failed(&["doctor", "--json", "--model", "none"]), [""; 0]);
 
-    let (mut store, tomorrow) = (
-        nexus_store::Store::open(&sandbox.path("home")).unwrap(),
-        jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24),
-    );
+    let (mut store, tomorrow) = (sandbox.store(), jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24));
     store.write_at(|| tomorrow, |tx| tx.record("trace", &nexus_evidence::body::Erasure { pieces: 1 }, &[])).unwrap();
     fs::remove_dir_all(sandbox.path("home/keys")).unwrap();
     assert_eq!(failed(&["doctor", "--json", "--model", "none"]), ["keys", "clock"]);

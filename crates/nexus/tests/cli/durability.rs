@@ -14,7 +14,7 @@ fn assert_nothing_is_lost(home: &Sandbox) {
     assert_eq!(home.logged("execution").len(), home.logged("intent").len());
     home.json(&["log", "audit"]);
     let mut logged = HashSet::new();
-    let mut store = nexus_store::Store::open(&home.path("home")).unwrap();
+    let mut store = home.store();
     let collect = |log: &nexus_store::Log| {
         log.scan(&Default::default(), |entry| {
             log.contents(&entry).map(|kept| logged.extend(kept.into_iter().map(|content| content.data)))
@@ -59,7 +59,7 @@ fn two_hundred_kills_lose_no_call_that_reached_the_tool() {
 #[test]
 #[cfg(target_os = "linux")]
 fn with_a_full_disk_calls_are_refused_and_nothing_is_lost() {
-    let home = Sandbox::new();
+    let home = Sandbox::on_sqlite();
     let script = r#"trap '' XFSZ; ulimit -S -f 1500; exec "$0" proxy -- "$1" journal"#;
     let mut shell = std::process::Command::new("sh");
     shell

@@ -13,6 +13,12 @@ pub fn with_calls(count: usize) -> Sandbox {
     home
 }
 
+fn in_files(count: usize) -> Sandbox {
+    let home = Sandbox::on_sqlite();
+    add_calls(&home, count);
+    home
+}
+
 fn add_calls(home: &Sandbox, count: usize) {
     let mut client = home.proxy(&[]);
     (0..count).for_each(|_| drop(client.call("pay", json!({ "to": "a-secret-payee" }))));
@@ -47,7 +53,7 @@ fn an_audit_finds_an_edited_dropped_or_reordered_entry() {
         ),
         ("DELETE FROM head", "no checkpoint"),
     ] {
-        let home = with_calls(3);
+        let home = in_files(3);
         database(&home).execute_batch(sql).unwrap();
         assert_damaged(&home, &[], fault);
     }
@@ -55,7 +61,7 @@ fn an_audit_finds_an_edited_dropped_or_reordered_entry() {
 
 #[test]
 fn a_damaged_log_is_never_signed_again() {
-    let home = with_calls(2);
+    let home = in_files(2);
     database(&home).execute_batch("DELETE FROM entries WHERE position = 5").unwrap();
     home.run(&["proxy", "--", "true"]).assert_refused("the log is damaged");
     home.run(&["pack", "export", "last"]).assert_refused("the log is damaged");
@@ -63,7 +69,7 @@ fn a_damaged_log_is_never_signed_again() {
 
 #[test]
 fn an_audit_finds_a_rollback_and_a_fork() {
-    let home = with_calls(1);
+    let home = in_files(1);
     fs::copy(home.path("home/nexus.db"), home.path("backup")).unwrap();
     home.write("early", home.run(&["log", "checkpoint"]).stdout.replace('\n', "\r\n"));
     add_calls(&home, 1);
@@ -92,7 +98,7 @@ fn entries_are_found_by_trace_and_time() {
 
 #[test]
 fn a_newer_database_is_refused() {
-    let home = with_calls(0);
+    let home = in_files(0);
     database(&home).pragma_update(None, "user_version", 99).unwrap();
     home.run(&["log", "list"]).assert_refused("schema version 99");
 }
@@ -123,7 +129,7 @@ fn old_packs_verify_after_a_rotation_and_a_revoked_key_is_not_trusted() {
 
 #[test]
 fn content_is_encrypted_and_can_be_erased() {
-    let home = with_calls(2);
+    let home = in_files(2);
     let stored =
         || ["nexus.db", "nexus.db-wal"].map(|name| fs::read(home.path("home").join(name)).unwrap_or_default()).concat();
     let has = |bytes: &[u8]| stored().windows(bytes.len()).any(|window| window == bytes);
@@ -142,7 +148,7 @@ fn content_is_encrypted_and_can_be_erased() {
 
 #[test]
 fn a_lost_content_key_is_not_replaced_while_content_needs_it() {
-    let home = with_calls(1);
+    let home = in_files(1);
     fs::remove_file(home.path("home/keys/content.key")).unwrap();
     assert_eq!(home.proxy(&[]).call("pay", json!({}))["error"]["code"], 7003);
     home.json(&["log", "erase", "--before", "9000-01-01"]);
@@ -154,7 +160,7 @@ fn a_lost_content_key_is_not_replaced_while_content_needs_it() {
 #[cfg(unix)]
 fn secrets_are_for_their_owner_alone() {
     use std::os::unix::fs::PermissionsExt;
-    let home = with_calls(1);
+    let home = in_files(1);
     let keys = fs::read_dir(home.path("home/keys")).unwrap().map(|file| file.unwrap().path());
     let modes: Vec<_> = keys
         .chain([home.path("home/nexus.db")])

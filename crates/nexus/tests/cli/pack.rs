@@ -115,7 +115,7 @@ fn a_verdict_that_the_verifier_would_not_give_fails_its_replay() {
     let case = Content { part: Part::Case, salt: nexus_store::random(), data: case.to_string().into() };
     let lie = json!({ "verdict": "pass", "standings": {}, "case_hash": case.commitment(), "report_hash": case.salt, "verifier": "x" });
     let lie: Verdict = serde_json::from_value(lie).unwrap();
-    let mut store = nexus_store::Store::open(&home.path("home")).unwrap();
+    let mut store = home.store();
     store.write(|tx| tx.record("t", &lie, &[]).and_then(|logged| tx.keep(&logged, &case))).unwrap();
     let run = home.pipe(&["pack", "verify", "-", "--trust", &home.keys(), "--replay"], home.pack("t").to_string());
     assert!(run.code == 1 && run.stdout.contains("recorded pass, and nexus"), "{run:?}");

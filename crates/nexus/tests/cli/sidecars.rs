@@ -18,7 +18,7 @@ struct Pair {
 
 impl Pair {
     fn new() -> Self {
-        let (caller, tool) = (Sandbox::new(), Sandbox::new());
+        let (caller, tool) = (Sandbox::on_sqlite(), Sandbox::new());
         tool.write("policy.toml", POLICY.replace("\"echo\"", "\"echo\", \"job\", \"reject\""));
         tool.write("both.json", caller.run(&["key", "export"]).stdout + &tool.run(&["key", "export"]).stdout);
         Self { trust: tool.path("both.json").display().to_string(), caller, tool }
@@ -30,10 +30,23 @@ impl Pair {
 
     /// The caller's side in front of the tool's, whose output goes through `sed` with this script.
     fn chained(&self, edit: &str) -> Client {
-        let script = r#"NEXUS_HOME=home "$0" proxy --side tool --trust both.json --policy policy.toml -- "$1" journal | sed -u "$2""#;
+        let script = r#"NEXUS_HOME=home NEXUS_DATABASE_URL=$3 "$0" proxy --side tool --trust both.json --policy policy.toml -- "$1" journal | sed -u "$2""#;
         let nexus = env!("CARGO_BIN_EXE_nexus");
-        let args =
-            ["proxy", "--side", "caller", "--trust", &self.trust, "--", "sh", "-c", script, nexus, &server(), edit];
+        let args = [
+            "proxy",
+            "--side",
+            "caller",
+            "--trust",
+            &self.trust,
+            "--",
+            "sh",
+            "-c",
+            script,
+            nexus,
+            &server(),
+            edit,
+            &self.tool.1,
+        ];
         Client::start(self.caller.command(&args).current_dir(self.tool.path("")))
     }
 

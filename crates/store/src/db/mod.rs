@@ -199,6 +199,13 @@ impl Db {
         Ok(connection.execute_batch("PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 3000;")?)
     }
 
+    /// Copies what it can of the write-ahead log into the database. The writer does whatever this leaves.
+    pub fn sweep(&self) {
+        if let Self::Sqlite(connection) = self {
+            _ = connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+        }
+    }
+
     /// Starts a transaction. One that writes holds the whole database until it ends.
     pub fn begin(&self, writes: bool) -> Result<()> {
         match self {
