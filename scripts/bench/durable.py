@@ -66,7 +66,15 @@ def calls(scratch: Path) -> None:
 
     file = os.open(scratch / "synced", os.O_CREAT | os.O_WRONLY | os.O_APPEND)
     # By default it listens on every interface.
-    peer = [NODE_MODULES / ".bin/mcp-proxy", "--host", "127.0.0.1", "--port", "PORT", "--server", "stream"]
+    peer: list[str | Path] = [
+        NODE_MODULES / ".bin/mcp-proxy",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        "PORT",
+        "--server",
+        "stream",
+    ]
     clients: dict[str, Worker | OverHttp] = {
         "direct, on stdio": Worker(TOOL),
         "nexus proxy, on stdio": Worker(NEXUS, "proxy", "--", TOOL),

@@ -14,7 +14,26 @@ from .measure import DATA, EXAMPLES, NEXUS, Sample, Worker, in_turn, report
 
 HERE = Path(__file__).parent
 # Each of these words is one token.
-WORDS = ["the", "company", "said", "that", "its", "new", "plant", "will", "open", "in", "spring", "and", "hire", "more", "people", "than", "last", "year"]
+WORDS = [
+    "the",
+    "company",
+    "said",
+    "that",
+    "its",
+    "new",
+    "plant",
+    "will",
+    "open",
+    "in",
+    "spring",
+    "and",
+    "hire",
+    "more",
+    "people",
+    "than",
+    "last",
+    "year",
+]
 SAMPLED = int(os.environ.get("CASES", 40))
 RULES = ["--model", "none"]
 

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -103,6 +104,15 @@ def test_a_task_survives_a_kill_and_a_waiting_request_is_refunded(serve, home, p
     eventually(lambda: shop.get(f"/api/protocol/tasks/{task}")["status"] == "completed")
     assert "refunded" in shop.request(request_id="waiting")["error"]
     assert server.settled() == {"shop": 9, "a": 1}
+
+
+def test_an_interrupted_command_is_refunded_by_the_next(home, providers):
+    for name in "ab":
+        home.json("agent", "add", name, "--url", providers.at(name, lambda _: asking.kill()), "--price", 1)
+    home.json("wallet", "topup", "operator", 5)
+    asking = subprocess.Popen([*home.command, "ask", QUESTION, "--model", "none"])
+    assert asking.wait() == -signal.SIGKILL
+    eventually(lambda: home.json("wallet", "list")[0]["balance"] == 5)
 
 
 def test_shutdown_finishes_what_is_in_hand(serve, home, providers):

@@ -43,8 +43,13 @@ impl Books<'_, '_> {
         Ok(self.release_mature(STEP)?.max(self.expire_reviews(STEP)?) == STEP)
     }
 
-    /// Takes over the jobs of dead processes. Returns how each stands now.
-    pub fn reconcile(&mut self, worker: Worker) -> Result<Vec<Progress>> {
-        stranded(self, worker, self.time())?.iter().map(|job| self.adopt(job, worker.0)).collect()
+    /// Takes over the jobs of dead processes. Returns how each stands now. A process that will not stay only
+    /// refunds, and leaves tasks to one that will.
+    pub fn reconcile(&mut self, worker: Worker, will_stay: bool) -> Result<Vec<Progress>> {
+        stranded(self, worker, self.time())?
+            .iter()
+            .filter(|job| will_stay || !job.is_async)
+            .map(|job| self.adopt(job, worker.0))
+            .collect()
     }
 }

@@ -146,7 +146,7 @@ impl World {
     fn upkeep(&mut self) {
         let node = self.node.to_string();
         let in_hand: Vec<_> = self.flights.iter().map(|flight| flight.job.id).collect();
-        for progress in self.step(|books| books.reconcile((&node, &|id| in_hand.contains(&id)))).unwrap() {
+        for progress in self.step(|books| books.reconcile((&node, &|id| in_hand.contains(&id)), true)).unwrap() {
             self.follow(Some(progress), Vec::new());
         }
         while self.step(|books| books.settle_due()).unwrap() {}

@@ -156,8 +156,8 @@ async fn drive(
     Ok(progress)
 }
 
-/// Pays and expires what is due and, if it `adopts`, takes over dead processes' jobs. Returns whether there is more.
-pub async fn upkeep(app: &Arc<App>, project: &Arc<Project>, adopts: bool) -> Result<bool> {
+/// Pays and expires what is due, and takes over dead processes' jobs. Returns whether there is more.
+pub async fn upkeep(app: &Arc<App>, project: &Arc<Project>, will_stay: bool) -> Result<bool> {
     let own = || (project.owner.name.clone(), project.in_hand.clone());
     let (node, in_hand) = own();
     if !project.read(move |log| Books::needs_upkeep(log, (&node, &|job| in_hand.has(job)), Time::now())).await? {
@@ -165,9 +165,11 @@ pub async fn upkeep(app: &Arc<App>, project: &Arc<Project>, adopts: bool) -> Res
     }
     let (node, in_hand) = own();
     let adopt = move |books: &mut Books| {
-        Ok(Vec::from_iter(books.reconcile((&node, &|job| in_hand.has(job)))?.into_iter().map(|job| in_hand.take(job))))
+        Ok(Vec::from_iter(
+            books.reconcile((&node, &|job| in_hand.has(job)), will_stay)?.into_iter().map(|job| in_hand.take(job)),
+        ))
     };
-    for held in if adopts { project.write(adopt).await? } else { Vec::new() } {
+    for held in project.write(adopt).await? {
         tokio::spawn(drive(app.clone(), project.clone(), held, app.jobs.clone().try_acquire_owned().ok()));
     }
     // A bounded turn, so that other projects get theirs.

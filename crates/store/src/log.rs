@@ -152,7 +152,7 @@ impl<'a> Log<'a> {
         Ok((found, (next > 0).then_some(next)))
     }
 
-    /// Visits the entries that pass `filter`, oldest first.
+    /// Visits the entries that pass `filter`, oldest first. `visit` must not use the log.
     pub fn scan<E: From<Error>>(
         &self,
         filter: &Filter,

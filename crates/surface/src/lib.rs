@@ -147,7 +147,7 @@ impl Surface {
 
 /// Reads a file. Fails with the cause if any of it does not parse, since its symbols are then unknown.
 pub fn parse(path: &str, text: &str) -> Result<Surface, String> {
-    check_limits(text)?;
+    check_limits(path, text)?;
     let mut file = builder::Builder::default();
     let language = Language::of(path).ok_or("its language is not supported")?;
     stacker::maybe_grow(STACK_BYTES - (1 << 20), STACK_BYTES, || match language {
@@ -165,16 +165,29 @@ pub fn line_of(text: &str, offset: u32) -> usize {
     text.bytes().take(offset as usize).filter(|&byte| byte == b'\n').count()
 }
 
-fn check_limits(text: &str) -> Result<(), String> {
+/// Whether a declaration starts here, which no expression before it can reach into.
+fn starts_declaration(path: &str, (before, rest): (&str, &str)) -> bool {
+    let starts = |words: &[&str]| words.iter().any(|word| rest.starts_with(word));
+    match Language::of(path) {
+        Some(Language::Python) => starts(&["def ", "async def ", "class "]),
+        _ => {
+            starts(&["export ", "function ", "class ", "const ", "pub ", "fn ", "func ", "type "])
+                && before.trim_end().ends_with('}')
+        }
+    }
+}
+
+fn check_limits(path: &str, text: &str) -> Result<(), String> {
     if text.len() > FILE_BYTES {
         return Err(format!("it is larger than the limit of {} MiB", FILE_BYTES >> 20));
     } else if text.len() <= TOKENS_IN_A_ROW {
         return Ok(());
     }
     let (mut depth, mut in_a_row) = (0_usize, 0);
-    for pair in text.as_bytes().windows(2) {
+    for (at, pair) in text.as_bytes().windows(2).enumerate() {
         match pair[1] {
             b',' | b';' => in_a_row = 0,
+            b'\n' if starts_declaration(path, text.split_at(at + 2)) => in_a_row = 0,
             b'(' | b'[' | b'{' | b'<' => depth += 1,
             b')' | b']' | b'}' | b'>' => depth = depth.saturating_sub(1),
             b' ' | b'\n' | b'\r' | b'\t' => in_a_row += usize::from(pair[0].is_ascii_alphanumeric()),

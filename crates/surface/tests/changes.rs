@@ -124,3 +124,11 @@ fn a_broken_or_monstrous_file_is_an_error() {
         }
     }
 }
+
+#[test]
+fn a_long_file_with_no_commas_is_not_one_long_expression() {
+    for (path, line) in [("a.ts", "export function fN(a: T) { return a }\n"), ("a.py", "def fN(a):\n    return a\n")] {
+        let text: String = (0..30_000).map(|at| line.replace('N', &at.to_string())).collect();
+        assert_eq!(nexus_surface::parse(path, &text).map(|surface| surface.symbols.len()), Ok(30_000));
+    }
+}

@@ -16,8 +16,8 @@ fn assert_nothing_is_lost(home: &Sandbox) {
     let mut logged = HashSet::new();
     let mut store = home.store();
     let collect = |log: &nexus_store::Log| {
-        log.scan(&Default::default(), |entry| {
-            log.contents(&entry).map(|kept| logged.extend(kept.into_iter().map(|content| content.data)))
+        log.entries_from(0, 1_000_000)?.iter().try_for_each(|entry| {
+            log.contents(entry).map(|kept| logged.extend(kept.into_iter().map(|content| content.data)))
         })
     };
     store.read(collect).unwrap();

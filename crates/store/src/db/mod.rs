@@ -261,7 +261,11 @@ impl Db {
                 Ok(())
             }
             Self::Postgres(session) => {
-                session.query(sql, &params.list())?.try_for_each(|values| visit(&Row::Values(values?)))
+                let mut rows = session.query(sql, &params.list())?;
+                session.is_streaming.set(true);
+                let visited = rows.try_for_each(|values| visit(&Row::Values(values?)));
+                session.is_streaming.set(false);
+                visited
             }
         }
     }

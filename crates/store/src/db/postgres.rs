@@ -1,6 +1,6 @@
 //! The database in PostgreSQL, with a schema for each project.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -60,6 +60,8 @@ pub struct Session {
     statements: RefCell<HashMap<String, Statement>>,
     /// These go out together with the next statement that is waited for.
     pending: RefCell<Vec<Call>>,
+    /// Rows are being read, behind which another statement would wait for ever.
+    pub is_streaming: Cell<bool>,
 }
 
 impl From<tokio_postgres::Error> for Error {
@@ -146,6 +148,7 @@ impl Session {
             schema,
             statements: RefCell::default(),
             pending: RefCell::default(),
+            is_streaming: Cell::new(false),
         })
     }
 
@@ -158,6 +161,9 @@ impl Session {
     }
 
     fn call(&self, sql: &str, params: &[ValueRef]) -> Result<Call> {
+        if self.is_streaming.get() {
+            return Err(Error::Database("a statement was run while another's rows were being read".to_owned()));
+        }
         let known = self.statements.borrow().get(sql).cloned();
         let statement = match known {
             Some(statement) => statement,
