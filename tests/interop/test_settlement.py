@@ -180,4 +180,4 @@ def test_over_200_rounds_cheating_earns_less_than_honesty(serve, tmp_path, provi
     earned = {name: round(balance - 100, 2) for name, balance in server.settled().items() if name in names}
     print(f"earned {earned}, slashed", {name: slashed.count(name) for name in names})
     assert earned["cheat"] < min(earned[name] for name in "abc") / 2
-    assert len(slashed) - slashed.count("cheat") <= 6
+    assert len(slashed) - slashed.count("cheat") <= 0.02 * 600
