@@ -23,7 +23,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The trust layer for AI agents.
 #[derive(Parser)]
-#[command(version, after_help = "Exit codes: 0 green, 1 a result that is not green, 2 bad usage or input.")]
+#[command(
+    name = "nexus",
+    version,
+    after_help = "Exit codes: 0 green, 1 a result that is not green, 2 bad usage or input."
+)]
 struct Cli {
     /// Print one JSON object a line, for programs
     #[arg(long, global = true)]
