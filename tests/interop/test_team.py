@@ -92,3 +92,14 @@ def test_without_the_server_the_guard_goes_on_says_so_and_catches_up(team):
     right.json("logout")
     assert check(left, reader) == ("allow", [])
     assert "editor" in left.run("login", server.url, stdin=server.token).stderr
+
+
+def test_a_damaged_link_leaves_the_local_check_running(team):
+    _, left, _ = team
+    file = left.cwd / "billing.ts"
+    call = {"session_id": "s", "cwd": str(left.cwd), "tool_input": {"file_path": str(file), "content": SOURCE}}
+    left.run("hook", "claude", stdin=json.dumps({**call, "hook_event_name": "PostToolUse", "tool_name": "Read"}))
+    file.write_text(CHANGED)
+    (left.cwd / ".git/nexus/team.json").write_text("{")
+    said = left.run("hook", "claude", stdin=json.dumps({**call, "hook_event_name": "PreToolUse", "tool_name": "Write"}))
+    assert '"deny"' in said.stdout and "nexus login" in said.stdout

@@ -110,7 +110,7 @@ fn rule(client: Client, call: &Call, reply: &mut Reply) -> Result<()> {
         )?;
         let may_write = !action.changes.is_empty() || action.is_sweeping;
         if may_write && call.moment == Moment::Before {
-            super::team::sync(&mut guard, Patience::Little)?;
+            reply.sync(&mut guard);
         }
         let Ruling { decision, replan } = match call.moment {
             Moment::Before => guard.before(&call.actor, &action, matches!(client, Client::Cursor | Client::Gemini))?,
@@ -119,10 +119,7 @@ fn rule(client: Client, call: &Call, reply: &mut Reply) -> Result<()> {
             Moment::Other => Ruling::default(),
         };
         if call.moment == Moment::End || (may_write && call.moment != Moment::Before) || decision > Decision::Warn {
-            // A block stands even if it cannot be shared.
-            reply
-                .faults
-                .extend(super::team::sync(&mut guard, Patience::Little).err().map(|cause| format!("{cause:#}")));
+            reply.sync(&mut guard);
         }
         reply.faults.extend(failed.try_iter());
         if let Some(replan) = replan.filter(|_| decision > reply.decision) {
@@ -140,6 +137,12 @@ fn rule(client: Client, call: &Call, reply: &mut Reply) -> Result<()> {
 }
 
 impl Reply {
+    /// The local check runs, and its block stands, even if the link to the team is damaged.
+    fn sync(&mut self, guard: &mut Guard) {
+        self.faults.extend(super::team::sync(guard, Patience::Little).err().map(|cause| format!("{cause:#}")));
+        self.faults.dedup();
+    }
+
     /// Silence is no objection. An "allow" would skip the user's own permission prompt.
     fn spoken_to(&self, client: Client, moment: Moment) -> Value {
         let Self { decision, packet, faults } = self;
