@@ -5,11 +5,15 @@ use rten_simd::SimdUnaryOp;
 use rten_vecmath::{Gelu, Tanh};
 
 use crate::Error;
-use crate::attention::{Buckets, Positions, Projected, attend};
+use crate::attention::{Projected, attend};
 use crate::config::{Config, Family};
 use crate::linear::Linear;
 use crate::ops::{LayerNorm, add};
+use crate::positions::{Buckets, Positions, Relative};
 use crate::weights::{Tensor, Weights};
+
+/// Enough rows to keep the matrix kernels busy, and few enough that a batch stays in cache.
+const BATCH_TOKENS: usize = 256;
 
 pub(crate) struct Encoder {
     config: Config,
@@ -24,13 +28,12 @@ pub(crate) struct Encoder {
 
 /// How the model knows where a token stands.
 enum Placement {
-    Relative(Buckets),
+    Relative(Relative),
     Absolute { positions: Tensor, segments: Tensor },
 }
 
 struct Layer {
     projection: Linear,
-    positions: Option<Positions>,
     attention_output: Linear,
     attention_norm: LayerNorm,
     expand: Linear,
@@ -47,21 +50,21 @@ impl Encoder {
         };
         let table = |name: &str, rows| weights.tensor(&format!("{root}.embeddings.{name}.weight"), &[rows, hidden]);
         let norm = |name: &str| LayerNorm::load(&weights, &format!("{root}.{name}"), hidden, config.layer_norm_eps);
-        let (placement, relative) = match config.family {
+        let placement = match config.family {
             Family::Deberta => {
                 let shape = [2 * config.position_buckets as usize, hidden];
                 let mut embeddings = weights.read("deberta.encoder.rel_embeddings.weight", &shape)?;
                 norm("encoder")?.apply(&mut embeddings);
-                (Placement::Relative(Buckets::new(&config)), Some(embeddings))
+                Placement::Relative(Relative::new(&config, embeddings))
             }
             Family::Roberta => {
                 let positions = table("position_embeddings", config.max_position_embeddings)?;
-                (Placement::Absolute { positions, segments: table("token_type_embeddings", 1)? }, None)
+                Placement::Absolute { positions, segments: table("token_type_embeddings", 1)? }
             }
         };
         let layers = (0..config.num_hidden_layers)
             .into_par_iter()
-            .map(|n| Layer::load(&config, &weights, &format!("{root}.encoder.layer.{n}"), relative.as_deref()))
+            .map(|n| Layer::load(&config, &weights, &format!("{root}.encoder.layer.{n}")))
             .collect::<Result<_, _>>()?;
         Ok(Self {
             words: table("word_embeddings", config.vocab_size)?,
@@ -75,17 +78,27 @@ impl Encoder {
         })
     }
 
-    /// The sequences are laid end to end with no padding. Each must be non-empty and within the window.
+    /// Each sequence must be non-empty and within the window.
     pub fn logits(&self, sequences: &[Vec<u32>]) -> Result<Vec<[f32; 3]>, Error> {
+        let relative = match (&self.placement, sequences.iter().map(Vec::len).max()) {
+            (Placement::Relative(relative), Some(longest)) => {
+                let projections = Vec::from_iter(self.layers.iter().map(|layer| &layer.projection));
+                Some((relative.projected(longest, &projections)?, &relative.buckets))
+            }
+            _ => None,
+        };
+        let logits = batches(sequences).into_par_iter().map(|batch| self.run(batch, relative));
+        Ok(logits.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    /// The sequences are laid end to end with no padding.
+    fn run(&self, sequences: &[Vec<u32>], relative: Option<(&[Positions], &Buckets)>) -> Result<Vec<[f32; 3]>, Error> {
         let hidden = self.config.hidden_size;
         let mut states = self.embed(sequences)?;
         for (depth, layer) in self.layers.iter().enumerate() {
             // Only each sequence's first token is classified, so the last layer drops the others.
             let last = depth + 1 == self.layers.len();
-            let relative = match (&layer.positions, &self.placement) {
-                (Some(positions), Placement::Relative(buckets)) => Some((positions, buckets)),
-                _ => None,
-            };
+            let relative = relative.map(|(positions, buckets)| (&positions[depth], buckets));
             let projected = layer.projection.apply(&states)?;
             let (mut context, mut first_tokens, mut start) = (Vec::with_capacity(states.len()), Vec::new(), 0);
             for sequence in sequences {
@@ -120,17 +133,15 @@ impl Encoder {
 }
 
 impl Layer {
-    fn load(config: &Config, weights: &Weights, name: &str, relative: Option<&[f32]>) -> Result<Self, Error> {
+    fn load(config: &Config, weights: &Weights, name: &str) -> Result<Self, Error> {
         let (hidden, wide) = (config.hidden_size, config.intermediate_size);
         let dense = |part, inputs, outputs| Linear::load(weights, &[format!("{name}.{part}.dense")], inputs, outputs);
         let norm = |part| LayerNorm::load(weights, &format!("{name}.{part}"), hidden, config.layer_norm_eps);
         let suffix = if config.family == Family::Deberta { "_proj" } else { "" };
         let parts = ["query", "key", "value"].map(|part| format!("{name}.attention.self.{part}{suffix}"));
-        let projection = Linear::load(weights, &parts, hidden, hidden)?;
-        let projected = relative.map(|embeddings| projection.apply(embeddings)).transpose()?;
+
         Ok(Self {
-            projection,
-            positions: projected.map(|rows| Positions::new(split(config, &rows))),
+            projection: Linear::load(weights, &parts, hidden, hidden)?,
             attention_output: dense("attention.output", hidden, hidden)?,
             attention_norm: norm("attention.output")?,
             expand: dense("intermediate", hidden, wide)?,
@@ -155,4 +166,18 @@ impl Layer {
 
 fn split<'a>(config: &Config, rows: &'a [f32]) -> Projected<'a> {
     Projected { rows, hidden: config.hidden_size, head_size: config.hidden_size / config.num_attention_heads }
+}
+
+/// Splits the sequences into runs of about equal work, at least one for each thread.
+fn batches(sequences: &[Vec<u32>]) -> Vec<&[Vec<u32>]> {
+    let total: usize = sequences.iter().map(Vec::len).sum();
+    let count = total.div_ceil(BATCH_TOKENS).next_multiple_of(rayon::current_num_threads());
+    let mut seen = 0;
+    sequences
+        .chunk_by(|before, next| {
+            let middle = seen + before.len() / 2;
+            seen += before.len();
+            middle * count / total == (seen + next.len() / 2) * count / total
+        })
+        .collect()
 }

@@ -10,15 +10,20 @@
 //! ```
 
 mod attention;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod card;
 mod config;
 mod encoder;
 mod error;
 mod files;
 mod hub;
+mod kernel;
 mod linear;
 mod model;
 mod ops;
+mod positions;
+mod quantise;
 mod weights;
 
 pub use error::Error;

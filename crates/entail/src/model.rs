@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use rayon::prelude::*;
 use rten_simd::SimdOp;
 use rten_vecmath::Softmax;
 use tokenizers::{EncodeOptions, Input, Inputs, Override, Tokenizer};
@@ -12,9 +11,6 @@ use crate::encoder::Encoder;
 use crate::files::{CARD, CONFIG, TOKENIZER, WEIGHTS};
 use crate::weights::Weights;
 use crate::{Error, ModelFiles, card};
-
-/// Enough rows to keep the matrix kernels busy, and few enough that a batch stays in cache.
-const BATCH_TOKENS: usize = 256;
 
 /// How a premise bears on a hypothesis. The three sum to one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,9 +89,7 @@ impl Model {
             }
             sequences.push(ids);
         }
-        let logits: Vec<_> =
-            batches(&sequences).into_par_iter().map(|batch| self.encoder.logits(batch)).collect::<Result<_, _>>()?;
-        logits.into_iter().flatten().map(|logits| self.probabilities(logits)).collect()
+        self.encoder.logits(&sequences)?.into_iter().map(|logits| self.probabilities(logits)).collect()
     }
 
     fn probabilities(&self, mut logits: [f32; 3]) -> Result<Scores, Error> {
@@ -117,18 +111,4 @@ impl Model {
         let encodings = encodings.map_err(|cause| Error::Inference(cause.to_string()))?;
         Ok(encodings.iter().flat_map(|encoding| encoding.ids()).copied().collect())
     }
-}
-
-/// Splits the sequences into runs of about equal work, at least one for each thread.
-fn batches(sequences: &[Vec<u32>]) -> Vec<&[Vec<u32>]> {
-    let total: usize = sequences.iter().map(Vec::len).sum();
-    let count = total.div_ceil(BATCH_TOKENS).next_multiple_of(rayon::current_num_threads());
-    let mut seen = 0;
-    sequences
-        .chunk_by(|before, next| {
-            let middle = seen + before.len() / 2;
-            seen += before.len();
-            middle * count / total == (seen + next.len() / 2) * count / total
-        })
-        .collect()
 }

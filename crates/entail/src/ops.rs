@@ -1,6 +1,7 @@
 //! Row-wise steps, compiled for each instruction set and chosen at run time.
 
 use rten_simd::{Isa, SimdOp};
+use rten_tensor::Matrix;
 use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 use crate::Error;
@@ -22,6 +23,10 @@ pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
 
 pub(crate) fn add(sum: &mut [f32], other: &[f32]) {
     sum.iter_mut().zip(other).for_each(|(sum, other)| *sum += other);
+}
+
+pub(crate) fn strided(data: &[f32], shape: [usize; 2], row_stride: usize) -> Result<Matrix<'_, f32>, Error> {
+    Matrix::from_slice_with_strides(shape, data, [row_stride, 1]).map_err(|cause| Error::Inference(cause.to_string()))
 }
 
 pub(crate) struct LayerNorm {
