@@ -4,26 +4,13 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use nexus_evidence::body::{Body, Registration, Step, Verdict};
-use nexus_evidence::{Content, Digest, Part};
-use nexus_store::{Logged, Record, Tx, new_trace_id, random};
+use nexus_evidence::{Content, Part};
+use nexus_store::{Record, Trail, Tx, random};
 use nexus_verify::{Case, Report};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{Caller, Error, Id, Result, Settings, Time, broken};
-
-/// A trace, and its last entry.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Trail {
-    pub trace_id: String,
-    pub last: Option<Digest>,
-}
-
-impl Trail {
-    pub(crate) fn new() -> Self {
-        Self { trace_id: new_trace_id(), last: None }
-    }
-}
 
 pub struct Books<'t, 'a> {
     pub(crate) tx: &'t mut Tx<'a>,
@@ -77,7 +64,7 @@ impl<'t, 'a> Books<'t, 'a> {
     }
 
     /// Logs a step with the movements so far. Only a commitment to `detail` goes into the log. Returns the entry's index.
-    pub(crate) fn note<B: Body>(
+    pub(crate) fn note<B: Body + Send + 'static>(
         &mut self,
         kind: fn(Step) -> B,
         trail: &mut Trail,
@@ -95,16 +82,13 @@ impl<'t, 'a> Books<'t, 'a> {
             facts: Some(facts),
             detail_hash: detail.as_ref().map(Content::commitment),
         };
-        let logged = self.tx.record_after(&trail.trace_id, &kind(body), trail.last)?;
-        detail.iter().try_for_each(|detail| self.tx.keep(&logged, detail))?;
-        trail.last = Some(logged.leaf);
-        Ok(logged.index)
+        Ok(self.tx.extend(trail, kind(body), Vec::from_iter(detail)))
     }
 
     /// Logs a change of the registry, as a trace of its own.
     pub fn register_step(&mut self, step: &str, caller: &Caller, note: &str, mut facts: Value) -> Result<()> {
         facts["note"] = json!(note);
-        self.note(Registration, &mut Trail::new(), (step, &caller.name()), facts, None).map(drop)
+        self.note(Registration, &mut Trail::start(), (step, &caller.name()), facts, None).map(drop)
     }
 }
 
@@ -118,7 +102,7 @@ pub fn record_verdict(
     trail: &mut Trail,
     (case, report): (&Case, &Report),
     model_digest: Option<String>,
-) -> Result<Logged> {
+) -> Result<()> {
     let content = |part, data| Content { part, salt: random(), data };
     let (case, findings) = (content(Part::Case, to_json(case)?), content(Part::Report, to_json(report)?));
     let verdict = Verdict {
@@ -129,8 +113,6 @@ pub fn record_verdict(
         verifier: nexus_verify::VERIFIER.to_owned(),
         model_digest,
     };
-    let logged = tx.record_after(&trail.trace_id, &verdict, trail.last)?;
-    [case, findings].iter().try_for_each(|content| tx.keep(&logged, content))?;
-    trail.last = Some(logged.leaf);
-    Ok(logged)
+    tx.extend(trail, verdict, vec![case, findings]);
+    Ok(())
 }

@@ -16,7 +16,8 @@ pub mod trust;
 mod units;
 mod upkeep;
 
-pub use books::{Books, Trail, record_verdict};
+pub use books::{Books, record_verdict};
+use nexus_store::Trail;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use units::{Credits, Id, Score, Time};

@@ -215,7 +215,7 @@ impl Books<'_, '_> {
             "the agent has been slashed for this request already",
         )?;
         let slash = self.slash(agent, request_id, gap.max(Score::ZERO), reason)?;
-        let mut trail = self.named::<Job>(request_id)?.map_or_else(Trail::new, |job| job.trail.clone());
+        let mut trail = self.named::<Job>(request_id)?.map_or_else(Trail::start, |job| job.trail.clone());
         self.note(
             Settlement,
             &mut trail,
@@ -233,7 +233,7 @@ impl Books<'_, '_> {
             self.add_mark(Agent::find(self, agent)?.id, "", Reason::Reinstated, None, |trust| trust.max(START))?;
         self.note(
             Settlement,
-            &mut Trail::new(),
+            &mut Trail::start(),
             ("reinstated", &caller.name()),
             json!({ "agent_id": mark.agent_id }),
             None,

@@ -16,6 +16,7 @@ mod keys;
 mod limits;
 mod locks;
 mod log;
+mod queue;
 mod records;
 mod secrets;
 mod tokens;
@@ -25,6 +26,7 @@ mod writer;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
 
 use db::Db;
 pub use draft::Draft;
@@ -35,6 +37,7 @@ pub use limits::Reservation;
 pub use locks::{Lock, Owner};
 pub use log::{Filter, Log, Search};
 use nexus_evidence::Digest;
+pub use queue::Trail;
 use records::Cache;
 pub use records::{By, Keys, Record};
 pub use tokens::{Token, token_prefix};
@@ -62,6 +65,8 @@ pub struct Store {
     /// What the last write left, which saves checking it again if no other process has written since.
     head: Option<Head>,
     cache: RefCell<Cache>,
+    /// A thread that signs queued entries, in a busy process.
+    signing: Option<Sender<queue::Signing>>,
 }
 
 impl Store {
@@ -73,7 +78,14 @@ impl Store {
     /// Opens a project, and makes it on first use.
     pub fn connect(place: &Place) -> Result<Self> {
         let home = Home::create(place)?;
-        Ok(Self { db: Db::open(place, &home)?, place: place.clone(), home, head: None, cache: RefCell::default() })
+        Ok(Self {
+            db: Db::open(place, &home)?,
+            place: place.clone(),
+            home,
+            head: None,
+            cache: RefCell::default(),
+            signing: None,
+        })
     }
 
     /// Where its files are.
@@ -112,9 +124,9 @@ impl Store {
         clock: impl FnOnce() -> Timestamp,
         work: impl FnOnce(&mut Tx) -> Result<T, E>,
     ) -> Result<T, E> {
-        let last = self.head.take();
+        let (last, signing) = (self.head.take(), self.signing.clone());
         let (result, head) = self.transact(true, |log| {
-            let mut tx = Tx::begin(log, last, clock)?;
+            let mut tx = Tx::begin(log, last, signing, clock)?;
             Ok::<_, E>((work(&mut tx)?, tx.finish()?))
         })?;
         self.head = Some(head);

@@ -65,7 +65,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path()).unwrap();
         let hour = |hours: i64| Timestamp::UNIX_EPOCH + SignedDuration::from_hours(1000 + hours);
-        let at = |hours| Tx::begin(store.log(), None, || hour(hours)).unwrap();
+        let at = |hours| Tx::begin(store.log(), None, None, || hour(hours)).unwrap();
 
         at(0).reserve("a", 5).unwrap();
         let undelivered = at(10).reserve("a", 70).unwrap();

@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::db::Params;
+use crate::queue::Queued;
 use crate::{Error, Log, Result, Tx};
 
 /// The most rows of a table that is not resident that stay cached, and that one page may search.
@@ -95,6 +96,8 @@ pub(crate) struct Cache {
     pub head: Option<(i64, i64)>,
     /// How many changes this transaction has made.
     pub changes: usize,
+    /// The entries that this transaction has yet to append.
+    pub queue: Vec<Queued>,
 }
 
 fn typed<T: Record>(row: &Arc<dyn Stored>) -> Option<Arc<T>> {
@@ -252,7 +255,7 @@ impl Tx<'_> {
 
     /// A count that rises with every change, by which a caller can see that it has made none.
     pub fn changes(&self) -> u64 {
-        self.cache.borrow().changes as u64 + self.head.frontier.size()
+        self.cache.borrow().changes as u64 + self.next_index()
     }
 
     pub(crate) fn save_records(&self) -> Result<()> {

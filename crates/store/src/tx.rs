@@ -1,12 +1,15 @@
 //! Appending to the log.
 
+use std::collections::HashMap;
 use std::ops::Deref;
+use std::sync::mpsc::Sender;
 
 use jiff::Timestamp;
 use nexus_evidence::body::Body;
 use nexus_evidence::tree::{self, Frontier};
 use nexus_evidence::{Checkpoint, Digest, Entry, Envelope, KEYS_TRACE, KeyHistory, Role, Signer, Version, spell_time};
 
+use crate::queue::Signing;
 use crate::{Error, Log, Result};
 
 /// The end of the log, checked against its signature, with the keys to go on from there.
@@ -16,6 +19,8 @@ pub(crate) struct Head {
     pub history: KeyHistory,
     pub signer: Signer,
     pub content_key: Option<Digest>,
+    /// The hash of the last entry of each recent trail.
+    pub last_leaves: HashMap<String, Digest>,
 }
 
 impl Head {
@@ -30,7 +35,7 @@ impl Head {
         }
         let (kid, public) = history.current();
         let signer = Signer { kid: kid.clone(), key: log.key(public)? };
-        Ok(Self { note: log.note()?, frontier, history, signer, content_key: None })
+        Ok(Self { note: log.note()?, frontier, history, signer, content_key: None, last_leaves: HashMap::new() })
     }
 }
 
@@ -38,6 +43,7 @@ impl Head {
 pub struct Tx<'a> {
     log: Log<'a>,
     pub(crate) head: Head,
+    pub(crate) signing: Option<Sender<Signing>>,
     has_appended: bool,
     now: Timestamp,
 }
@@ -70,16 +76,22 @@ impl<'a> Deref for Tx<'a> {
 }
 
 impl<'a> Tx<'a> {
-    pub(crate) fn begin(log: Log<'a>, last: Option<Head>, clock: impl FnOnce() -> Timestamp) -> Result<Self> {
+    pub(crate) fn begin(
+        log: Log<'a>,
+        last: Option<Head>,
+        signing: Option<Sender<Signing>>,
+        clock: impl FnOnce() -> Timestamp,
+    ) -> Result<Self> {
         let head = log.rows("SELECT checkpoint, version, serial FROM head", (), |row| row.try_into())?.pop();
         let (note, version, serial): (String, _, _) = head.ok_or_else(|| Error::damaged("it has no checkpoint"))?;
         log.cache.borrow_mut().head = Some((version, serial));
         let head = last.filter(|head| head.note == note).map_or_else(|| Head::load(&log), Ok)?;
-        Ok(Self { log, head, has_appended: false, now: clock() })
+        Ok(Self { log, head, signing, has_appended: false, now: clock() })
     }
 
     pub(crate) fn finish(mut self) -> Result<Head> {
         self.save_records()?;
+        self.append_queue()?;
         if self.has_appended {
             let Head { frontier, history, signer, .. } = &self.head;
             let checkpoint =
@@ -111,12 +123,6 @@ impl<'a> Tx<'a> {
         self.append(envelope, parents)
     }
 
-    /// As [`record`](Self::record), after the entry with this hash.
-    pub fn record_after(&mut self, trace_id: &str, body: &impl Body, parent: Option<Digest>) -> Result<Logged> {
-        let envelope = Envelope::sign(Version::Nexus, trace_id, self.now, body, &[(Role::Proxy, self.signer())])?;
-        self.append_after(envelope, Vec::from_iter(parent))
-    }
-
     /// Adds a project to the list. Returns whether it was new.
     pub fn add_project(&self, name: &str) -> Result<bool> {
         Ok(self.execute("INSERT INTO projects VALUES (?) ON CONFLICT DO NOTHING", [name])? > 0)
@@ -124,10 +130,12 @@ impl<'a> Tx<'a> {
 
     /// Appends an envelope that the caller has signed or checked.
     pub fn append(&mut self, envelope: Envelope, parents: &[&Logged]) -> Result<Logged> {
+        self.append_queue()?;
+        self.head.last_leaves.remove(&envelope.header.trace_id);
         self.append_after(envelope, parents.iter().map(|parent| parent.leaf).collect())
     }
 
-    fn append_after(&mut self, envelope: Envelope, parents: Vec<Digest>) -> Result<Logged> {
+    pub(crate) fn append_after(&mut self, envelope: Envelope, parents: Vec<Digest>) -> Result<Logged> {
         let index = self.head.frontier.size();
         let entry = Entry { envelope, index, parents, time: spell_time(self.now) };
         let (bytes, trace_id) = (entry.leaf()?, &entry.envelope.header.trace_id);

@@ -58,6 +58,7 @@ impl Writer {
     /// Moves the store to its thread, which ends when the writer is dropped.
     pub fn spawn(mut store: Store) -> Result<Self> {
         store.db.keep_more_pages()?;
+        store.signing = Some(crate::queue::spawn_signer());
         let reader = || Store::connect(&store.place).map(|store| Arc::new(Mutex::new(store)));
         let (readers, glancer, (wrote, written)) = ([reader()?, reader()?], reader()?, watch::channel(()));
         let (sender, mut receiver) = mpsc::channel::<(Job, oneshot::Sender<Error>)>(QUEUE);

@@ -186,7 +186,7 @@ impl Books<'_, '_> {
             format!("there may be at most {SUPPLY} credits"),
         )?;
         self.transfer(TransferKind::Topup, party, amount, "", &super::review::reason(reason)?)?;
-        self.note(Settlement, &mut Trail::new(), ("topped up", &caller.name()), json!({}), None)?;
+        self.note(Settlement, &mut Trail::start(), ("topped up", &caller.name()), json!({}), None)?;
         Wallet::of(self, party)
     }
 }

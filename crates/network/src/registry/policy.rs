@@ -163,7 +163,7 @@ impl Books<'_, '_> {
             "agent_id": agent.id, "claim_type": given.claim_type, "claim_value": given.claim_value,
             "expires_at": given.expires_at, "note": agent.name,
         });
-        let mut trail = crate::Trail::new();
+        let mut trail = crate::Trail::start();
         self.note(
             nexus_evidence::body::Registration,
             &mut trail,
@@ -171,7 +171,7 @@ impl Books<'_, '_> {
             facts,
             None,
         )?;
-        let attestation = trail.last.map(String::from).unwrap_or_default();
+        let attestation = self.tx.last_leaf(&trail)?.map(String::from).unwrap_or_default();
         let claim = Claim {
             claim_id: self.new_id()?,
             agent_id: agent.id,

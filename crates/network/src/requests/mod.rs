@@ -88,6 +88,5 @@ pub struct Judgement {
 
 /// The content of an entry, unless it has been erased.
 fn detail<T: DeserializeOwned>(log: &Log, index: u64) -> Result<Option<T>> {
-    let entry = log.entry(index)?.ok_or_else(|| broken(format!("entry {index} is missing")))?;
-    log.contents(&entry)?.pop().map(|content| serde_json::from_slice(&content.data).map_err(broken)).transpose()
+    log.contents_at(index)?.pop().map(|content| serde_json::from_slice(&content.data).map_err(broken)).transpose()
 }

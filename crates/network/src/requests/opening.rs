@@ -48,7 +48,7 @@ impl Books<'_, '_> {
         }
         // Even a true document misleads, when a consumer sets it beside a question that it does not apply to.
         let trusts_sources = caller.is_operator() || ask.request.sources.is_empty();
-        let (trail, request) = (Trail::new(), &ask.request);
+        let (trail, request) = (Trail::start(), &ask.request);
         let mut job = Job {
             id: self.new_id()?,
             request_id,

@@ -4,16 +4,15 @@ use anyhow::Result;
 use nexus_evidence::body::Verdict;
 use nexus_evidence::pack::Pack;
 use nexus_evidence::{Invalid, Part};
-use nexus_network::{Trail, record_verdict};
-use nexus_store::{Store, new_trace_id};
+use nexus_network::record_verdict;
+use nexus_store::{Store, Trail};
 use nexus_verify::{Case, Judge, Report, VERIFIER};
 
 use crate::model::{self, Entailment};
 
 /// Logs a signed verdict, and returns its trace.
 pub fn record(store: &mut Store, case: &Case, report: &Report, model: Option<&Entailment>) -> Result<String> {
-    let (mut trail, digest) =
-        (Trail { trace_id: new_trace_id(), last: None }, model.map(|model| model.digest().to_owned()));
+    let (mut trail, digest) = (Trail::start(), model.map(|model| model.digest().to_owned()));
     store.write(|tx| record_verdict(tx, &mut trail, (case, report), digest))?;
     Ok(trail.trace_id)
 }
