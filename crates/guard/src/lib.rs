@@ -31,7 +31,7 @@ use rusqlite::{Connection, TransactionBehavior};
 pub use scan::{Scanned, scan};
 use serde::Serialize;
 pub use session::{Action, Ruling};
-use state::State;
+use state::{Load, State};
 pub use status::{ClaimStatus, PlanStatus, Status};
 pub use write::{Change, Edit, Replacement};
 
@@ -111,7 +111,15 @@ impl Guard {
 
     /// Runs one operation as one transaction.
     fn transact<T>(&mut self, work: impl for<'a> FnOnce(&'a State<'a>, &mut Journal) -> Result<T>) -> Result<T> {
-        state::shorten_log(&self.connection)?;
+        self.transact_under(Load::Light, work)
+    }
+
+    fn transact_under<T>(
+        &mut self,
+        load: Load,
+        work: impl for<'a> FnOnce(&'a State<'a>, &mut Journal) -> Result<T>,
+    ) -> Result<T> {
+        state::shorten_log(&self.connection, load)?;
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let result = {
             let state = State::new(&transaction);

@@ -53,10 +53,18 @@ pub fn open(repo: &Repo) -> Result<Connection> {
     open().with_context(|| format!("cannot open {}", path.display()))
 }
 
+/// How much an operation has to do. Shortening the log waits for the disk, so a heavy one leaves that to the next.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Load {
+    Light,
+    Heavy,
+}
+
 /// Each new process reads the whole write-ahead log, so it is kept short. Call this just before a write, which then starts
 /// the log anew.
-pub fn shorten_log(connection: &Connection) -> Result<()> {
-    if connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get::<_, i64>(1))? > LOG_PAGES {
+pub fn shorten_log(connection: &Connection, load: Load) -> Result<()> {
+    let pages = if load == Load::Heavy { 4 * LOG_PAGES } else { LOG_PAGES };
+    if connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get::<_, i64>(1))? > pages {
         connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
     }
     Ok(())

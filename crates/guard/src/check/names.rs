@@ -57,11 +57,11 @@ impl Check<'_, '_> {
 
     /// The same, for a plan whose writes are only seen once they are on the disk.
     pub(super) fn planned_names(&self) -> Vec<Finding> {
-        let is_unwritten = |path: &&String| {
-            !self.plan.is_session
-                && Language::of(path).is_some()
-                && self.writes.iter().all(|write| write.path != **path)
-        };
+        if self.plan.is_session {
+            return Vec::new();
+        }
+        let is_unwritten =
+            |path: &&String| Language::of(path).is_some() && self.writes.iter().all(|write| write.path != **path);
         let mut findings = Vec::new();
         for path in self.memory.paths().iter().filter(is_unwritten) {
             let Some(base) = self.memory.base(path) else { continue };

@@ -1,10 +1,11 @@
 //! The files as one plan believes them to be.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::thread::{self, JoinHandle};
 
 use nexus_surface::Hash;
+use rusqlite::Row;
 
 use super::{Disk, View, with_files};
 use crate::lines;
@@ -29,31 +30,48 @@ pub struct Belief {
 pub struct Memory<'a> {
     plan: String,
     disk: &'a Disk<'a>,
-    beliefs: RefCell<BTreeMap<String, Belief>>,
+    /// Those asked for so far. A long session has thousands, and most calls need a few.
+    beliefs: RefCell<HashMap<String, Option<Belief>>>,
+    new_pins: Cell<usize>,
     survey: Cell<Option<JoinHandle<Vec<String>>>>,
 }
 
 impl<'a> Memory<'a> {
     pub fn of(plan: &str, disk: &'a Disk<'a>) -> Self {
-        let sql = "SELECT path, pinned, base, stamp, head, time FROM beliefs WHERE plan = ?";
-        let beliefs = disk.state.rows(sql, [plan], |row| {
-            let (path, pinned, base, stamp, head, time): (_, _, Option<i64>, Option<i64>, _, _) = row.try_into()?;
-            Ok((path, Belief { pinned: hash(pinned), base: base.map(hash), stamp: stamp.map(hash), head, time }))
-        });
         Self {
             plan: plan.to_owned(),
             disk,
-            beliefs: RefCell::new(beliefs.into_iter().collect()),
+            beliefs: RefCell::default(),
+            new_pins: Cell::new(0),
             survey: Cell::new(None),
         }
     }
 
     pub fn belief(&self, path: &str) -> Option<Belief> {
-        self.beliefs.borrow().get(path).cloned()
+        let load = || {
+            let sql = "SELECT pinned, base, stamp, head, time FROM beliefs WHERE plan = ? AND path = ?";
+            let read = |row: &Row| {
+                let (pinned, base, stamp, head, time): (_, Option<i64>, Option<i64>, _, _) = row.try_into()?;
+                Ok(Belief { pinned: hash(pinned), base: base.map(hash), stamp: stamp.map(hash), head, time })
+            };
+            self.disk.state.rows(sql, (&self.plan, path), read).pop()
+        };
+        self.beliefs.borrow_mut().entry(path.to_owned()).or_insert_with(load).clone()
     }
 
+    /// In order.
     pub fn paths(&self) -> Vec<String> {
-        self.beliefs.borrow().keys().cloned().collect()
+        self.stamps().into_iter().map(|(path, _)| path).collect()
+    }
+
+    fn stamps(&self) -> Vec<(String, Option<Hash>)> {
+        let sql = "SELECT path, stamp FROM beliefs WHERE plan = ? ORDER BY path";
+        self.disk.state.rows(sql, [&self.plan], |row| Ok((row.get(0)?, row.get::<_, Option<i64>>(1)?.map(hash))))
+    }
+
+    /// How many files have been pinned for the first time since this was made.
+    pub fn new_pins(&self) -> usize {
+        self.new_pins.get()
     }
 
     /// The text that the actor has read, if it has.
@@ -65,11 +83,12 @@ impl<'a> Memory<'a> {
         let Belief { pinned, base, stamp, head, time } = &belief;
         let row = (&self.plan, path, int(*pinned), base.map(int), stamp.map(int), head, time);
         self.disk.state.execute("INSERT OR REPLACE INTO beliefs VALUES (?, ?, ?, ?, ?, ?, ?)", row);
-        self.beliefs.borrow_mut().insert(path.to_owned(), belief);
+        self.beliefs.borrow_mut().insert(path.to_owned(), Some(belief));
     }
 
     pub fn pin(&self, path: &str, text: &Text) {
         let (old, (stamp, current), state) = (self.belief(path), self.disk.stamped(path), self.disk.state);
+        self.new_pins.update(|count| count + usize::from(old.is_none()));
         let (base, is_current) = (old.as_ref().and_then(|old| old.base), *text == current);
         // While part of the file is still unseen, that part dates from the earlier pin.
         let (head, time) =
@@ -115,8 +134,7 @@ impl<'a> Memory<'a> {
 
     /// Starts looking for the files that may have changed, which a long session has hundreds of to look at.
     pub fn survey(&self) {
-        let (root, beliefs) = (self.disk.repo.root().to_owned(), self.beliefs.borrow());
-        let stamps: Vec<_> = beliefs.iter().map(|(path, belief)| (path.clone(), belief.stamp)).collect();
+        let (root, stamps) = (self.disk.repo.root().to_owned(), self.stamps());
         let is_suspect =
             move |(path, stamp): &(String, Option<Hash>)| stamp.is_none() || *stamp != text::stamp(&root.join(path));
         let look = || stamps.into_iter().filter(is_suspect).map(|(path, _)| path).collect();
@@ -160,6 +178,14 @@ impl View for Memory<'_> {
     }
 
     fn list(&self, folder: &str) -> Vec<String> {
-        with_files(self.disk.list(folder), folder, self.beliefs.borrow().keys())
+        // `0` is the character after `/`.
+        let (first, end) = if folder.is_empty() {
+            (String::new(), char::MAX.into())
+        } else {
+            (format!("{folder}/"), format!("{folder}0"))
+        };
+        let sql = "SELECT path FROM beliefs WHERE plan = ? AND path >= ? AND path < ?";
+        let below: Vec<String> = self.disk.state.rows(sql, (&self.plan, first, end), |row| Ok(row.get(0)?));
+        with_files(self.disk.list(folder), folder, below.iter())
     }
 }

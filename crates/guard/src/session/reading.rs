@@ -58,18 +58,18 @@ impl Session<'_, '_> {
     /// An agent learns how to call a function from its callers, without ever opening its file.
     fn pin_neighbours(&self, path: &str, surface: &nexus_surface::Surface) {
         let (memory, mut modules) = (self.memory, HashSet::new());
-        let limit = memory.paths().len() + NEIGHBOURS;
+        let limit = memory.new_pins() + NEIGHBOURS;
         let pin_package = |file: &str| {
             let files = memory
                 .list(folder_of(file))
                 .into_iter()
                 .filter(|file| file.ends_with(".go") && !file.ends_with("_test.go"));
-            files.take(limit.saturating_sub(memory.paths().len())).for_each(|file| drop(memory.text(&file)));
+            files.take(limit.saturating_sub(memory.new_pins())).for_each(|file| drop(memory.text(&file)));
         };
         if path.ends_with(".go") {
             pin_package(path);
         }
-        for import in surface.imports.iter().take_while(|_| memory.paths().len() < limit) {
+        for import in surface.imports.iter().take_while(|_| memory.new_pins() < limit) {
             let name = import.name.as_deref().unwrap_or("*");
             let is_script = Language::of(path) == Some(Language::Script);
             if is_script && modules.contains(&import.module) {
