@@ -1,6 +1,6 @@
 //! Where this user's keys and log are.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
@@ -34,6 +34,13 @@ pub fn place() -> Result<Place> {
         ensure!(is_known, "there is no project `{name}` (see `nexus project list`)");
     }
     Ok(Place { project, ..root()? })
+}
+
+/// For a folder that is to become a home.
+pub fn expect_unused(folder: &Path) -> Result<()> {
+    let is_unused = !folder.exists() || folder.read_dir().is_ok_and(|mut files| files.next().is_none());
+    ensure!(is_unused, "{} is not a new or empty folder", folder.display());
+    Ok(())
 }
 
 pub fn connect(place: &Place) -> Result<Store> {

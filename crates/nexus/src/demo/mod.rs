@@ -203,11 +203,7 @@ pub fn run(Args { scenario, keep, model }: Args, out: &mut Output) -> Result<Out
     }
     let scratch = tempfile::tempdir()?;
     let home = std::path::absolute(keep.as_deref().unwrap_or(scratch.path()))?;
-    ensure!(
-        !home.exists() || home.read_dir().is_ok_and(|mut files| files.next().is_none()),
-        "{} is not a new or empty folder",
-        home.display()
-    );
+    crate::home::expect_unused(&home)?;
     if !model.is_none() {
         model.locate(&nexus_entail::Hub::from_env())?;
     }

@@ -61,8 +61,7 @@ fn in_folder(folder: &Path) -> Place {
 }
 
 pub fn backup(folder: &Path, out: &mut Output) -> Result<Outcome> {
-    let is_unused = !folder.exists() || folder.read_dir().is_ok_and(|mut files| files.next().is_none());
-    ensure!(is_unused, "{} is not a new or empty folder", folder.display());
+    home::expect_unused(folder)?;
     copy(&home::root()?, &in_folder(folder), out)
 }
 

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use nexus_guard::team::{Shared, Team};
 use nexus_guard::{Guard, PlanStatus, Repo};
 use nexus_network::Time;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::{Host, Url};
@@ -63,7 +64,7 @@ impl Link {
         Ok(file.persist(repo.state_file(FILE)?).map(drop)?)
     }
 
-    fn send(&self, method: &str, path: &str, body: String, patience: Patience) -> Result<Value> {
+    fn send<T: DeserializeOwned>(&self, method: &str, path: &str, body: String, patience: Patience) -> Result<T> {
         let limit = Duration::from_secs(if patience == Patience::Little { 1 } else { 5 });
         let tls = ureq::tls::TlsConfig::builder().root_certs(ureq::tls::RootCerts::PlatformVerifier).build();
         let config = ureq::config::Config::builder().timeout_global(Some(limit)).max_redirects(0).tls_config(tls);
@@ -78,9 +79,7 @@ impl Link {
     }
 
     fn share(&self, shared: &Shared, patience: Patience) -> Result<Team> {
-        let team =
-            self.send("PUT", &format!("/api/guard/clones/{}", self.clone), serde_json::to_string(shared)?, patience)?;
-        Ok(serde_json::from_str(&team.to_string())?)
+        self.send("PUT", &format!("/api/guard/clones/{}", self.clone), serde_json::to_string(shared)?, patience)
     }
 }
 
@@ -147,7 +146,7 @@ pub fn login(Login { url, name }: Login, out: &mut Output) -> Result<Outcome> {
         .flatten()
         .map_or_else(|| format!("{:.16}", nexus_store::random().to_string()), |old| old.clone);
     let link = Link { url: url.origin().ascii_serialization(), token, name, clone, failed_at: None };
-    let session = link
+    let session: Value = link
         .send("GET", "/api/session", String::new(), Patience::Full)
         .with_context(|| format!("cannot link to {}", link.url))?;
     // Agents can read what is kept in the repository.
