@@ -11,12 +11,12 @@ use std::arch::x86_64::{
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use rayon::prelude::*;
 
-use crate::quantise::{Limits, RUN, ZERO_POINT};
+use crate::quantise::{Limits, RUN};
 
-/// Rounding lengthens a lane by under 2.9, and 255.9 * 127.9 fits in 16 bits.
-pub(crate) const INPUT_LIMITS: Limits = Limits { level: 127.0, lane: Some(253.0) };
-/// The instruction saturates on two products of 255 and a weight of more than seven bits.
-pub(crate) const WEIGHT_LIMITS: Limits = Limits { level: 63.0, lane: Some(125.0) };
+/// Two products are summed with saturation, and 2 * (90 + 90) * 90 fits in 16 bits. Rounding lengthens a lane by under
+/// 2.9, and 180.9 squared fits too.
+pub(crate) const WEIGHT_LIMITS: Limits = Limits { level: 90.0, lane: Some(178.0), zero: 0 };
+pub(crate) const INPUT_LIMITS: Limits = Limits { zero: 90, ..WEIGHT_LIMITS };
 
 const ROWS: usize = 4;
 const COLUMNS: usize = 16;
@@ -61,7 +61,8 @@ impl Packed {
                     sums.iter_mut().zip(places).for_each(|(sum, &level)| *sum += i16::from(level));
                 }
                 let lanes = [sums[0] + sums[1], sums[2] + sums[3]];
-                cast_slice_mut(&mut tile.start)[column] = lanes.map(|sum| sum.wrapping_mul(-i16::from(ZERO_POINT)));
+                cast_slice_mut(&mut tile.start)[column] =
+                    lanes.map(|sum| sum.wrapping_mul(-i16::from(INPUT_LIMITS.zero)));
             }
         }
         Self { tiles, inputs, outputs }
@@ -147,17 +148,22 @@ mod tests {
             1 => -f32::from(place % 128 == row - 1),
             _ => ((row * INPUTS + place) as f32).powi(2).sin(),
         };
-        let levels = |rows: usize, limits, zero| {
+        let levels = |rows: usize, limits| {
             let mut levels = vec![0; rows * INPUTS];
             for (row, levels) in levels.chunks_mut(INPUTS).enumerate() {
-                quantise(&mut Vec::from_iter((0..INPUTS).map(|place| value(row, place))), limits, zero, levels);
+                quantise(
+                    &mut Vec::from_iter((0..INPUTS).map(|place| value(row, place))),
+                    &[1.0; INPUTS],
+                    limits,
+                    levels,
+                );
             }
             levels
         };
         for (rows, outputs) in [(1, 3), (6, 16), (7, 150)] {
-            let (inputs, weights) = (levels(rows, INPUT_LIMITS, ZERO_POINT), levels(outputs, WEIGHT_LIMITS, 0));
+            let (inputs, weights) = (levels(rows, INPUT_LIMITS), levels(outputs, WEIGHT_LIMITS));
             let weights: &[i8] = cast_slice(&weights);
-            let dot = |a: &[u8], b: &[i8]| a.iter().zip(b).map(|(&a, &b)| (i32::from(a) - 128) * i32::from(b)).sum();
+            let dot = |a: &[u8], b: &[i8]| a.iter().zip(b).map(|(&a, &b)| (i32::from(a) - 90) * i32::from(b)).sum();
             let expected: Vec<i32> =
                 inputs.chunks(INPUTS).flat_map(|a| weights.chunks(INPUTS).map(move |b| dot(a, b))).collect();
             assert_eq!(Packed::new(weights, INPUTS).multiply(&inputs), expected);

@@ -71,8 +71,8 @@ impl Encoder {
             placement,
             embedding_norm: norm("embeddings")?,
             layers,
-            pooler: Linear::load(&weights, &[pooler.to_owned()], hidden, hidden)?,
-            classifier: Linear::load(&weights, &[classifier.to_owned()], hidden, 3)?,
+            pooler: Linear::load(&weights, &[pooler.to_owned()], [hidden, hidden], None)?,
+            classifier: Linear::load(&weights, &[classifier.to_owned()], [hidden, 3], None)?,
             config,
             weights,
         })
@@ -135,17 +135,21 @@ impl Encoder {
 impl Layer {
     fn load(config: &Config, weights: &Weights, name: &str) -> Result<Self, Error> {
         let (hidden, wide) = (config.hidden_size, config.intermediate_size);
-        let dense = |part, inputs, outputs| Linear::load(weights, &[format!("{name}.{part}.dense")], inputs, outputs);
+        let dense = |part, inputs, outputs, norm| {
+            Linear::load(weights, &[format!("{name}.{part}.dense")], [inputs, outputs], norm)
+        };
         let norm = |part| LayerNorm::load(weights, &format!("{name}.{part}"), hidden, config.layer_norm_eps);
         let suffix = if config.family == Family::Deberta { "_proj" } else { "" };
         let parts = ["query", "key", "value"].map(|part| format!("{name}.attention.self.{part}{suffix}"));
 
+        let attention_norm = norm("attention.output")?;
         Ok(Self {
-            projection: Linear::load(weights, &parts, hidden, hidden)?,
-            attention_output: dense("attention.output", hidden, hidden)?,
-            attention_norm: norm("attention.output")?,
-            expand: dense("intermediate", hidden, wide)?,
-            contract: dense("output", wide, hidden)?,
+            projection: Linear::load(weights, &parts, [hidden, hidden], None)?,
+            attention_output: dense("attention.output", hidden, hidden, None)?,
+
+            expand: dense("intermediate", hidden, wide, Some(&attention_norm))?,
+            contract: dense("output", wide, hidden, None)?,
+            attention_norm,
             output_norm: norm("output")?,
         })
     }

@@ -6,19 +6,20 @@ use rten_tensor::Matrix;
 use crate::Error;
 #[cfg(target_arch = "x86_64")]
 use crate::avx2;
-use crate::quantise::{Limits, ZERO_POINT};
+use crate::quantise::Limits;
 
 type Library = GemmExecutor<u8, i8, i32>;
 
-const EIGHT_BITS: Limits = Limits { level: 127.0, lane: None };
+const EIGHT_BITS: Limits = Limits { level: 127.0, lane: None, zero: 0 };
+const INPUTS: Limits = Limits { zero: 128, ..EIGHT_BITS };
 /// Without VNNI, x86 adds two products in 16 bits, which only 7-bit weights cannot overflow.
-const SEVEN_BITS: Limits = Limits { level: 63.0, lane: None };
+const SEVEN_BITS: Limits = Limits { level: 63.0, ..EIGHT_BITS };
 
 /// A layer's weights, packed for a kernel.
 pub(crate) enum Kernel {
     Library {
         packed: PackedBMatrix<i8>,
-        /// What `ZERO_POINT` adds to each output's sum.
+        /// What the inputs' zero point adds to each output's sum.
         offsets: Vec<i32>,
     },
     #[cfg(target_arch = "x86_64")]
@@ -27,28 +28,28 @@ pub(crate) enum Kernel {
 
 impl Kernel {
     /// `quantised` gives a row of `inputs` levels for each output, within the limits that it is handed.
-    pub fn new(inputs: usize, quantised: impl FnOnce(Limits) -> Result<Vec<i8>, Error>) -> Result<Self, Error> {
+    pub fn new(inputs: usize, quantised: impl FnOnce(Limits) -> Vec<i8>) -> Self {
         let library = Library::new();
         #[cfg(target_arch = "x86_64")]
         if library.may_saturate() && avx2::Packed::takes(inputs) {
-            return Ok(Self::Avx2(avx2::Packed::new(&quantised(avx2::WEIGHT_LIMITS)?, inputs)));
+            return Self::Avx2(avx2::Packed::new(&quantised(avx2::WEIGHT_LIMITS), inputs));
         }
-        let levels = quantised(if library.may_saturate() { SEVEN_BITS } else { EIGHT_BITS })?;
-        let offset = |row: &[i8]| i32::from(ZERO_POINT) * row.iter().map(|&level| i32::from(level)).sum::<i32>();
+        let levels = quantised(if library.may_saturate() { SEVEN_BITS } else { EIGHT_BITS });
+        let offset = |row: &[i8]| i32::from(INPUTS.zero) * row.iter().map(|&level| i32::from(level)).sum::<i32>();
         let offsets: Vec<_> = levels.chunks_exact(inputs).map(offset).collect();
         let packed = library.prepack_b(Matrix::from_data([offsets.len(), inputs], &levels[..]).transposed());
-        Ok(Self::Library { packed, offsets })
+        Self::Library { packed, offsets }
     }
 
     pub fn input_limits(&self) -> Limits {
         match self {
-            Self::Library { .. } => EIGHT_BITS,
+            Self::Library { .. } => INPUTS,
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => avx2::INPUT_LIMITS,
         }
     }
 
-    /// Each row's product with each output's weights. The rows' levels count from `ZERO_POINT`.
+    /// Each row's product with each output's weights.
     pub fn multiply(&self, levels: &[u8], inputs: usize) -> Result<Vec<i32>, Error> {
         match self {
             Self::Library { packed, offsets } => {

@@ -42,6 +42,11 @@ impl LayerNorm {
         Ok(Self { scale, bias, epsilon })
     }
 
+    /// What to expect of the square of one output.
+    pub fn mean_square(&self, output: usize) -> f32 {
+        self.scale[output].powi(2) + self.bias[output].powi(2)
+    }
+
     pub fn apply(&self, rows: &mut [f32]) {
         let width = self.scale.len();
         for row in rows.chunks_exact_mut(width) {

@@ -11,8 +11,6 @@ use crate::ops::vectorised;
 const BLOCK: usize = 128;
 /// A kernel may sum this many products in two 16-bit lanes, which take two places each in turn.
 pub(crate) const RUN: usize = 64;
-/// The kernels take unsigned inputs, so this stands for zero.
-pub(crate) const ZERO_POINT: u8 = 128;
 
 /// How large the levels of a row may be.
 #[derive(Clone, Copy)]
@@ -21,15 +19,18 @@ pub(crate) struct Limits {
     pub level: f32,
     /// Of the Euclidean length of what one lane takes from a [`RUN`], before rounding.
     pub lane: Option<f32>,
+    /// What is added to each level, since the kernels take unsigned inputs.
+    pub zero: u8,
 }
 
-/// Rotates `row`, writes its levels, each plus `zero`, and returns the size of one level.
-pub(crate) fn quantise(row: &mut [f32], limits: Limits, zero: u8, levels: &mut [u8]) -> f32 {
+/// Multiplies `row` by `factors`, rotates it, writes its levels, and returns the size of one level.
+pub(crate) fn quantise(row: &mut [f32], factors: &[f32], limits: Limits, levels: &mut [u8]) -> f32 {
     // Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits. A saturating cast would not vectorise.
     const ROUNDER: f32 = 12_582_912.0;
     vectorised(
         #[inline(always)]
         || {
+            row.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
             for block in row.as_chunks_mut().0 {
                 rotate(block);
             }
@@ -38,7 +39,7 @@ pub(crate) fn quantise(row: &mut [f32], limits: Limits, zero: u8, levels: &mut [
             let step = (high.max(-low) / limits.level).max(for_lanes).max(1e-20);
             let per_step = step.recip();
             for (level, value) in levels.iter_mut().zip(row.iter()) {
-                *level = ((value * per_step + ROUNDER).to_bits() as u8).wrapping_add(zero);
+                *level = ((value * per_step + ROUNDER).to_bits() as u8).wrapping_add(limits.zero);
             }
             step
         },

@@ -74,7 +74,15 @@ impl Weights {
         let width = tensor.dtype.bitsize() / 8;
         let bytes = &self.map[tensor.start + first * width..][..count * width];
         match tensor.dtype {
-            Dtype::F16 => bytes.as_chunks().0.iter().map(|b| f16::from_le_bytes(*b)).collect::<Vec<_>>().to_f32_vec(),
+            Dtype::F16 => {
+                // In pieces that stay in cache, since the file's tensors need not be aligned.
+                let mut values = vec![0.0; count];
+                for (values, bytes) in values.chunks_mut(4096).zip(bytes.chunks(2 * 4096)) {
+                    Vec::from_iter(bytes.as_chunks().0.iter().map(|b| f16::from_le_bytes(*b)))
+                        .convert_to_f32_slice(values);
+                }
+                values
+            }
             Dtype::BF16 => bytes.as_chunks().0.iter().map(|b| bf16::from_le_bytes(*b).to_f32()).collect(),
             _ => bytes.as_chunks().0.iter().map(|b| f32::from_le_bytes(*b)).collect(),
         }
