@@ -8,7 +8,7 @@ fn english(text: &str) -> Reading {
 
 #[test]
 fn sentences() {
-    let cases: [(&str, &[&str]); 5] = [
+    let cases: [(&str, &[&str]); 11] = [
         ("Dr. J. Fox paid approx. 5. It was No. 5.", &["Dr. J. Fox paid approx. 5.", "It was No. 5."]),
         ("She left the U.S. The U.S. Navy stayed.", &["She left the U.S.", "The U.S. Navy stayed."]),
         ("Facts:\r\n- one thing\r\n2. another", &["Facts:", "one thing", "another"]),
@@ -17,6 +17,18 @@ fn sentences() {
             "This line is long enough to have been wrapped by an editor of\nText. Short\nline",
             &["This line is long enough to have been wrapped by an editor of\nText.", "Short", "line"],
         ),
+        ("Nothing here means that\nthe tenant may sublet.", &["Nothing here means that\nthe tenant may sublet."]),
+        ("The late fee is\n$25.\nRent is due monthly.", &["The late fee is\n$25.", "Rent is due monthly."]),
+        (
+            "Either party may end it with 30 days'\nwritten notice.",
+            &["Either party may end it with 30 days'\nwritten notice."],
+        ),
+        (
+            "No clause of this agreement shall be read to say that the Service\nProvider may resell the data.",
+            &["No clause of this agreement shall be read to say that the Service\nProvider may resell the data."],
+        ),
+        ("Payment terms\nInvoices are due in 30 days.", &["Payment terms", "Invoices are due in 30 days."]),
+        ("Bring these\npens\npaper", &["Bring these", "pens", "paper"]),
     ];
     for (text, expected) in cases {
         let found: Vec<_> = english(text).sentences.into_iter().map(|span| &text[span]).collect();

@@ -6,6 +6,8 @@ use crate::{Language, Span};
 
 /// A line this long that stops in mid-phrase was wrapped to fit.
 const WRAPPED_LINE_BYTES: usize = 55;
+/// How many tokens ahead a wrapped sentence's full stop is looked for, which keeps the cost linear.
+const STOP_REACH: usize = 64;
 
 static OUTSIDE: Token = Token::OUTSIDE;
 
@@ -34,7 +36,7 @@ pub(crate) fn sentences<'a>(tokens: &'a Tokens<'a>, language: Language) -> Vec<S
         let opens = match token.gap {
             Gap::None => false,
             Gap::Space => !all.at(start).is('|') && all.follows_full_stop(at),
-            Gap::Line => !all.continues_wrapped_line(at, line_start),
+            Gap::Line => !all.continues_wrapped_line(at, start, line_start),
             Gap::Block => true,
         };
         if opens && at > start {
@@ -176,10 +178,30 @@ impl<'a> Sentence<'a> {
         following.shape == Shape::Lower && self.key(word).len() <= 3
     }
 
-    fn continues_wrapped_line(&self, at: usize, line_start: usize) -> bool {
+    /// A piece of a sentence can say the opposite of the whole, so in doubt the lines are joined.
+    fn continues_wrapped_line(&self, at: usize, sentence_start: usize, line_start: usize) -> bool {
         let (last, next) = (self.before(at), self.at(at));
+        let is_long = last.span.end.saturating_sub(line_start) >= WRAPPED_LINE_BYTES;
         let dangles = last.is(',') || (last.shape == Shape::Lower && last.entry.has(Tag::Binds));
-        let runs_on = next.shape == Shape::Lower && !last.is_symbol() && !self.at(at + 1).is(':');
-        last.span.end.saturating_sub(line_start) >= WRAPPED_LINE_BYTES && (dangles || runs_on) && !next.is('|')
+        if next.is('|') || is_long && dangles {
+            return !next.is('|');
+        }
+        let is_open = !last.is_symbol() || ",'\")%".contains(last.symbol()) && !self.follows_full_stop(at);
+        let has_label = self.at(at + 1).is(':') || self.glued(at + 1, ')');
+        if !is_open || has_label {
+            return false;
+        } else if is_long && next.shape == Shape::Lower {
+            return true;
+        }
+        // Lines of a list seldom run on to a full stop, and a title is short and is followed by a capital.
+        let is_prose = self.at(sentence_start).shape != Shape::Lower && at - sentence_start > 1;
+        let needs_more = dangles || last.shape == Shape::Lower && last.entry.has(Tag::Function);
+        (is_long || is_prose && (needs_more || next.shape == Shape::Lower)) && self.runs_to_full_stop(at)
+    }
+
+    /// Whether a full stop comes before the paragraph ends or a line has a label.
+    fn runs_to_full_stop(&self, from: usize) -> bool {
+        let goes_on = |&at: &usize| self.at(at).gap != Gap::Block && !self.at(at).is(':') && !self.at(at).is('=');
+        (from..from + STOP_REACH).take_while(goes_on).any(|at| self.at(at).is('.') && !self.at(at + 1).is_glued())
     }
 }
