@@ -67,6 +67,8 @@ codes! {
         "decide whether the condition matters";
     SourcesDisagree "sources-disagree" "one source backs the figure and another gives a different one"
         "remove the source that is wrong or out of date";
+    Superseded "superseded" "the source goes on to replace this figure"
+        "ask again, or say which time the question is about";
     OffTopic "off-topic" "the answer is about something other than the question"
         "ask again";
     MissingFigure "missing-figure" "the answer leaves out the figures that others give"
@@ -81,7 +83,7 @@ codes! {
         "retry, or ask another agent";
     Unconfirmed "unconfirmed" "no other answer confirms this one"
         "add a source, or ask another agent";
-    NeedsModel "needs-model" "the rules cannot settle this, and there is no model for its language"
+    NeedsModel "needs-model" "the rules cannot settle this, and the model is off or does not cover its language"
         "run with a model that covers the language";
     TooFewAnswers "too-few-answers" "there is nothing to compare the answer with"
         "add a source, or ask another agent";

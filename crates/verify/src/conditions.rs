@@ -9,6 +9,8 @@ use crate::text::{Term, Text};
 const EXCEPTIONS: [&str; 3] = ["unless", "except", "provided"];
 const CONDITIONS: [&str; 10] =
     ["unless", "except", "provided", "if", "only", "without", "when", "but", "subject", "otherwise"];
+/// What opens the cases that a statement is about.
+const SCOPES: [&str; 7] = ["for", "on", "to", "with", "in", "if", "when"];
 /// The words that give a limit without "up to" or "at least".
 const LIMITS: [&str; 18] = [
     "max",
@@ -31,11 +33,11 @@ const LIMITS: [&str; 18] = [
     "required",
 ];
 
-fn is_any(text: &Text, word: &Word, list: &[&str]) -> bool {
+pub(crate) fn is_any(text: &Text, word: &Word, list: &[&str]) -> bool {
     list.iter().any(|listed| text.raw[word.span.clone()].eq_ignore_ascii_case(listed))
 }
 
-fn has_any(text: &Text, list: &[&str]) -> bool {
+pub(crate) fn has_any(text: &Text, list: &[&str]) -> bool {
     text.reading.words.iter().any(|word| is_any(text, word, list))
 }
 
@@ -91,5 +93,33 @@ pub(crate) fn dropped(answer: (&Text, usize), question: &Text, (source, drawn_fr
     };
     let exception =
         exception.filter(|_| !is_said(&CONDITIONS)).map(|word| word.span.start..source.span(drawn_from).end);
-    exception.or_else(|| source.claims(drawn_from).iter().find(says_more).map(|claim| claim.span.clone()))
+    let restriction = || restriction([text, question], source, drawn_from).filter(|_| !is_said(&CONDITIONS));
+    exception
+        .or_else(|| source.claims(drawn_from).iter().find(says_more).map(|claim| claim.span.clone()))
+        .or_else(restriction)
+}
+
+/// An "if …", "only for …" or "for orders over $50" next to what `said` has, which it takes no notice of.
+fn restriction(said: [&Text; 2], source: &Text, statement: usize) -> Option<Span> {
+    let words = source.words(statement);
+    let is_said =
+        |word: &Word| source.term(word).is_some_and(|term| said.iter().any(|text| !text.with_term(term).is_empty()));
+    let opening = &words[..words.iter().position(|word| word.clause != words[0].clause).unwrap_or(0)];
+    if let [first, .., last] = opening
+        && is_any(source, first, &["if"])
+        && !opening.iter().any(is_said)
+    {
+        return Some(first.span.start..last.span.end);
+    }
+    let rest = &words[words.iter().rposition(is_said)? + 1..];
+    let is_threshold = |word: &Word| word.claim.is_some_and(|claim| source.reading.claims[claim].bound().is_some());
+    let at = (0..rest.len()).find(|&at| match &rest[at..] {
+        [first, _, ..] if is_any(source, first, &["if"]) => true,
+        [first, second, ..] if is_any(source, first, &["only"]) => is_any(source, second, &SCOPES),
+        [first, later @ ..] => is_any(source, first, &SCOPES) && later.iter().take(4).any(is_threshold),
+        [] => false,
+    })?;
+    // Past other content, it restricts that instead.
+    let is_next = rest[..at].iter().all(|word| source.term(word).is_none() && !is_any(source, word, &["even", "and"]));
+    is_next.then(|| rest[at].span.start..source.span(statement).end)
 }

@@ -3,7 +3,7 @@
 use nexus_claims::{Claim, Kind, Span, Word};
 
 use crate::compare::Weight;
-use crate::figures::{self, Counterpart, Placed};
+use crate::figures::{self, Counterpart, Match, Placed};
 use crate::judge::{Queue, Scored, Ticket};
 use crate::passage::{self, Place};
 use crate::question::{Asks, Question};
@@ -11,7 +11,7 @@ use crate::reply::{Reply, TERSE_TERMS};
 use crate::text::{Terms, Text};
 use crate::thresholds::{LIKELY, SURE};
 use crate::wording::Wording;
-use crate::{Code, conditions, notation, refusal};
+use crate::{Code, conditions, notation, refusal, revision};
 
 /// How much of the sources is shown to the model for one statement: most of its window.
 const PREMISE_BYTES: usize = 1600;
@@ -180,7 +180,14 @@ impl<'a> Check<'a> {
             let subject: Terms = figure.subject().iter().chain(topic).collect();
             let (mut confirmed, mut disputed) = (None, None);
             for (index, source) in self.sources.iter().enumerate() {
-                match figure.counterpart(&subject, source) {
+                let (counterpart, doubt) = self.revised(figure, &subject, source);
+                doubts.extend(doubt.map(|(code, new)| Doubt {
+                    code,
+                    weight: Weight::Minor,
+                    span: figure.claim.span.clone(),
+                    against: vec![(index, new)],
+                }));
+                match counterpart {
                     Counterpart::Confirms(other) if other.subject().shared(&subject) > 0 => {
                         confirmed = Some((index, other.claim.span.clone()));
                     }
@@ -217,6 +224,34 @@ impl<'a> Check<'a> {
             });
         }
         doubts
+    }
+
+    /// What a source says of a figure once its later words are taken in, and any doubt that those raise.
+    fn revised(
+        &self,
+        figure: Placed<'a>,
+        subject: &Terms,
+        source: &'a Text<'a>,
+    ) -> (Counterpart<'a>, Option<(Code, Span)>) {
+        let counterpart = figure.counterpart(subject, source);
+        let (Counterpart::Confirms(old) | Counterpart::Disputes(_, old)) = counterpart else {
+            return (counterpart, None);
+        };
+        let Some(new) = revision::successor(old) else { return (counterpart, None) };
+        let is_past = revision::looks_back(figure.text) || revision::looks_back(&self.question.text);
+        let doubt = |code| Some((code, new.claim.span.clone()));
+        match (&counterpart, figures::compare(figure.claim, new.claim)) {
+            // Which of the two held at some other time is not for the rules to say.
+            (Counterpart::Disputes(..), Match::Agrees) => {
+                (Counterpart::Silent, doubt(Code::Unsupported).filter(|_| is_past))
+            }
+            _ if is_past => (counterpart, None),
+            (&Counterpart::Disputes(code, _), Match::Differs) => (Counterpart::Disputes(code, new), None),
+            (Counterpart::Confirms(_), _) if !figures::is_stated(new.claim, figure.text, subject, 0.0) => {
+                (counterpart, doubt(Code::Superseded))
+            }
+            _ => (counterpart, None),
+        }
     }
 
     /// The sources bear out any vaguer form of what they say, but that is no answer.

@@ -33,6 +33,7 @@ mod question;
 mod refusal;
 mod reply;
 mod report;
+mod revision;
 mod text;
 mod thresholds;
 mod wording;
