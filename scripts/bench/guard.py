@@ -1,10 +1,13 @@
 """The cold scan beside ast-grep and ts-morph, and the hook in a million lines."""
 
 import json
+import os
 import random
 import re
 import shutil
 import time
+from collections.abc import Iterable
+from itertools import accumulate, islice
 from pathlib import Path
 
 import packages
@@ -31,6 +34,7 @@ def scan(scratch: Path) -> None:
         tree = shutil.copytree(packages.npm(name, version) / "src", scratch / name)
         commands: dict[str, list[str | Path]] = {
             "nexus scan": [NEXUS, "scan", "--json", tree],
+            "the floor: reading the files": ["grep", "--recursive", "--count", "export", tree],
             "ast-grep": [*ast_grep, tree],
             "ts-morph": ["node", "-e", TS_MORPH, NODE_MODULES / "ts-morph", tree],
         }
@@ -38,17 +42,34 @@ def scan(scratch: Path) -> None:
         report(f"Cold scan of {name}, {lines(tree):,} lines", in_turn(5, rivals))
 
 
-def hook(scratch: Path) -> None:
-    """Four agents each read a file and add a use of its imports. Now and then a person renames one of those."""
-    repo, copies = scratch / "repo", 0
-    while copies == 0 or lines(repo) < 1_000_000:
+def repository(repo: Path, size: int) -> Path:
+    copies = 0
+    while copies == 0 or copies * sum(map(lines, repo.glob("0/*"))) < size:
         for name, version in PACKAGES:
-            shutil.copytree(packages.npm(name, version) / "src", repo / f"{name}-{copies}")
+            shutil.copytree(packages.npm(name, version) / "src", repo / str(copies) / name)
         copies += 1
-    identity = ["-c", "user.name=Local", "-c", "user.email=local@example.com"]
+    identity = ["-c", "user.name=Local", "-c", "user.email=local@example.com", "-c", "gc.auto=0"]
     for args in ["init"], ["add", "."], ["commit", "-m", "Start"]:
         packages.run("git", *identity, *args, "--quiet" if args[0] != "add" else "--all", cwd=repo)
+    os.sync()
+    # The guard reads a file again until it is this old.
     time.sleep(2)
+    return repo
+
+
+def hook(scratch: Path) -> None:
+    floor = in_turn(200, {"nexus --version": lambda sample: sample.run(NEXUS, "--version")})
+    report("The floor: a process that does nothing", floor, [0.95], ratios=False)
+    for size, stages in (1_000_000, [400]), (10_000_000, [400, 3_600]):
+        repo = repository(scratch / str(size), size)
+        files = iter(random.Random(1).sample(sorted(repo.rglob("*.ts")), sum(stages)))
+        for done, count in zip(accumulate(stages), stages, strict=True):
+            title = f"The hook as a whole process in {lines(repo):,} lines, up to {done // 4} edits for each agent"
+            report(title, sessions(repo, islice(files, count)), [0.95], ratios=False)
+
+
+def sessions(repo: Path, files: Iterable[Path]) -> dict[str, Sample]:
+    """Four agents each read a file and add a use of its imports. Now and then a person renames one of those."""
     samples = {name: Sample() for name in ["all", "after a read", "before an edit", "after an edit", "a block"]}
 
     def send(kind: str, agent: int, event: str, tool: str, **tool_input: str) -> bool:
@@ -61,7 +82,7 @@ def hook(scratch: Path) -> None:
         samples["a block" if is_blocked else kind].times.append(samples["all"].times[-1])
         return is_blocked
 
-    for step, file in enumerate(random.Random(1).sample(sorted(repo.rglob("*.ts")), 400)):
+    for step, file in enumerate(files):
         agent, path = step % 4, str(file)
         send("after a read", agent, "PostToolUse", "Read", file_path=path)
         imports = re.findall(r"""import \{ (\w+).* from ['"](\.[^'"]*?)(?:\.js)?['"]""", file.read_text())[:3]
@@ -72,5 +93,4 @@ def hook(scratch: Path) -> None:
         if not send("before an edit", agent, "PreToolUse", "Edit", file_path=path, old_string=old, new_string=new):
             file.write_text(file.read_text().replace(old, new, 1))
             send("after an edit", agent, "PostToolUse", "Edit", file_path=path, old_string=old, new_string=new)
-    title = f"The hook as a whole process, {len(samples['all'].times)} calls in {lines(repo):,} lines"
-    report(title, samples, percentiles=[0.95], ratios=False)
+    return samples

@@ -5,8 +5,10 @@ import os
 import subprocess
 import sys
 from functools import partial
+from math import exp, log
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
+from typing import Any
 
 from packages import ROOT, run
 
@@ -34,7 +36,6 @@ WORDS = [
     "last",
     "year",
 ]
-SAMPLED = int(os.environ.get("CASES", 40))
 RULES = ["--model", "none"]
 
 
@@ -68,26 +69,28 @@ def entailment(_: Path) -> None:
 
 
 def accuracy(_: Path) -> None:
-    """On the first cases of each set. CASES says how many."""
-    means = []
-    lines = [file.read_text(encoding="utf-8").split("\n")[:-1][:SAMPLED] for file in sorted(DATA.glob("consensus-*"))]
-    text = "\n".join(line for own in lines for line in own)
-    ours = [
-        json.loads(line)["verdict"]
-        for line in Sample().run(NEXUS, "verify", "-", "--json", stdin=text.encode()).splitlines()
-    ]
-    theirs = subprocess.check_output([EXAMPLES / "judge_with", *torch("float32", 2)], input=text, text=True).split()
-    for verdicts in map(iter, (ours, theirs)):
-        means.append(
-            100
-            * fmean(
-                fmean((next(verdicts) == "pass") == json.loads(line)["label"]["agree"] for line in own) for own in lines
-            )
-        )
-    differing = sum(a != b for a, b in zip(ours, theirs, strict=True))
-    print(
-        f"\nMean accuracy on {len(ours)} cases: {means[0]:.1f}, and {means[1]:.1f} in fp32. {differing} verdicts differ"
-    )
+    """See `crates/nexus/examples/second_opinion.rs`. With EVERY=1, fp32 judges every case."""
+    rows: list[Any] = []
+    means: dict[str, list[float]] = {"ours": [], "theirs": []}
+    print("\nAccuracy, in eight bits and in fp32")
+    for file in sorted(DATA.glob("consensus-*")):
+        command = [EXAMPLES / "second_opinion", os.environ.get("EVERY", "25"), *torch("float32", 2)]
+        own = [json.loads(line) for line in subprocess.check_output(command, input=file.read_bytes()).splitlines()]
+        honest = [json.loads(line)["label"]["agree"] for line in file.read_bytes().splitlines()]
+        for judge, figures in means.items():
+            passed = [(row[judge] or row["ours"])["verdict"] == "pass" for row in own]
+            figures.append(100 * fmean(a == b for a, b in zip(passed, honest, strict=True)))
+        print(f"  {file.stem:<24}{means['ours'][-1]:7.2f}{means['theirs'][-1]:7.2f}", flush=True)
+        rows += own
+    print(f"  {f'mean, of {len(rows)} cases':<24}{fmean(means['ours']):7.2f}{fmean(means['theirs']):7.2f}")
+    for name, is_close in ("close cases", True), ("controls", False):
+        asked = [row for row in rows if row["theirs"] and row["close"] == is_close]
+        moved = sum([row[judge]["verdict"] for judge in means].count("pass") == 1 for row in asked)
+        print(f"  of {len(asked)} {name}, fp32 moves {moved} to or from pass")
+    scores = [(ours, theirs) for row in rows for ours, theirs in row["scores"] if 0.05 < theirs < 0.95]
+    shifts = sorted(exp(abs(log(ours / (1 - ours) * (1 - theirs) / theirs))) for ours, theirs in scores)
+    middle, high = median(shifts), shifts[len(shifts) * 99 // 100]
+    print(f"  {len(shifts)} scores from 0.05 to 0.95 differ in odds by a median factor of {middle:.2f}, p99 {high:.2f}")
 
 
 def shipments(sentences: int) -> bytes:

@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use nexus_evidence::Entry;
+use nexus_evidence::{Entry, SecretKey};
 use nexus_store::{Store, new_trace_id};
 
 const NEXUS: &str = env!("CARGO_BIN_EXE_nexus");
@@ -22,12 +22,20 @@ fn main() -> Result<()> {
     }
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     if !wants("growth") {
+        signatures();
         calls(folder.path())?;
     }
     if !wants("calls") {
         growth(folder.path())?;
     }
     Ok(())
+}
+
+/// The floor of each entry.
+fn signatures() {
+    let (key, start) = (SecretKey::from_seed(nexus_store::random().0), Instant::now());
+    (0..SAMPLES).for_each(|at| _ = std::hint::black_box(key.sign_jws("", &at.to_string())));
+    println!("one signature: {:.0?}", start.elapsed() / SAMPLES as u32);
 }
 
 /// A tool that answers at once.
