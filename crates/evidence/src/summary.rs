@@ -25,9 +25,9 @@ pub fn of(envelope: &Envelope) -> String {
             note.map_or(status.to_owned(), |note| format!("{status}: {note}"))
         }),
         Kind::Acknowledgement => Ok("the caller received the outcome".to_owned()),
-        Kind::Provenance => envelope
-            .body()
-            .map(|Provenance { content, .. }| format!("content of type {} came from this call", content.content_type)),
+        Kind::Provenance => envelope.body().map(|Provenance { content, .. }| {
+            format!("attributes a file to this call (type {})", content.content_type)
+        }),
         Kind::Verdict => envelope.body().map(|Verdict { verdict, standings, .. }| {
             let standings: Vec<_> = standings.iter().map(|(agent, standing)| format!("{agent} {standing}")).collect();
             format!("{verdict}: {}", standings.join(", "))

@@ -1,5 +1,6 @@
 //! Reads files, and splits JSON input into records: one object, an array, or JSON Lines.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -7,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -69,6 +71,13 @@ impl<'a> Record<'a> {
             None => self.explain(cause.inner()),
         })?;
         Ok((id, body))
+    }
+
+    /// Whether it has this member, which is cheap to ask of a record that does not.
+    pub fn has(&self, member: &str) -> bool {
+        let members = || serde_json::from_slice::<BTreeMap<String, IgnoredAny>>(self.json);
+        str::from_utf8(self.json).is_ok_and(|json| json.contains(&format!("\"{member}\"")))
+            && members().is_ok_and(|members| members.contains_key(member))
     }
 
     /// Serde counts lines from the record's start; people count from the file's.

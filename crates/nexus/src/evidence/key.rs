@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use nexus_evidence::{Kid, SecretKey, Signer};
+use nexus_evidence::{Digest, Kid, SecretKey, Signer};
 use serde_json::json;
 
 use crate::terminal::{Output, one_line};
@@ -12,7 +12,11 @@ use crate::{Outcome, home};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Print the public keys as a trust file, for whoever checks your packs
-    Export,
+    Export {
+        /// Print this agent key's trust file instead, as `nexus key new` did
+        #[arg(long, value_name = "FILE")]
+        agent_key: Option<PathBuf>,
+    },
     /// List this home's keys, with their DID and state
     List,
     /// Move to a new key, endorsed by the old one
@@ -31,7 +35,10 @@ pub enum Command {
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
     match command {
-        Command::Export => out.document(&json!(home::open()?.read(|log| log.signed_state())?.0.trust()).to_string())?,
+        Command::Export { agent_key: Some(file) } => out.document(&trust_of(nexus_store::read_secret(&file)?))?,
+        Command::Export { agent_key: None } => {
+            out.document(&json!(home::open()?.read(|log| log.signed_state())?.0.trust()).to_string())?
+        }
         Command::List => {
             let (history, checkpoint) = home::open()?.read(|log| log.signed_state())?;
             for (kid, key) in history.keys() {
@@ -63,9 +70,13 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
         Command::New { file } => {
             let seed = nexus_store::random();
             nexus_store::write_secret(&file, seed)?;
-            let Signer { kid, key } = Signer::first(SecretKey::from_seed(seed.0));
-            out.document(&json!({ kid.0: key.public() }).to_string())?;
+            out.document(&trust_of(seed))?;
         }
     }
     Ok(Outcome::Green)
+}
+
+fn trust_of(seed: Digest) -> String {
+    let Signer { kid, key } = Signer::first(SecretKey::from_seed(seed.0));
+    json!({ kid.0: key.public() }).to_string()
 }

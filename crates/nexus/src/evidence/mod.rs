@@ -19,6 +19,13 @@ use nexus_evidence::{Trust, summary};
 use crate::input;
 
 pub fn read_trust(path: &Path) -> Result<Trust> {
-    Trust::parse(&input::text(path)?)
-        .with_context(|| format!("{} is not a trust file, as `nexus key export` writes", input::name(path)))
+    join_trust(&[path])
+}
+
+pub fn join_trust(paths: &[impl AsRef<Path>]) -> Result<Trust> {
+    let texts: String = paths.iter().map(|path| input::text(path.as_ref())).collect::<Result<_>>()?;
+    let names = || Vec::from_iter(paths.iter().map(|path| input::name(path.as_ref()))).join(" with ");
+    // Files that were joined with `cat` have their byte order marks inside.
+    Trust::parse(&texts.replace('\u{feff}', ""))
+        .with_context(|| format!("{} is not a trust file, as `nexus key export` writes", names()))
 }

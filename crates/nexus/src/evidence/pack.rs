@@ -8,7 +8,7 @@ use nexus_evidence::pack::{self, Check, Report};
 use nexus_evidence::{Invalid, Part};
 use serde_json::json;
 
-use super::{read_trust, summary};
+use super::{join_trust, summary};
 use crate::terminal::{BAD, DOUBTFUL, GOOD, Output, one_line};
 use crate::{Outcome, home, input, model, verify};
 
@@ -30,9 +30,9 @@ pub enum Command {
 pub struct Verify {
     /// The pack; `-` is standard input
     file: PathBuf,
-    /// The keys that you trust, from each signer's `nexus key export`
-    #[arg(long, value_name = "KEYS")]
-    trust: PathBuf,
+    /// The keys that you trust, from each signer's `nexus key export`; may be repeated
+    #[arg(long, required = true, value_name = "KEYS")]
+    trust: Vec<PathBuf>,
     /// An EVM node to confirm anchors with; may be repeated
     #[arg(long, value_name = "URL")]
     rpc: Vec<String>,
@@ -72,7 +72,7 @@ fn check(args: &Verify) -> Result<Report> {
         anchors.trust(&input::bytes(path)?).with_context(|| input::name(path))?;
     }
     let mut report =
-        pack::check(&input::text(&args.file)?, &read_trust(&args.trust)?).with_context(|| input::name(&args.file))?;
+        pack::check(&input::text(&args.file)?, &join_trust(&args.trust)?).with_context(|| input::name(&args.file))?;
     // Nothing is looked up or run for a pack that does not hold.
     if report.is_verified() {
         let anchored = report.pack.iter().flat_map(|pack| &pack.anchors).filter(|anchored| !anchored.is_witness());
@@ -86,7 +86,10 @@ fn check(args: &Verify) -> Result<Report> {
                 .filter_map(|disclosure| disclosure.content().ok());
             let is_signed = disclosed.any(|content| content.part == Part::Artefact && content.data == file);
             let fault = || Invalid("the pack discloses no provenance for this file".to_owned());
-            report.add("provenance", is_signed.then(|| "the file came from this call".to_owned()).ok_or_else(fault));
+            report.add(
+                "provenance",
+                is_signed.then(|| "the signer says that the file came from this call".to_owned()).ok_or_else(fault),
+            );
         }
         if args.replay {
             let replayed = verify::record::replay(report.pack.as_ref(), &args.model)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -98,6 +98,12 @@ pub fn run(args: Args) -> Result<u8> {
     let policy = |path: &PathBuf| {
         Policy::parse(&input::text(path)?).with_context(|| format!("{} is not a usable policy", input::name(path)))
     };
+    // Such a call would be recorded, and never refused.
+    let mut before_any_proxy = args.command.windows(2).take_while(|words| words[0] != "proxy");
+    let is_misplaced = before_any_proxy.any(|words| {
+        words[0] == "--policy" && Path::new(&words[1]).is_file() && policy(&words[1].clone().into()).is_ok()
+    });
+    ensure!(args.policy.is_some() || !is_misplaced, "what follows `--` goes to the server: put --policy before it");
     let policy = args.policy.as_ref().map(policy).transpose()?;
     let trust = args.trust.map_or_else(|| Ok(TrustFile::default()), |path| TrustFile::new(path, read_trust))?;
     let side = match args.side.as_deref() {
@@ -160,8 +166,8 @@ fn target(given: Option<String>, trust: &TrustFile) -> Result<String> {
 fn header(pair: &str) -> Result<(String, String)> {
     let (name, variable) =
         pair.split_once('=').context("--header takes HEADER=VARIABLE, such as Authorization=MY_TOKEN")?;
-    let value = std::env::var(variable)
-        .ok()
-        .with_context(|| format!("the environment variable for the header `{name}` is not set"))?;
-    Ok((name.to_owned(), value))
+    let value = std::env::var(variable).ok().with_context(|| {
+        format!("the environment variable for the header `{name}` is not set: give its name, not its value")
+    })?;
+    Ok((name.to_owned(), value.trim().to_owned()))
 }

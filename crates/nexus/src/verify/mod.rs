@@ -31,7 +31,7 @@ pub struct Args {
     /// The question that the files answer
     #[arg(short, long, value_name = "QUESTION")]
     query: Option<String>,
-    /// A document to hold the answers against; may be repeated
+    /// With --query, a document to hold the answers against; may be repeated
     #[arg(short, long, requires = "query", value_name = "FILE")]
     source: Vec<PathBuf>,
     /// A JSON Schema that every answer must meet
@@ -87,6 +87,12 @@ pub fn run(args: &Args, json: bool) -> Result<Outcome> {
         let step = if model.is_some() { STEP_WITH_MODEL } else { STEP_BY_RULES };
         let work = |record: &Record| record.parse().and_then(|(id, case)| judge(id, case, model.as_ref()));
         for (path, records) in args.files.iter().zip(&batches) {
+            if let Some(record) = records.iter().find(|record| record.has("source") && !record.has("sources")) {
+                let (name, line) = (input::name(path), record.line);
+                terminal::warning(&format!(
+                    "{name}, line {line}: `source` is ignored. Documents go in the list `sources`"
+                ));
+            }
             bad += batch::run(path, records, step, work, |judged| finish(judged, model.as_ref()))?;
         }
     }

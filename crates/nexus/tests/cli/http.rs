@@ -230,6 +230,6 @@ fn a_bridge_renews_an_expired_session_and_resumes_a_broken_stream() {
     );
     assert_eq!(
         home.logged("execution"),
-        ["completed", "not delivered: the server answered with HTTP 401 Unauthorized"]
+        ["completed", "not delivered: the server answered with HTTP 401 Unauthorized: it wants a token (see --header)"]
     );
 }

@@ -168,3 +168,16 @@ fn secrets_are_for_their_owner_alone() {
         .collect();
     assert_eq!(modes, [0o600; 3]);
 }
+
+#[test]
+fn an_audit_of_a_mistyped_home_is_not_green() {
+    let home = Sandbox::on_sqlite();
+    home.run(&["log", "audit"]).assert_refused("there is no log in");
+    assert!(!home.path("home").exists());
+}
+
+#[test]
+fn an_agents_public_key_can_be_printed_again() {
+    let home = Sandbox::new();
+    assert_eq!(home.json(&["key", "new", "agent.key"]), home.json(&["key", "export", "--agent-key", "agent.key"]));
+}

@@ -120,3 +120,15 @@ fn a_verdict_that_the_verifier_would_not_give_fails_its_replay() {
     let run = home.pipe(&["pack", "verify", "-", "--trust", &home.keys(), "--replay"], home.pack("t").to_string());
     assert!(run.code == 1 && run.stdout.contains("recorded pass, and nexus"), "{run:?}");
 }
+
+#[test]
+fn trust_files_may_be_repeated_or_joined_with_their_byte_order_marks() {
+    let (home, other) = (with_calls(1), Sandbox::new());
+    let [own, others] = [&home, &other].map(|home| format!("\u{feff}{}", home.run(&["key", "export"]).stdout));
+    home.write("own", &own).write("others", &others).write("both", others + &own);
+    let pack = home.pack("last").to_string();
+    let code = |options: &[&str]| home.pipe(&[&["pack", "verify", "-"], options].concat(), &pack).code;
+    assert_eq!(code(&["--trust", "others"]), 1);
+    assert_eq!(code(&["--trust", "others", "--trust", "own"]), 0);
+    assert_eq!(code(&["--trust", "both"]), 0);
+}

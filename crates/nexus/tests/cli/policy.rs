@@ -151,3 +151,11 @@ fn a_mistake_in_a_policy_stops_the_proxy() {
         with_policy(&policy).run(&["proxy", "--policy", "policy.toml", "--", "true"]).assert_refused(cause);
     }
 }
+
+#[test]
+fn a_policy_given_to_the_server_by_mistake_is_refused() {
+    let home = with_policy(POLICY);
+    home.run(&["proxy", "--", "true", "--policy", "policy.toml"]).assert_refused("put --policy before it");
+    home.write("its-own.toml", "level = 3");
+    assert_eq!(home.run(&["proxy", "--", "true", "--policy", "its-own.toml"]).code, 0);
+}

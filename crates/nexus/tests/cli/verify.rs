@@ -59,3 +59,16 @@ fn the_finding_reference_is_current() {
     let page = fs::read_to_string(repository().join("docs/findings.md")).unwrap();
     assert!(page.ends_with(&format!("|---|---|---|\n{table}")), "docs/findings.md should end in:\n{table}");
 }
+
+#[test]
+fn a_source_under_the_wrong_name_is_pointed_out() {
+    let answers = json!([{ "agent": "a", "text": "45 days" }, { "agent": "b", "text": "the \"source\"" }]);
+    let warns = |member: &str| {
+        let case = json!({ "query": "How long is the notice?", "answers": answers, member: ["It is 30 days."] });
+        Sandbox::new()
+            .pipe(&["verify", "-", "--model", "none"], case.to_string())
+            .stderr
+            .contains("`source` is ignored")
+    };
+    assert_eq!(["source", "sources", "notes"].map(warns), [true, false, false]);
+}

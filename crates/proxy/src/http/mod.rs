@@ -67,8 +67,13 @@ impl Reply {
         // With these a server turns a request away before it looks for a tool.
         let is_turned_away = [400, 401, 403, 404, 405, 406, 413, 415, 429].contains(&self.status.as_u16());
         let status = if is_turned_away { Status::NotDelivered } else { Status::Unknown };
+        let hint = match self.status {
+            StatusCode::UNAUTHORIZED => ": it wants a token (see --header)",
+            StatusCode::NOT_FOUND => ": the session has ended, or --url lacks a path such as /mcp",
+            _ => "",
+        };
         (!self.status.is_success())
-            .then(|| Failure { status, note: format!("the server answered with HTTP {}", self.status) })
+            .then(|| Failure { status, note: format!("the server answered with HTTP {}{hint}", self.status) })
     }
 }
 

@@ -79,7 +79,8 @@ impl Notary {
     pub(super) async fn receive(self: &Arc<Self>, mut call: Call, answer: &Answer<'_>, target: &str) -> Outcome {
         let refusal = answer.payload.object("data").and_then(|data| data.meta(RECEIPT)).filter(|_| answer.is_error());
         let Some(receipt) = answer.payload.meta(RECEIPT).or(refusal) else {
-            let note = "the answer came without a receipt";
+            let note =
+                if answer.is_error() { "an error came without a receipt" } else { "the answer came without a receipt" };
             self.abandon(call, Status::Unknown, note.to_owned()).await;
             return if answer.is_error() { Outcome::default() } else { withheld(answer, note) };
         };
@@ -146,9 +147,13 @@ impl Notary {
             holds.then_some(()).ok_or_else(|| Invalid(fault.to_owned()))
         }
         fn from_target<B: Body>(notary: &Notary, envelope: &Envelope, call: &Call, target: &str) -> Result<B, Invalid> {
-            let is_ours =
-                envelope.signer().is_some_and(|kid| kid.did() == target) && envelope.header.trace_id == call.trace_id();
-            require(is_ours, "the receipt is from another party, or for another call")?;
+            let signer = envelope.signer().map_or("nobody", |kid| kid.did());
+            if signer != target {
+                return Err(Invalid(format!(
+                    "the receipt is from another party, {signer}, and --trust names {target}"
+                )));
+            }
+            require(envelope.header.trace_id == call.trace_id(), "the receipt is for another call")?;
             notary.authenticate(envelope, Version::Nexus)
         }
         let receipt = Receipt {
