@@ -92,7 +92,8 @@ impl Tx<'_> {
         if let Some(leaf) = self.head.last_leaves.get(trace_id) {
             return Ok(Some(*leaf));
         }
-        let sql = "SELECT hashes FROM entries WHERE trace_id = ? ORDER BY position DESC LIMIT 1";
+        // Without the `+ 0`, PostgreSQL may walk back through the whole log rather than sort a short trace.
+        let sql = "SELECT hashes FROM entries WHERE trace_id = ? ORDER BY position + 0 DESC LIMIT 1";
         Ok(self.value::<Vec<u8>>(sql, [trace_id])?.and_then(|hashes| hashes.first_chunk().copied()).map(Digest))
     }
 }
