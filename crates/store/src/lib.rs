@@ -57,6 +57,13 @@ pub struct Place {
     pub project: Option<String>,
 }
 
+impl Place {
+    /// Whether it is a folder in which no home has been made. A database server is not asked.
+    pub fn is_blank(&self) -> bool {
+        self.database_url.is_none() && !self.folder.join(db::FILE).is_file()
+    }
+}
+
 /// One connection to a project's database.
 pub struct Store {
     db: Db,

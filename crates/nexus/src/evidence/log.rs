@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use nexus_evidence::tree::Claim;
 use nexus_evidence::{Checkpoint, Entry};
-use nexus_store::{Error, Filter, Log, Place};
+use nexus_store::{Error, Filter, Log};
 use serde_json::{Value, json};
 
 use super::summary;
@@ -150,8 +150,8 @@ fn earlier_note(path: &Path) -> Result<String> {
 fn audit(against: &[PathBuf], out: &mut Output) -> Result<Outcome> {
     let earlier: Vec<_> = against.iter().map(|path| earlier_note(path)).collect::<Result<_>>()?;
     // Opening it would make an empty log, and find that intact.
-    let Place { folder, database_url, .. } = home::root()?;
-    ensure!(database_url.is_some() || folder.is_dir(), "there is no log in {} (see NEXUS_HOME)", folder.display());
+    let root = home::root()?;
+    ensure!(!root.is_blank(), "there is no log in {} (see NEXUS_HOME)", root.folder.display());
     let audit = home::open().and_then(|mut store| {
         let checkpoint = store.audit(&earlier)?;
         match store.read(nexus_network::money::audit) {

@@ -174,6 +174,8 @@ fn an_audit_of_a_mistyped_home_is_not_green() {
     let home = Sandbox::on_sqlite();
     home.run(&["log", "audit"]).assert_refused("there is no log in");
     assert!(!home.path("home").exists());
+    fs::create_dir(home.path("home")).unwrap();
+    home.run(&["log", "audit"]).assert_refused("there is no log in");
 }
 
 #[test]

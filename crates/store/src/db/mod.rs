@@ -7,6 +7,7 @@ use nexus_evidence::Checkpoint;
 use nexus_evidence::tree::Frontier;
 pub use postgres::Session;
 use rusqlite::types::{FromSql, Value, ValueRef};
+pub use sqlite::FILE;
 
 use crate::{Error, Home, Log, Place, Result};
 

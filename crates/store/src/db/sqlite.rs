@@ -7,11 +7,12 @@ use rusqlite::Connection;
 
 use crate::{Error, Home, Result};
 
+pub const FILE: &str = "nexus.db";
 /// How long a write waits for other processes' writes.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub fn open(home: &Home) -> Result<Connection> {
-    let path = home.path("nexus.db");
+    let path = home.path(FILE);
     // SQLite gives its other files the mode of this one. An existing file is left alone: closing a second handle on it
     // would release this process's locks.
     let mut options = File::options();
