@@ -1,32 +1,27 @@
-//! Any payload of any client is read or refused. A text is also tried as a shell command and as a patch.
+//! Any payload of any client is read or refused. A text is also tried as a script of each shell, and as a patch.
 #![no_main]
-#![allow(dead_code)]
 
-#[path = "../crates/nexus/src/guard/hook/call.rs"]
-mod call;
-#[path = "../crates/nexus/src/guard/hook/patch.rs"]
-mod patch;
-#[path = "../crates/nexus/src/guard/hook/shell.rs"]
-mod shell;
+use nexus_hooks::{Client, read_payload};
+use serde_json::{Value, json};
 
-use call::Client;
-use serde_json::json;
+fn tool_call(tool: &str, command: &str) -> Value {
+    json!({
+        "session_id": "s", "cwd": "/nowhere", "hook_event_name": "PreToolUse", "tool_name": tool,
+        "tool_input": { "command": command },
+    })
+}
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // A wildcard would walk this machine's folders. A patch needs stars, so `~` stands for one there.
     if text.contains(['*', '?']) {
         return;
     }
-    patch::changes("/nowhere".as_ref(), &text.replace('~', "*"));
-    let tool = |name: &str| {
-        json!({
-            "session_id": "s", "cwd": "/nowhere", "hook_event_name": "PreToolUse", "tool_name": name,
-            "tool_input": { "command": text },
-        })
-    };
-    for payload in serde_json::from_str(text).into_iter().chain([tool("Bash")]) {
-        for client in [Client::Claude, Client::Codex, Client::Cursor, Client::Gemini] {
-            _ = call::Call::read(client, &payload);
+    _ = read_payload(Client::Codex, &tool_call("apply_patch", &text.replace('~', "*")));
+    _ = read_payload(Client::Claude, &tool_call("Bash", text));
+    _ = read_payload(Client::Claude, &tool_call("PowerShell", text));
+    if let Ok(payload) = serde_json::from_str(text) {
+        for client in Client::ALL {
+            _ = read_payload(client, &payload);
         }
     }
 });

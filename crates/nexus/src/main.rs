@@ -65,7 +65,10 @@ enum Command {
     /// Serve the guard and the verifier as MCP tools
     Mcp(guard::mcp::Args),
     /// Answer a client's hook, with its JSON on standard input
-    Hook { client: guard::hook::Client },
+    Hook {
+        #[arg(value_parser = guard::hook::client_parser())]
+        client: nexus_hooks::Client,
+    },
     /// Stand in front of an MCP server, and sign a receipt for every tool call
     Proxy(Box<evidence::proxy::Args>),
     /// Run the agent network and its dashboard
@@ -133,7 +136,7 @@ fn main() -> ExitCode {
     // A hook runs at every step of an agent, and building the whole parser would be a tenth of its time.
     if let [_, command, client] = &Vec::from_iter(std::env::args_os())[..]
         && command == "hook"
-        && let Ok(client) = clap::ValueEnum::from_str(&client.to_string_lossy(), false)
+        && let Ok(client) = client.to_string_lossy().parse()
     {
         return ExitCode::from(guard::hook::run(client));
     }

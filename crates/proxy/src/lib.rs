@@ -8,6 +8,8 @@ mod bridge;
 mod catalogue;
 mod channel;
 mod child;
+#[cfg(any(test, feature = "fuzz"))]
+pub mod fuzz;
 mod http;
 mod listen;
 mod message;

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::plan::{self, Worded};
-use super::planner;
+use super::{planner, references};
 use crate::Outcome;
 use crate::model::{self, Entailment};
 
@@ -178,7 +178,7 @@ impl Server {
             };
             let change = match (path, edit) {
                 (Some(path), edit) => {
-                    Some(Change { path: super::path(guard.repo(), guard.repo().root(), &path)?, edit })
+                    Some(Change { path: references::path(guard.repo(), guard.repo().root(), &path)?, edit })
                 }
                 (None, Edit::Unknown) => None,
                 (None, _) => bail!("`content` needs `path`"),

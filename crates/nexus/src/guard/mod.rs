@@ -5,6 +5,7 @@ pub mod init;
 pub mod mcp;
 pub mod plan;
 mod planner;
+mod references;
 pub mod scan;
 pub mod status;
 pub mod team;
@@ -14,7 +15,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use nexus_evidence::body::{PlanStep, Step};
 use nexus_evidence::{Content, Part};
-use nexus_guard::{Event, Guard, Recorder, Reference, Repo};
+use nexus_guard::{Event, Guard, Recorder, Repo};
 use nexus_store::{Logged, Store, random};
 
 use crate::home;
@@ -52,25 +53,4 @@ pub fn recorder_into(mut store: Option<Store>) -> Recorder {
             tx.keep(&logged, &detail)
         })?)
     })
-}
-
-/// A path as the guard names it. It is taken from `folder`, unless it only exists from the top of the worktree.
-fn path(repo: &Repo, folder: &Path, given: &str) -> Result<String> {
-    let (near, from_top) = (folder.join(given), repo.root().join(given));
-    let file = if !near.exists() && from_top.exists() { from_top } else { near };
-    repo.relative(&file).with_context(|| format!("{given} is outside the worktree {}", repo.root().display()))
-}
-
-/// Reads `PATH` or `PATH#SYMBOL`.
-fn reference(repo: &Repo, folder: &Path, given: &str) -> Result<Reference> {
-    // A folder's name may have a `#`, and so may a private method's.
-    let splits = || given.match_indices('#').map(|(at, _)| (&given[..at], &given[at + 1..]));
-    match splits().find(|(file, _)| nexus_surface::Language::of(file).is_some()).or_else(|| splits().next()) {
-        Some((file, symbol)) if !folder.join(given).exists() => {
-            anyhow::ensure!(!symbol.trim().is_empty(), "`{given}` has no symbol after its #");
-            let path = if file.is_empty() { String::new() } else { path(repo, folder, file)? };
-            Ok(Reference { path, symbol: Some(symbol.trim().to_owned()) })
-        }
-        _ => Ok(Reference { path: path(repo, folder, given)?, symbol: None }),
-    }
 }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use nexus_guard::{Change, Decision, Declared, Edit, Guard, Intent, Reference, Repo, Verdict, Weight};
+use nexus_guard::{Change, Decision, Declared, Edit, Guard, Intent, Verdict, Weight};
 use serde_json::json;
 
-use super::planner;
+use super::{planner, references};
 use crate::terminal::{BAD, DOUBTFUL, GOOD, Output, inert, one_line};
 use crate::{Outcome, input};
 
@@ -67,16 +67,6 @@ pub struct Declare {
     planner: planner::Args,
 }
 
-/// Reads what a plan relies on, which may also be a symbol's bare name.
-pub fn used(repo: &Repo, folder: &Path, given: &str) -> Result<Reference> {
-    let is_name = !given.contains('#') && nexus_surface::Language::of(given).is_none() && !folder.join(given).exists();
-    if is_name {
-        Ok(Reference { path: String::new(), symbol: Some(given.to_owned()) })
-    } else {
-        super::reference(repo, folder, given)
-    }
-}
-
 /// A plan as its actor words it.
 pub struct Worded {
     pub actor: String,
@@ -92,16 +82,23 @@ pub fn declare(
     planner: &planner::Args,
 ) -> Result<Declared> {
     let repo = guard.repo();
-    let uses = match uses.is_empty() && !description.is_empty() {
-        true => planner.claims(repo, &description)?,
-        false => uses.iter().map(|(given, weight)| Ok((used(repo, folder, given)?, *weight))).collect::<Result<_>>()?,
-    };
-    let writes = writes.iter().map(|given| super::reference(repo, folder, given)).collect::<Result<_>>()?;
-    guard.declare(Intent { actor, description, uses, writes })
+    let mut claims = Vec::new();
+    for (given, weight) in &uses {
+        claims.push((references::used(repo, folder, given)?, *weight));
+    }
+    if claims.is_empty() && !description.is_empty() {
+        claims = planner.claims(repo, &description)?;
+    }
+    let writes = writes.iter().map(|given| references::written(repo, folder, given)).collect::<Result<_>>()?;
+    guard.declare(Intent { actor, description, uses: claims, writes })
 }
 
 pub fn styled(decision: Decision) -> String {
-    let style = [GOOD, DOUBTFUL, BAD, BAD][decision as usize];
+    let style = match decision {
+        Decision::Allow => GOOD,
+        Decision::Warn => DOUBTFUL,
+        Decision::Block | Decision::Escalate => BAD,
+    };
     format!("{style}{decision}{style:#}")
 }
 
@@ -123,19 +120,19 @@ fn act(guard: &mut Guard, command: Command, out: &mut Output) -> Result<Outcome>
             let declared = declare(guard, here, Worded { actor, description, uses, writes }, &planner)?;
             // The id alone goes to standard output, for `plan=$(nexus plan declare …)`.
             out.result(&declared, &declared.plan)?;
-            declared
-                .claims
-                .iter()
-                .for_each(|pin| out.progress(&format!("pinned {}#{} at {:.8}", pin.path, pin.symbol, pin.contract)));
+            for pin in &declared.claims {
+                out.progress(&format!("pinned {}#{} at {:.8}", pin.path, pin.symbol, pin.contract));
+            }
             if declared.claims.is_empty() {
                 out.progress("pinned no symbol, so only its writes are checked");
             }
         }
         Command::Check { plan, write, from } => {
-            let change = |(path, from): (String, PathBuf)| {
-                Ok(Change { path: super::path(guard.repo(), here, &path)?, edit: Edit::Whole(input::text(&from)?) })
-            };
-            let changes: Vec<_> = write.zip(from).into_iter().map(change).collect::<Result<_>>()?;
+            let mut changes = Vec::new();
+            if let (Some(path), Some(from)) = (write, from) {
+                let path = references::path(guard.repo(), here, &path)?;
+                changes.push(Change { path, edit: Edit::Whole(input::text(&from)?) });
+            }
             let verdict = guard.check(&plan, &changes, &format!("run `nexus plan ack {plan}`"))?;
             let Verdict { decision, agi, adi, replan } = &verdict;
             let packet =

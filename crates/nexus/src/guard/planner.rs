@@ -7,6 +7,8 @@ use nexus_guard::{Reference, Repo, Weight};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::references;
+
 const CANDIDATES: usize = 120;
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 const TASK: &str = "A programmer is about to do a task. From the list, choose the existing symbols that the new code will \
@@ -45,7 +47,7 @@ impl Args {
                 self.ask(url, description, &candidates).context("the planner model gave no claims")?
             {
                 // Only a person or the repository makes a claim critical, since that can summon a person.
-                claims.push((super::plan::used(repo, repo.root(), &symbol)?, weight.min(Weight::High)));
+                claims.push((references::used(repo, repo.root(), &symbol)?, weight.min(Weight::High)));
             }
         }
         Ok(claims)

@@ -44,7 +44,7 @@ fn render(Status { agi, adi, plans }: &Status) -> String {
 pub fn run(args: &Args, out: &mut Output) -> Result<Outcome> {
     let (mut guard, mut shown) = (super::open(Path::new("."))?, String::new());
     loop {
-        let teammates = super::team::sync(&mut guard, super::team::Patience::Full)?;
+        let teammates = super::team::sync(&mut guard)?;
         let status = Status::of(guard.status()?.plans.into_iter().chain(teammates).collect());
         let text = render(&status);
         if text != shown {

@@ -1,0 +1,24 @@
+//! Connects the plan guard to coding clients, such as Claude Code.
+//!
+//! A client starts `nexus hook` before and after each tool call. [`read_payload`] turns what it sends into a
+//! [`ToolCall`], [`answer`] has the guard rule on that, and the client's file in `clients/` words the [`Reply`].
+//! [`install`] puts the hooks into a client's settings, and [`team`] shares a clone's plans with a team's server.
+
+mod check;
+mod clients;
+pub mod install;
+mod patch;
+mod paths;
+mod payload;
+mod reply;
+mod settings;
+mod shell;
+pub mod team;
+mod tool_call;
+
+pub use check::{Answer, answer, check_commit};
+pub use clients::Client;
+pub use payload::read_payload;
+pub use reply::Reply;
+pub use settings::SettingsFile;
+pub use tool_call::{Moment, ToolCall};
