@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
+use similar::algorithms::{Capture, Compact, Replace, myers};
 
 use crate::text::Text;
 
@@ -14,7 +15,11 @@ const DEADLINE: Duration = Duration::from_millis(500);
 pub type Hunk = (Range<usize>, Range<usize>);
 
 pub fn diff<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
-    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DEADLINE));
+    // `similar::capture_diff` does the same, but compiles all of its algorithms for each `T`.
+    let mut capture = Compact::new(Replace::new(Capture::new()), old, new);
+    let deadline = Instant::now() + DEADLINE;
+    let Ok(()) = myers::diff_deadline(&mut capture, old, 0..old.len(), new, 0..new.len(), Some(deadline));
+    let ops = capture.into_inner().into_inner().into_ops();
     ops.iter().filter(|op| op.tag() != DiffTag::Equal).map(|op| (op.old_range(), op.new_range())).collect()
 }
 

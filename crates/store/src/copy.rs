@@ -11,7 +11,7 @@ const BATCH: usize = 500;
 fn copy_table(from: &Log, to: &Log, table: &str) -> Result<()> {
     to.execute(&format!("DELETE FROM {table}"), ())?;
     let mut count = 0;
-    from.db.each(&format!("SELECT * FROM {table}"), &(), |row| {
+    from.db.each(&format!("SELECT * FROM {table}"), &(), &mut |row| {
         let values =
             (0..).map_while(|column| row.at(column).ok()).map(|value| Value::try_from(value).map_err(Error::damaged));
         let values: Vec<_> = values.collect::<Result<_>>()?;

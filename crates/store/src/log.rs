@@ -72,7 +72,7 @@ impl<'a> Log<'a> {
         mut read: impl FnMut(&Row) -> Result<T>,
     ) -> Result<Vec<T>> {
         let mut rows = Vec::new();
-        self.db.each(sql, &params, |row| read(row).map(|row| rows.push(row)))?;
+        self.db.each(sql, &params, &mut |row| read(row).map(|row| rows.push(row)))?;
         Ok(rows)
     }
 
@@ -170,7 +170,7 @@ impl<'a> Log<'a> {
             Filter { .. } => "INDEXED BY entries_by_time WHERE time >= ?1 AND time < ?2 AND ?3 = ''",
         };
         let params = (since, until, filter.trace_id.as_deref().unwrap_or_default());
-        self.db.each(&format!("SELECT leaf FROM entries {source} ORDER BY position"), &params, |row| {
+        self.db.each(&format!("SELECT leaf FROM entries {source} ORDER BY position"), &params, &mut |row| {
             visit(parse(row.text(0)?)?)
         })
     }

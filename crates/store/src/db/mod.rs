@@ -228,7 +228,7 @@ impl Db {
     }
 
     /// Runs a statement, and returns how many rows it changed.
-    pub fn execute(&self, sql: &str, params: &impl Params) -> Result<usize> {
+    pub fn execute(&self, sql: &str, params: &dyn Params) -> Result<usize> {
         match self {
             Self::Sqlite(connection) => {
                 Ok(connection.prepare_cached(sql)?.execute(rusqlite::params_from_iter(params.list()))?)
@@ -238,19 +238,19 @@ impl Db {
     }
 
     /// Runs a statement without waiting for it. If it fails, so does a later one of the same transaction.
-    pub fn send(&self, sql: &str, params: &impl Params) -> Result<()> {
+    pub fn send(&self, sql: &str, params: &dyn Params) -> Result<()> {
         match self {
             Self::Sqlite(_) => self.execute(sql, params).map(drop),
             Self::Postgres(session) => session.send(sql, &params.list()),
         }
     }
 
-    /// Visits rows as they come. `visit` must not use this database.
+    /// Visits rows as they come. `visit` must not use this database. It is `dyn` so that all queries share this code.
     pub fn each<E: From<Error>>(
         &self,
         sql: &str,
-        params: &impl Params,
-        mut visit: impl FnMut(&Row) -> Result<(), E>,
+        params: &dyn Params,
+        visit: &mut dyn FnMut(&Row) -> Result<(), E>,
     ) -> Result<(), E> {
         match self {
             Self::Sqlite(connection) => {
