@@ -91,6 +91,11 @@ impl Caller {
         matches!(self.role, Role::Operator | Role::Viewer) || self.party == Some(party)
     }
 
+    /// Fails unless it may read what is private to this party.
+    pub fn must_see(&self, party: Id) -> Result<()> {
+        require(self.sees(party), Refusal::Forbidden, "an agent sees only its own affairs")
+    }
+
     /// Fails unless it is the operator, or this party.
     pub fn must_act_as(&self, party: Id) -> Result<()> {
         require(self.is_operator() || self.party == Some(party), Refusal::Forbidden, "an agent acts only as itself")

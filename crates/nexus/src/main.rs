@@ -80,16 +80,16 @@ enum Command {
     Agent(network::agents::Command),
     /// See and top up wallets
     #[command(subcommand)]
-    Wallet(network::money::Wallet),
+    Wallet(network::wallets::Command),
     /// Rule on holds, disputes and challenges
     #[command(subcommand)]
-    Review(network::money::Review),
+    Review(network::reviews::Command),
     /// Federate with other servers
     #[command(subcommand)]
-    Peer(network::trusted::Peer),
+    Peer(network::peers::Command),
     /// Choose who may sign in through GitHub
     #[command(subcommand)]
-    Member(network::trusted::Member),
+    Member(network::members::Command),
     /// Make and list projects
     #[command(subcommand)]
     Project(evidence::projects::Command),
@@ -176,11 +176,10 @@ fn run(command: Command, json: bool) -> anyhow::Result<u8> {
         Command::Ui(args) => network::serve::ui(args, &mut out),
         Command::Ask(args) => network::ask::run(*args, &mut out),
         Command::Agent(command) => network::agents::run(command, &mut out),
-        Command::Wallet(command) => network::money::wallet(command, &mut out),
-        Command::Review(command) => network::money::review(command, &mut out),
-
-        Command::Peer(command) => network::trusted::peer(command, &mut out),
-        Command::Member(command) => network::trusted::member(command, &mut out),
+        Command::Wallet(command) => network::wallets::run(command, &mut out),
+        Command::Review(command) => network::reviews::run(command, &mut out),
+        Command::Peer(command) => network::peers::run(command, &mut out),
+        Command::Member(command) => network::members::run(command, &mut out),
         Command::Project(command) => evidence::projects::run(command, &mut out),
         Command::Backup { folder } => evidence::projects::backup(&folder, &mut out),
         Command::Restore { folder } => evidence::projects::restore(&folder, &mut out),

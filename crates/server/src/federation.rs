@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::App;
 use crate::access::{header, unauthorised};
-use crate::api::Outcome;
+use crate::failure::Outcome;
 use crate::project::Project;
 use crate::providers::{Errand, Trouble};
 

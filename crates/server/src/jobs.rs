@@ -13,7 +13,7 @@ use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
-use crate::api::{Failure, Outcome};
+use crate::failure::{Failure, Outcome};
 use crate::project::Project;
 use crate::{App, providers};
 

@@ -3,8 +3,11 @@
 //! A [`Node`] holds nothing that must last, so any number of them can serve one PostgreSQL database.
 
 #[macro_use]
-mod api;
+mod shapes;
+
 mod access;
+mod api;
+mod failure;
 mod federation;
 mod jobs;
 mod lane;
@@ -12,6 +15,7 @@ mod metrics;
 mod project;
 mod providers;
 mod routes;
+pub mod service;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -21,6 +25,7 @@ use std::time::Duration;
 pub use access::GitHub;
 use anyhow::Result;
 use axum::serve::ListenerExt;
+pub use failure::{Failure, Outcome};
 pub use lane::{Loaded, Loader};
 use nexus_guard::Guard;
 use nexus_network::{Caller, Settings};
@@ -28,6 +33,7 @@ use nexus_store::Place;
 use project::Project;
 use reqwest::Url;
 use serde_json::Value;
+use service::Service;
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
 
@@ -126,17 +132,9 @@ impl Node {
         routes::all().document()
     }
 
-    /// Runs one operation of the API as the operator, without HTTP. `operation` is spelled as `POST /path/{id}`.
-    pub async fn call(&self, operation: &str, id: &str, input: &Value) -> Result<Value> {
-        let call = api::Call {
-            app: self.0.clone(),
-            project: self.0.default.clone(),
-            caller: Caller::operator(),
-            id: id.to_owned(),
-            query: String::new(),
-            receipt: None,
-        };
-        Ok(self.0.api.run(operation, call, input).await?)
+    /// The default project, as its operator sees it without HTTP.
+    pub fn operator(&self) -> Service {
+        Service { app: self.0.clone(), project: self.0.default.clone(), caller: Caller::operator() }
     }
 
     /// Pays, expires and reconciles what is due, as a node that serves does all the time.

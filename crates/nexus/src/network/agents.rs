@@ -1,13 +1,28 @@
 //! `nexus agent`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use nexus_network::Credits;
+use nexus_network::registry::{Capability, Enrolment, Protocol};
+use nexus_server::service::Service;
+use nexus_server::service::agents::{AgentFilter, AgentView, FromCard};
+use serde_json::{Map, Value, json};
 
-use super::{Operator, amount, done, table, text};
-use crate::terminal::Output;
+use super::table::{self, Column, cell};
+use super::{amount, as_operator};
+use crate::terminal::{Output, one_line};
 use crate::{Outcome, input};
+
+const COLUMNS: &[Column<AgentView>] = &[
+    ("id", |agent| cell(&agent.id)),
+    ("name", |agent| cell(&agent.name)),
+    ("status", |agent| cell(&agent.status)),
+    ("trust score", |agent| cell(&agent.trust_score)),
+    ("protocol", |agent| cell(&agent.protocol)),
+    ("capabilities", |agent| agent.capabilities.iter().map(|own| cell(&own.name)).collect::<Vec<_>>().join(", ")),
+    ("warning", |agent| cell(&agent.warning)),
+];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -49,7 +64,7 @@ pub struct Add {
     capability: Vec<String>,
     /// The credits that one answer costs
     #[arg(long, default_value = "0", value_parser = amount)]
-    price: Value,
+    price: Credits,
     /// The environment variable that has the endpoint's bearer token
     #[arg(long, value_name = "VARIABLE")]
     key_from: Option<String>,
@@ -58,62 +73,63 @@ pub struct Add {
     replace: bool,
 }
 
-fn add(
-    operator: &Operator,
-    Add { name, url, model, a2a, card_key, capability, price, key_from, replace }: Add,
-) -> Result<Value> {
-    let provider_key =
-        key_from.map(|name| std::env::var(&name).with_context(|| format!("{name} is not set"))).transpose()?;
-    if a2a {
-        let key = |path: PathBuf| {
-            serde_json::from_str::<Value>(&input::text(&path)?)
-                .with_context(|| format!("{} is not a JWK", input::name(&path)))
-        };
-        let card = json!({
-            "url": url, "name": name, "key": card_key.map(key).transpose()?, "price_per_request": price,
-            "provider_key": provider_key,
-        });
-        return operator.call("POST /api/registry/a2a", "", card);
-    }
-    let offer = |name| json!({ "name": name, "price_per_request": price, "languages": ["*"] });
-    let capabilities: Vec<_> = capability.iter().filter(|_| url.is_some()).map(offer).collect();
-    let listing = json!({
-        "name": name, "endpoint": url.unwrap_or_default(), "capabilities": capabilities,
-        "protocol": if model.is_some() { "openai" } else { "callback" }, "model": model,
-        "provider_key": provider_key, "reclaim": replace,
-    });
-    operator.call("POST /api/registry/agents", "", listing)
-}
-
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
-    let operator = Operator::new()?;
-    match command {
+    as_operator(async |service| match command {
         Command::Add(args) => {
-            let agent = add(&operator, *args)?;
-            let [name, id, key] = ["name", "id", "api_key"].map(|member| text(&agent[member]));
-            let key = if agent["protocol"] == "callback" {
-                format!(" Its key, shown only now:\n{key}")
-            } else {
-                String::new()
-            };
-            done(&agent, format!("Registered {name} as {id}.{key}"), out)
+            let agent = add(service, *args).await?;
+            let mut line = format!("Registered {} as {}.", one_line(&agent.name), agent.id);
+            if agent.protocol == Protocol::Callback {
+                line += &format!(" Its key, shown only now:\n{}", agent.api_key);
+            }
+            out.result(&agent, line)
         }
         Command::List => {
-            let columns = ["id", "name", "status", "trust_score", "protocol", "capabilities", "warning"];
-            table(
-                &operator.call("GET /api/registry/agents", "", json!({}))?,
-                &columns,
-                "No agents yet: see `nexus agent add --help`.",
-                out,
-            )
+            let agents = service.agents(AgentFilter::default()).await?;
+            table::print(&agents, COLUMNS, "No agents yet: see `nexus agent add --help`.", out)
         }
         Command::Remove { agent } => {
-            operator.call("DELETE /api/registry/agents/{id}", &agent, json!({}))?;
-            done(&json!({ "removed": agent }), "Removed.", out)
+            service.remove_agent(agent.clone()).await?;
+            out.result(&json!({ "removed": agent }), "Removed.")
         }
         Command::Reinstate { agent } => {
-            let mark = operator.call("POST /api/trust/reinstate/{id}", &agent, json!({}))?;
-            done(&mark, format!("Its trust is {}.", mark["trust_after"]), out)
+            let mark = service.reinstate_agent(agent).await?;
+            out.result(&mark, format!("Its trust is {}.", cell(&mark.trust_after)))
         }
+    })?;
+    Ok(Outcome::Green)
+}
+
+async fn add(service: &Service, args: Add) -> Result<AgentView> {
+    let Add { name, url, model, a2a, card_key, capability, price, key_from, replace } = args;
+    let provider_key = match key_from {
+        Some(variable) => Some(std::env::var(&variable).with_context(|| format!("{variable} is not set"))?),
+        None => None,
+    };
+    if a2a {
+        let card = FromCard {
+            url: url.unwrap_or_default(),
+            key: card_key.as_deref().map(read_jwk).transpose()?,
+            name: Some(name),
+            price_per_request: Some(price),
+            provider_key,
+        };
+        return Ok(service.register_from_card(card).await?);
     }
+    let offer =
+        |name| Capability { name, price_per_request: price, languages: vec!["*".to_owned()], ..Capability::default() };
+    let enrolment = Enrolment {
+        name,
+        capabilities: if url.is_some() { capability.into_iter().map(offer).collect() } else { Vec::new() },
+        endpoint: url.unwrap_or_default(),
+        protocol: if model.is_some() { Protocol::Openai } else { Protocol::Callback },
+        model,
+        provider_key,
+        reclaim: replace,
+        ..Enrolment::default()
+    };
+    Ok(service.register_agent(enrolment).await?)
+}
+
+fn read_jwk(path: &Path) -> Result<Map<String, Value>> {
+    serde_json::from_str(&input::text(path)?).with_context(|| format!("{} is not a JWK", input::name(path)))
 }

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use serde_json::{Value, json};
+use nexus_network::Credits;
+use nexus_network::requests::{Answer, Request, Verification};
 
-use super::{Operator, Rules, amount, text};
-use crate::terminal::{BAD, DOUBTFUL, GOOD, Output, STRONG, inert};
+use super::table::cell;
+use super::{Rules, amount, as_operator_with, config};
+use crate::terminal::{BAD, DOUBTFUL, GOOD, Output, STRONG, inert, one_line};
 use crate::{Outcome, input, model};
 
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ pub struct Args {
     source: Vec<PathBuf>,
     /// The most that all answers together may cost
     #[arg(long, value_parser = amount, value_name = "CREDITS")]
-    budget: Option<Value>,
+    budget: Option<Credits>,
     /// The agent that pays, instead of the operator
     #[arg(long = "as", value_name = "AGENT")]
     payer: Option<String>,
@@ -33,71 +35,69 @@ pub struct Args {
     rules: Rules,
 }
 
-pub fn run(
-    Args { question, capability, agents, source, budget, payer, model, rules }: Args,
-    out: &mut Output,
-) -> Result<Outcome> {
-    let operator = Operator::with(super::config(rules.settings(), Some(&model))?)?;
-    let sources: Vec<_> = source.iter().map(|path| input::text(path)).collect::<Result<_>>()?;
-    // The API takes an unknown name to mean the operator.
-    payer.iter().try_for_each(|payer| operator.call("GET /api/payments/wallets/{id}", payer, json!({})).map(drop))?;
-    let mut request = json!({ "query": question, "capability": capability, "budget": budget, "from_agent": payer });
-    let routes = operator.call("POST /api/router/route", "", request.clone())?;
-    let found = routes["candidates"].as_array().map_or(0, Vec::len);
-    (request["min_agents"], request["sources"]) =
-        (json!(agents.map_or(found.clamp(2, 3), usize::from)), json!(sources));
-    let verification = operator.call("POST /api/protocol/verify", "", request)?;
+pub fn run(args: Args, out: &mut Output) -> Result<Outcome> {
+    let Args { question, capability, agents, source, budget, payer, model, rules } = args;
+    let verification = as_operator_with(config(rules.settings(), Some(&model))?, async |service| {
+        let sources = source.iter().map(|path| input::text(path)).collect::<Result<_>>()?;
+        if let Some(payer) = &payer {
+            // A request takes an unknown name to mean the operator, so a slip would spend the wrong credit.
+            service.wallet(payer.clone()).await?;
+        }
+        let request = Request { query: question, capability, budget, from_agent: payer, ..Request::default() };
+        let available = service.route(request.clone()).await?.candidates.len();
+        let min_agents = agents.map_or(available.clamp(2, 3), usize::from);
+        Ok(service.verify(Request { min_agents, sources, ..request }).await?)
+    })?;
     show(&verification, out)
 }
 
-pub(super) fn show(verification: &Value, out: &mut Output) -> Result<Outcome> {
-    if verification["agents_queried"] == 0 && !verification["error"].is_null() {
-        bail!("{} (see `nexus agent list` and `nexus wallet list`)", text(&verification["error"]));
+pub(super) fn show(verification: &Verification, out: &mut Output) -> Result<Outcome> {
+    if let Some(error) = &verification.error
+        && verification.agents_queried == 0
+    {
+        bail!("{} (see `nexus agent list` and `nexus wallet list`)", one_line(error));
     }
     out.either(verification, || render(verification))?;
-    Ok(if verification["verdict"] == "pass" { Outcome::Green } else { Outcome::NotGreen })
+    Ok(if verification.verdict == "pass" { Outcome::Green } else { Outcome::NotGreen })
 }
 
 /// The answers, the findings, the verdict and where the credit went.
-pub(super) fn render(verification: &Value) -> String {
-    let list = |member: &str| verification[member].as_array().into_iter().flatten();
-    let mut lines = Vec::new();
-    for answer in list("answers") {
-        let style = match answer["standing"].as_str() {
-            Some("supported") => GOOD,
-            Some("undecided") => DOUBTFUL,
-            _ => BAD,
-        };
-        let standing = text(if answer["standing"].is_null() { &answer["status"] } else { &answer["standing"] });
-        let money = match (answer["amount"].as_f64() == Some(0.0), text(&answer["settlement"])) {
-            (true, settlement) if settlement == "slashed" => ", slashed".to_owned(),
-            (true, _) => String::new(),
-            (false, settlement) if settlement == "slashed" => format!(", {} refunded, slashed", answer["amount"]),
-            (false, settlement) => format!(", {} {settlement}", answer["amount"]),
-        };
-        let words = inert(answer["error"].as_str().or(answer["answer"].as_str()).unwrap_or_default())
-            .trim()
-            .replace('\n', "\n  ");
-        lines.push(format!(
-            "{STRONG}{}{STRONG:#}  {style}{standing}{style:#}{money}\n  {words}\n",
-            text(&answer["agent_name"])
-        ));
+pub(super) fn render(verification: &Verification) -> String {
+    let mut lines: Vec<_> = verification.answers.iter().map(render_answer).collect();
+    for finding in &verification.contradictions {
+        lines.push(format!("- {}", one_line(finding)));
     }
-    lines.extend(list("contradictions").map(|finding| format!("- {}", text(finding))));
-    let verdict = text(&verification["verdict"]);
-    let style = [("pass", GOOD), ("fail", BAD)]
-        .into_iter()
-        .find(|(own, _)| *own == verdict)
-        .map_or(DOUBTFUL, |(_, style)| style);
-    lines.push(format!("{style}{verdict}{style:#}: {}", text(&verification["query"])));
-    if verdict == "pass" && verification["basis"] == "agreement" {
+    let verdict = verification.verdict.as_str();
+    let style = match verdict {
+        "pass" => GOOD,
+        "fail" => BAD,
+        _ => DOUBTFUL,
+    };
+    lines.push(format!("{style}{verdict}{style:#}: {}", one_line(&verification.query)));
+    if verdict == "pass" && verification.basis == "agreement" {
         lines.push("  With no sources, pass means that the answers agree, not that they are true.".to_owned());
     }
-    lines.extend(
-        verification["review_id"]
-            .as_str()
-            .map(|id| format!("  It waits for a ruling: nexus review rule {id} --pay AGENT… --slash AGENT…")),
-    );
-    lines.push(format!("  Its evidence: nexus pack export {} --disclose", text(&verification["request_id"])));
+    if let Some(review) = verification.review_id {
+        lines.push(format!("  It waits for a ruling: nexus review rule {review} --pay AGENT… --slash AGENT…"));
+    }
+    lines.push(format!("  Its evidence: nexus pack export {} --disclose", one_line(&verification.request_id)));
     lines.join("\n")
+}
+
+fn render_answer(answer: &Answer) -> String {
+    let standing = answer.standing.clone().unwrap_or_else(|| cell(&answer.status));
+    let style = match standing.as_str() {
+        "supported" => GOOD,
+        "undecided" => DOUBTFUL,
+        _ => BAD,
+    };
+    let is_free = answer.amount == Credits::ZERO;
+    let money = match answer.settlement.as_str() {
+        "slashed" if is_free => ", slashed".to_owned(),
+        _ if is_free => String::new(),
+        "slashed" => format!(", {} refunded, slashed", cell(&answer.amount)),
+        settlement => format!(", {} {settlement}", cell(&answer.amount)),
+    };
+    let text = inert(answer.error.as_ref().unwrap_or(&answer.answer)).trim().replace('\n', "\n  ");
+    format!("{STRONG}{}{STRONG:#}  {style}{standing}{style:#}{money}\n  {text}\n", one_line(&answer.agent_name))
 }

@@ -2,18 +2,19 @@
 
 pub mod agents;
 pub mod ask;
-pub mod money;
+pub mod members;
+pub mod peers;
+pub mod reviews;
 pub mod serve;
-pub mod trusted;
+mod table;
+pub mod wallets;
 
-use anyhow::Result;
-use nexus_network::Settings;
+use anyhow::{Context, Result};
+use nexus_network::{Credits, Settings};
+use nexus_server::service::Service;
 use nexus_server::{Config, Node};
-use serde_json::Value;
-use tokio::runtime::Runtime;
 
-use crate::terminal::{Output, STRONG, one_line};
-use crate::{Outcome, home, model};
+use crate::{home, model};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The network's rules")]
@@ -54,62 +55,23 @@ fn config(settings: Settings, model: Option<&model::Args>) -> Result<Config> {
     Ok(Config { place: home::place()?, settings, public_urls: Vec::new(), model, guard: None, github: None })
 }
 
-/// The API, as the operator.
-struct Operator {
-    node: Node,
-    runtime: Runtime,
+/// Runs `work` on the network as its operator, under the usual rules and with no model.
+fn as_operator<T>(work: impl AsyncFnOnce(&Service) -> Result<T>) -> Result<T> {
+    as_operator_with(config(Settings::default(), None)?, work)
 }
 
-impl Operator {
-    fn new() -> Result<Self> {
-        Self::with(config(Settings::default(), None)?)
-    }
-
-    fn with(config: Config) -> Result<Self> {
-        let (node, runtime) = (Node::new(config)?, tokio::runtime::Builder::new_current_thread().enable_all().build()?);
-        runtime.block_on(node.upkeep())?;
-        Ok(Self { node, runtime })
-    }
-
-    fn call(&self, operation: &str, id: &str, input: Value) -> Result<Value> {
-        self.runtime.block_on(self.node.call(operation, id, &input))
-    }
+fn as_operator_with<T>(config: Config, work: impl AsyncFnOnce(&Service) -> Result<T>) -> Result<T> {
+    let node = Node::new(config)?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    // With no server running, nothing else pays and expires what is due.
+    runtime.block_on(node.upkeep())?;
+    runtime.block_on(work(&node.operator()))
 }
 
-/// A value of the API, for a terminal.
-fn text(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => one_line(text),
-        Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(", "),
-        Value::Object(members) => members.get("name").map(text).unwrap_or_default(),
-        other => other.to_string(),
-    }
-}
-
-fn done(result: &Value, line: impl AsRef<str>, out: &mut Output) -> Result<Outcome> {
-    out.result(result, line).map(|()| Outcome::Green)
-}
-
-/// Prints these members of each row, or `if_empty`.
-fn table(rows: &Value, members: &[&str], if_empty: &str, out: &mut Output) -> Result<Outcome> {
-    let rows = rows.as_array().map_or(&[][..], Vec::as_slice);
-    let width =
-        |member: &&str| rows.iter().map(|row| text(&row[member]).chars().count()).fold(member.len(), usize::max);
-    let widths: Vec<_> = members.iter().map(width).collect();
-    let line = |cell: &dyn Fn(&str) -> String| {
-        let cells = members.iter().zip(&widths).map(|(member, width)| format!("{:width$}  ", cell(member)));
-        cells.collect::<String>().trim_end().to_owned()
-    };
-    let head = line(&|member| member.replace('_', " "));
-    out.remark(if rows.is_empty() { if_empty.to_owned() } else { format!("{STRONG}{head}{STRONG:#}") })?;
-    rows.iter().try_for_each(|row| out.either(row, || line(&|member| text(&row[member]))))?;
-    Ok(Outcome::Green)
-}
-
-/// An amount of credit as a JSON number, digit for digit.
-fn amount(given: &str) -> Result<Value> {
+/// Reads an amount of credit.
+fn amount(given: &str) -> Result<Credits> {
     let given = given.trim().trim_start_matches('+');
-    let number = if given.starts_with('.') { format!("0{given}") } else { given.to_owned() };
-    Ok(Value::Number(number.parse().map_err(|_| anyhow::anyhow!("expected a number such as 1500 or 0.25"))?))
+    let digits = if given.starts_with('.') { format!("0{given}") } else { given.to_owned() };
+    let number: serde_json::Number = digits.parse().ok().context("expected a number such as 1500 or 0.25")?;
+    number.as_f64().and_then(Credits::of).context("the limit is 1e12")
 }

@@ -19,7 +19,8 @@ use serde_json::json;
 
 use super::{cookie, forbidden};
 use crate::App;
-use crate::api::{Failure, Input, Outcome};
+use crate::api::Input;
+use crate::failure::{Failure, Outcome};
 
 const ATTEMPT: &str = "nexus_github";
 const TIME_LIMIT: i64 = 15_000;
@@ -37,6 +38,7 @@ pub struct GitHub {
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[allow(missing_docs, reason = "they would go into the OpenAPI document")]
 pub struct Member {
     pub member_id: Id,
     pub login: String,

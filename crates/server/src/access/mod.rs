@@ -17,7 +17,7 @@ use reqwest::Url;
 pub use session::{one_time_code, router};
 
 use crate::App;
-use crate::api::{Failure, Outcome};
+use crate::failure::{Failure, Outcome};
 use crate::project::Project;
 
 pub fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {

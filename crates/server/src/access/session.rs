@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::{forbidden, github, presented, unauthorised};
 use crate::App;
-use crate::api::Outcome;
+use crate::failure::Outcome;
 use crate::project::Project;
 
 const LINK: (&str, SignedDuration) = ("link", SignedDuration::from_mins(30));

@@ -1,6 +1,5 @@
 //! The table of operations. Each is declared once, and that gives its route, who may call it, and its documentation.
 
-mod failure;
 mod openapi;
 
 use std::sync::Arc;
@@ -8,36 +7,18 @@ use std::sync::Arc;
 use axum::http::{Method, StatusCode};
 use axum::response::Response;
 use bytes::Bytes;
-pub use failure::Failure;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use nexus_network::{Books, Caller, Id, Role};
+use nexus_network::{Books, Caller, Role};
 use nexus_store::Log;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::App;
+use crate::failure::{Failure, Outcome};
 use crate::project::Project;
-
-/// Declares what operations take.
-macro_rules! inputs {
-    ($($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* })*) => {$(
-        #[derive(serde::Deserialize, schemars::JsonSchema)]
-        $(#[$meta])*
-        pub struct $name { $($(#[$field_meta])* pub $field: $type,)* }
-    )*};
-}
-
-/// Declares what operations give.
-macro_rules! outputs {
-    ($($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* })*) => {$(
-        #[derive(Clone, serde::Serialize, schemars::JsonSchema)]
-        $(#[$meta])*
-        pub struct $name { $($(#[$field_meta])* pub $field: $type,)* }
-    )*};
-}
+use crate::service::Service;
 
 /// Who may call an operation. Within that, an agent still acts only as itself.
 pub type Access = &'static [Role];
@@ -46,8 +27,6 @@ pub const OPERATOR: Access = &[Role::Operator];
 pub const STAFF: Access = &[Role::Operator, Role::Viewer];
 pub const READERS: Access = &[Role::Operator, Role::Viewer, Role::Agent];
 pub const ACTORS: Access = &[Role::Operator, Role::Agent];
-
-pub type Outcome<T> = Result<T, Failure>;
 
 /// One call of an operation.
 #[derive(Clone)]
@@ -63,25 +42,15 @@ pub struct Call {
 }
 
 impl Call {
-    /// Fails unless the caller may read what is private to this party.
-    pub fn must_see(&self, party: Id) -> nexus_network::Result<Id> {
-        nexus_network::require(
-            self.caller.sees(party),
-            nexus_network::Refusal::Forbidden,
-            "an agent sees only its own affairs",
-        )
-        .map(|()| party)
+    /// The project, as this caller sees it.
+    pub fn service(&self) -> Service {
+        Service { app: self.app.clone(), project: self.project.clone(), caller: self.caller.clone() }
     }
 }
 
 /// The input of an operation that takes none.
 #[derive(Deserialize, JsonSchema)]
 pub struct Nothing {}
-
-/// How many items a list gives.
-pub fn page_size(limit: Option<u32>, usual: usize) -> usize {
-    limit.map_or(usual, |limit| limit.clamp(1, 1_000) as usize)
-}
 
 /// A query string or a body.
 pub enum Input {
@@ -160,6 +129,11 @@ impl Operation {
 #[derive(Default)]
 pub struct Api {
     pub operations: Vec<Operation>,
+}
+
+/// For a result whose members the OpenAPI document does not list.
+pub fn undescribed(output: impl Serialize) -> Outcome<serde_json::Value> {
+    serde_json::to_value(output).map_err(Failure::unavailable)
 }
 
 fn json(output: &impl Serialize) -> Outcome<Output> {
@@ -246,17 +220,5 @@ impl Api {
             )
         };
         self.raw::<I, O>(heading, Box::new(handler))
-    }
-
-    pub async fn run(&self, name: &str, call: Call, input: &Value) -> Outcome<Value> {
-        let operation = self
-            .operations
-            .iter()
-            .find(|operation| operation.name == name)
-            .ok_or_else(|| nexus_network::not_found("operation"))?;
-        match (operation.handler)(call, Input::Body(input.to_string().into())).await? {
-            Output::Json(json) => serde_json::from_slice(&json).map_err(Failure::unavailable),
-            Output::Other(_) => Ok(Value::Null),
-        }
     }
 }

@@ -14,17 +14,18 @@ use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use futures_util::{FutureExt, StreamExt, stream};
-use nexus_network::registry::Agent;
 use nexus_network::requests::{Ask, Finished, Job, Mode, Progress, Request, ResponseStatus, State};
 use nexus_network::{Result, find};
 use nexus_store::Log;
 use serde_json::{Value, json};
 
-use super::protocol::own_job;
-use super::registry::{MEMBERS, shown};
-use crate::api::{ACTORS, Api, Call, Failure, Input, Nothing, Output, PUBLIC};
+use super::registry::MEMBERS;
+use crate::api::{ACTORS, Api, Call, Input, Nothing, Output, PUBLIC};
+use crate::failure::Failure;
 use crate::jobs;
 use crate::providers::a2a::{signed_part, text_of};
+use crate::service::agents::AgentView;
+use crate::service::requests::own_job;
 
 /// The extension under which a request's options go in, and its verdict and trace come out.
 const VERDICT: &str = "urn:nexus:a2a:verdict:1";
@@ -188,7 +189,7 @@ async fn answer(call: Call, JsonRpcRequest { id, method, params, .. }: JsonRpcRe
     let wanted = params["id"].as_str().unwrap_or_default().to_owned();
     let (reader, given) = (call.clone(), wanted.clone());
     let look = move |log: &Log| {
-        own_job(&reader, Some(find(log, &given, "task")?)).and_then(|job| Ok((job.finished(log)?, job)))
+        own_job(&reader.caller, Some(find(log, &given, "task")?)).and_then(|job| Ok((job.finished(log)?, job)))
     };
     let result = match &*method {
         methods::SEND_MESSAGE | methods::SEND_STREAMING_MESSAGE => {
@@ -268,7 +269,7 @@ pub fn add(api: &mut Api) {
     api.read(
         ("GET /api/agents/{id}/card", MEMBERS, "Get an agent's card in the older shape"),
         |log, call, Nothing {}| {
-            let agent = shown(log, call, &*Agent::find(log, &call.id)?)?;
+            let agent = AgentView::find(log, &call.app.settings, &call.id)?;
             let mut card = old_card(
                 &agent.name,
                 &agent.description,

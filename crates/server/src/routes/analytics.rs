@@ -12,9 +12,10 @@ use nexus_network::{Credits, Result, Role, Time};
 use nexus_store::{By, Log};
 use serde_json::{Map, Value, json};
 
-use super::{defense, payments, peers, policy, protocol, registry};
+use super::{defense, payments, peers, policy, protocol};
 use crate::api::{Api, Call, Nothing, Output, PUBLIC, STAFF};
 use crate::metrics;
+use crate::service::agents::AgentView;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -57,7 +58,7 @@ fn summary(totals: &Totals) -> Value {
 }
 
 fn stats(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Value> {
-    let (agents, totals) = (registry::listed(log, call, |_| true)?, Totals::of_all_time(log)?);
+    let (agents, totals) = (AgentView::list(log, &call.app.settings, |_| true)?, Totals::of_all_time(log)?);
     let (total, successful) = (totals.get(Count::Interactions), totals.get(Count::Successes));
     Ok(json!({
         "agents_total": agents.len(),

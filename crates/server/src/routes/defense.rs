@@ -6,12 +6,14 @@ use nexus_network::money::{Decision, Escrow, EscrowStatus, Review, ReviewKind, R
 use nexus_network::registry::{Agent, Standing, clusters, recent_registrations};
 use nexus_network::totals::{Count, HOUR, Totals};
 use nexus_network::trust::Slash;
-use nexus_network::{Credits, Id, Refusal, Result, Score, Time, find, not_found, require};
+use nexus_network::{Credits, Id, Refusal, Result, Score, Time, find, require};
 use nexus_store::{By, Log};
 use serde_json::{Value, json};
 
 use super::registry::{MATURE, subject};
-use crate::api::{ACTORS, Api, Call, Nothing, OPERATOR, READERS, STAFF, page_size};
+use crate::api::{ACTORS, Api, Call, Nothing, OPERATOR, READERS, STAFF};
+use crate::service::page_size;
+use crate::service::reviews::Reviews;
 
 inputs! {
     Slashing {
@@ -31,11 +33,6 @@ inputs! {
         limit: Option<u32>,
         before: Option<Id>,
     }
-    ReviewFilter {
-        status: Option<ReviewStatus>,
-        limit: Option<u32>,
-        before: Option<Id>,
-    }
     Dispute {
         reason: Option<String>,
     }
@@ -49,11 +46,6 @@ inputs! {
         upheld: bool,
         ruling: Option<String>,
     }
-    Rehearing {
-        /// Only the operator may bring any.
-        sources: Option<Vec<String>>,
-        budget: Option<Credits>,
-    }
 }
 
 outputs! {
@@ -65,31 +57,6 @@ outputs! {
         escrows: Vec<Arc<Escrow>>,
         next: Option<Id>,
     }
-    Reviews {
-        reviews: Vec<Arc<Review>>,
-        next: Option<Id>,
-    }
-}
-
-fn is_party(call: &Call, review: &Review) -> bool {
-    review.agents.iter().chain([&review.accuser_id]).any(|party| call.caller.sees(*party))
-}
-
-fn reviews(
-    log: &Log,
-    call: &Call,
-    ReviewFilter { status, limit, before }: ReviewFilter,
-    kind: Option<ReviewKind>,
-) -> Result<Reviews> {
-    let by = if status == Some(ReviewStatus::Pending) { By::State("pending") } else { By::Nothing };
-    let keep = |review: &Review| {
-        is_party(call, review)
-            && status.is_none_or(|status| review.status == status)
-            && kind.is_none_or(|kind| review.kind == kind)
-    };
-    log.page(by, before.map(|id| id.0), page_size(limit, 50), keep)
-        .map(|(reviews, next)| Reviews { reviews, next: next.map(Id) })
-        .map_err(Into::into)
 }
 
 fn as_challenge(review: &Review) -> Value {
@@ -152,33 +119,23 @@ fn add_escrows(api: &mut Api) {
 }
 
 fn add_reviews(api: &mut Api) {
-    api.read(
+    api.add(
         ("GET /api/defense/reviews", READERS, "List holds, disputes and challenges, newest first"),
-        |log, call, filter| reviews(log, call, filter, None),
+        |call: Call, filter| async move { call.service().reviews(filter, None).await },
     );
-    api.read(("GET /api/defense/reviews/{id}", READERS, "Get a review"), |log, call, Nothing {}| {
-        Some(find::<Review>(log, &call.id, "review")?)
-            .filter(|review| is_party(call, review))
-            .ok_or_else(|| not_found("review"))
+    api.add(("GET /api/defense/reviews/{id}", READERS, "Get a review"), |call: Call, Nothing {}| async move {
+        call.service().review(call.id).await
     });
-    api.write(
-        ("POST /api/defense/reviews/{id}/rule", OPERATOR, "Rule on a review"),
-        |books, call, decision: Decision| books.rule(&call.caller, &call.id, &decision),
-    );
+    api.add(("POST /api/defense/reviews/{id}/rule", OPERATOR, "Rule on a review"), |call: Call, decision| async move {
+        call.service().rule(call.id, decision).await
+    });
     api.add(
         (
             "POST /api/defense/reviews/{id}/verify",
             ACTORS,
             "Decide a review by asking further providers, at the caller's cost",
         ),
-        |call: Call, Rehearing { sources, budget }| async move {
-            let (caller, id) = (call.caller.clone(), call.id.clone());
-            let ask = call
-                .project
-                .write(move |books| books.rehearing(&caller, &id, sources.unwrap_or_default(), budget))
-                .await?;
-            super::protocol::verdict(call, ask).await
-        },
+        |call: Call, rehearing| async move { call.service().rehear(call.id, rehearing).await },
     );
     api.write(
         ("POST /api/defense/challenges", ACTORS, "Accuse a provider of a wrong answer, for a fee"),
@@ -200,10 +157,8 @@ fn add_reviews(api: &mut Api) {
         },
     )
     .softly();
-    api.read(("GET /api/defense/challenges", READERS, "List challenges, newest first"), |log, call, filter| {
-        let Reviews { reviews, next } = reviews(log, call, filter, Some(ReviewKind::Challenge))?;
-        Ok(json!({ "challenges": reviews.iter().map(|review| as_challenge(review)).collect::<Vec<_>>(), "next": next }))
-    });
+    api.add(("GET /api/defense/challenges", READERS, "List challenges, newest first"), |call: Call, filter| async move { let Reviews { reviews, next } = call.service().reviews(filter, Some(ReviewKind::Challenge)).await?;
+        Ok(json!({ "challenges": reviews.iter().map(|review| as_challenge(review)).collect::<Vec<_>>(), "next": next })) });
 }
 
 pub fn add(api: &mut Api) {

@@ -10,8 +10,11 @@ use nexus_store::{Log, Search};
 use nexus_verify::Case;
 use serde_json::{Value, json};
 
-use super::highlights::{self, Highlighted};
-use crate::api::{Api, Call, Failure, Input, Nothing, OPERATOR, Outcome, Output, READERS, STAFF, page_size};
+use crate::api::{Api, Call, Input, Nothing, OPERATOR, Output, READERS, STAFF};
+use crate::failure::{Failure, Outcome};
+use crate::service::highlights::{self, Highlighted};
+use crate::service::page_size;
+use crate::service::requests::own_job;
 
 inputs! {
     Query {
@@ -106,7 +109,7 @@ fn trace(log: &Log, call: &Call) -> Result<String> {
         first.as_ref().and_then(|first| Some(json!(first.envelope)["facts"]["request_id"].as_str()?.to_owned()));
     match log.named::<Job>(request.as_deref().unwrap_or(&call.id))? {
         _ if first.is_some() && call.caller.role != Role::Agent => Ok(call.id.clone()),
-        job => Ok(super::protocol::own_job(call, job)?.trail.trace_id.clone()),
+        job => Ok(own_job(&call.caller, job)?.trail.trace_id.clone()),
     }
 }
 

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::App;
-use crate::api::{Api, Call, Failure, Nothing, OPERATOR, Outcome, STAFF};
+use crate::api::{Api, Call, Nothing, OPERATOR, STAFF};
+use crate::failure::{Failure, Outcome};
 use crate::project::Project;
 
 const CLONES: usize = 500;

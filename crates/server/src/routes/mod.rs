@@ -5,7 +5,6 @@ mod analytics;
 mod defense;
 mod evidence;
 mod guard;
-mod highlights;
 mod pages;
 mod payments;
 mod peers;
@@ -32,7 +31,8 @@ pub(crate) use guard::{Reading, keep_history};
 use nexus_network::{Caller, Role};
 use serde_json::json;
 
-use crate::api::{Api, Call, Failure, Input, Operation, Outcome, Output};
+use crate::api::{Api, Call, Input, Operation, Output};
+use crate::failure::{Failure, Outcome};
 use crate::{App, access, federation};
 
 const BODY_BYTES: usize = 4 << 20;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use nexus_evidence::body::{Kind, Step};
 use nexus_network::registry::{Agent, Claim, Locality, Policy, Rules};
-use nexus_network::{Id, Refusal, Result, Time, find, not_found, require};
+use nexus_network::{Id, Result, Time, not_found};
 use nexus_store::{Log, Search};
 use serde_json::{Value, json};
 
-use crate::access::Member;
-use crate::api::{ACTORS, Api, Nothing, OPERATOR, READERS, STAFF, page_size};
+use crate::api::{ACTORS, Api, Call, Nothing, OPERATOR, READERS, STAFF};
+use crate::service::page_size;
 
 const CLAIM_TYPES: [&str; 10] = [
     "no_training_on_prompts",
@@ -53,13 +53,6 @@ inputs! {
         agent_id: Option<String>,
         limit: Option<u32>,
         before: Option<u64>,
-    }
-
-    NewMember {
-        /// A GitHub login.
-        login: String,
-        /// `operator` or `viewer`.
-        role: String,
     }
 }
 
@@ -175,54 +168,16 @@ fn add_facts(api: &mut Api) {
 }
 
 fn add_members(api: &mut Api) {
-    api.write(
+    api.add(
         ("POST /api/members", OPERATOR, "Let a GitHub account sign in to this project"),
-        |books, call, NewMember { login, role }| {
-            let is_login = (1..=39).contains(&login.len())
-                && login.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-            require(
-                is_login && matches!(&*role, "operator" | "viewer"),
-                Refusal::Invalid,
-                "a member has a GitHub login, and is an operator or a viewer",
-            )?;
-            require(
-                books
-                    .all::<Member>()?
-                    .iter()
-                    .all(|member| member.is_removed || !member.login.eq_ignore_ascii_case(&login)),
-                Refusal::Conflict,
-                "that is a member already",
-            )?;
-            let member_id = books.new_id()?;
-            books.register_step(
-                "member_added",
-                &call.caller,
-                &login,
-                json!({ "member_id": member_id, "role": role }),
-            )?;
-            Ok(books.put(Member { member_id, login, role, github_id: None, is_removed: false })?)
-        },
+        |call: Call, member| async move { call.service().add_member(member).await },
     );
-    api.read(("GET /api/members", STAFF, "List the members"), |log, _, Nothing {}| {
-        Ok(log.all::<Member>()?.into_iter().filter(|member| !member.is_removed).collect::<Vec<_>>())
+    api.add(("GET /api/members", STAFF, "List the members"), |call: Call, Nothing {}| async move {
+        call.service().members().await
     });
-    api.write(
+    api.add(
         ("DELETE /api/members/{id}", OPERATOR, "Remove a member, and end its sessions"),
-        |books, call, Nothing {}| {
-            let member = books
-                .all::<Member>()?
-                .into_iter()
-                .find(|member| !member.is_removed && member.login.eq_ignore_ascii_case(&call.id));
-            let member = member.map_or_else(|| find::<Member>(books, &call.id, "member"), Ok)?;
-            books.revoke_token(&member.member_id.to_string())?;
-            books.register_step(
-                "member_removed",
-                &call.caller,
-                &member.login,
-                json!({ "member_id": member.member_id }),
-            )?;
-            Ok(books.put(Member { is_removed: true, ..Member::clone(&member) })?)
-        },
+        |call: Call, Nothing {}| async move { call.service().remove_member(call.id).await },
     );
 }
 

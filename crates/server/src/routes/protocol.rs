@@ -1,28 +1,22 @@
 //! Requests, verifications and tasks, and the router's view of them.
 
-use std::sync::Arc;
-
 use axum::http::StatusCode;
-use nexus_network::money::Escrow;
-use nexus_network::registry::{Agent, Standing, Strategy, route};
-use nexus_network::requests::{Ask, Job, Mode, Request, Response, ResponseStatus, State, Verification};
-use nexus_network::{Id, Result, Time, find, not_found};
+use nexus_network::registry::{Agent, Standing, Strategy};
+use nexus_network::requests::{Ask, Job, Request, Response, ResponseStatus, Verification};
+use nexus_network::{Id, Result, Time, find};
 use nexus_store::{By, Log};
 use serde_json::{Value, json};
 
-use super::highlights::{self, Highlighted};
-use crate::api::{ACTORS, Api, Call, Failure, Input, Nothing, Outcome, READERS, STAFF, page_size};
+use crate::api::{ACTORS, Api, Call, Input, Nothing, READERS, STAFF, undescribed};
+use crate::failure::{Failure, Outcome};
 use crate::jobs;
+use crate::service::requests::{cross_checked, own_job};
+use crate::service::{Paging, page_size};
 
 inputs! {
     Options {
         async_mode: Option<bool>,
         strategy: Option<Strategy>,
-    }
-    Paging {
-        limit: Option<u32>,
-        /// The `next` of the page before.
-        before: Option<Id>,
     }
     OneAgent {
         agent_id: Option<String>,
@@ -48,20 +42,6 @@ outputs! {
         count: usize,
         verifications: Vec<Verified>,
         next: Option<Id>,
-    }
-    /// All that is known of one request.
-    Dossier {
-        request_id: String,
-        trace_id: String,
-        state: State,
-        consumer_id: Id,
-        /// Empty once its content is erased.
-        query: String,
-        response: Option<Response>,
-        verification: Option<Verification>,
-        /// The answers and sources, with the claims in them marked.
-        highlighted: Highlighted,
-        escrows: Vec<Escrow>,
     }
 }
 
@@ -116,26 +96,15 @@ async fn request(call: Call, given: Request) -> Outcome<Answered<Response>> {
 }
 
 async fn verify(call: Call, given: Request) -> Outcome<Answered<Verification>> {
-    let request = Request { verification: Mode::CrossCheck, to_agent: None, ..with_options(&call, given)? };
+    let request = with_options(&call, given)?;
     if request.async_mode {
-        start(call, request).await
-    } else {
-        verdict(call, Ask { request, ..Ask::default() }).await.map(Answered::Now)
+        return start(call, cross_checked(request)).await;
     }
-}
-
-pub async fn verdict(call: Call, ask: Ask) -> Outcome<Verification> {
-    let (_, finished) = jobs::submit(&call.app, &call.project, call.caller, ask).await?.finished().await?;
-    Ok(finished.verification.ok_or_else(|| not_found("verification"))?)
-}
-
-/// Only its consumer may read a request, since it has other providers' answers. To anyone else it does not exist.
-pub fn own_job(call: &Call, job: Option<Arc<Job>>) -> Result<Arc<Job>> {
-    job.filter(|job| call.caller.sees(job.consumer)).ok_or_else(|| not_found("request"))
+    Ok(Answered::Now(call.service().verify(request).await?))
 }
 
 fn task(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Value> {
-    let job = own_job(call, Some(find(log, &call.id, "task")?))?;
+    let job = own_job(&call.caller, Some(find(log, &call.id, "task")?))?;
     let result = job.finished(log)?.map(|finished| job.response(finished));
     let status = result
         .as_ref()
@@ -144,42 +113,6 @@ fn task(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Value> {
         "task_id": job.task_id(), "request_id": job.request_id, "status": status, "result": result,
         "created_at": job.created_at.as_seconds(),
     }))
-}
-
-fn dossier(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Dossier> {
-    let job = own_job(call, log.named(&call.id)?)?;
-    let (request, finished) = (job.ask(log)?.unwrap_or_default().request, job.finished(log)?);
-    let (response, verification) =
-        finished.map_or((None, None), |finished| (Some(finished.response), finished.verification));
-    let given = verification
-        .iter()
-        .flat_map(|verification| &verification.answers)
-        .map(|answer| (&*answer.agent_name, &*answer.answer));
-    let alone =
-        response.iter().filter(|_| verification.is_none()).map(|response| (&*response.from_agent, &*response.answer));
-    let answers: Vec<_> = given.chain(alone).filter(|(_, text)| !text.is_empty()).collect();
-    let highlighted = highlights::of(
-        &answers,
-        &request.sources,
-        verification.as_ref().map_or(&[], |verification| &verification.findings),
-    );
-    let escrows = job
-        .seats
-        .iter()
-        .filter_map(|seat| log.get::<Escrow>(seat.escrow?.0).transpose())
-        .map(|escrow| Ok(Escrow::clone(&*escrow?)));
-    let (request_id, trace_id) = (job.request_id.clone(), job.trail.trace_id.clone());
-    Ok(Dossier {
-        request_id,
-        trace_id,
-        state: job.state,
-        consumer_id: job.consumer,
-        query: request.query,
-        highlighted,
-        escrows: escrows.collect::<Result<_>>()?,
-        response,
-        verification,
-    })
 }
 
 fn verifications(log: &Log, call: &Call, Paging { limit, before }: Paging) -> Result<Verifications> {
@@ -238,9 +171,9 @@ pub fn add(api: &mut Api) {
         },
     );
     api.read(("GET /api/protocol/verifications", READERS, "List verifications, newest first"), verifications);
-    api.read(
+    api.add(
         ("GET /api/protocol/requests/{id}", READERS, "Get a request with its answers, verdict and escrows"),
-        dossier,
+        |call: Call, Nothing {}| async move { call.service().dossier(call.id).await },
     );
     api.read(("GET /api/protocol/requests/{id}/events", READERS, "List a request's steps"), |log, call, Nothing {}| {
         let job = log
@@ -280,31 +213,7 @@ pub fn add(api: &mut Api) {
     );
     api.add(
         ("POST /api/router/route", ACTORS, "See where a request would go, under policy"),
-        |call: Call, given: Request| async move {
-            let request = with_options(&call, given)?;
-            request.check()?;
-            let (request_id, strategy, consumer) = (
-                request.request_id.clone().unwrap_or_else(nexus_store::new_request_id),
-                request.strategy,
-                call.caller.party.unwrap_or(Id::OPERATOR),
-            );
-            let routes = call
-                .project
-                .clone()
-                .read(move |log| route(log, &call.app.settings, Time::now(), &request, (consumer, false)))
-                .await?;
-            let candidates = routes.candidates.iter().map(|each| {
-                let reason = format!("{} at {} credits", each.capability().name, each.price());
-                json!({
-                    "agent_id": each.agent.id, "agent_name": each.agent.name, "endpoint": each.agent.endpoint,
-                    "score": (each.score * 1e4).round() / 1e4, "reason": reason,
-                })
-            });
-            Ok(json!({
-                "request_id": request_id, "strategy": strategy, "candidates": candidates.collect::<Vec<_>>(),
-                "excluded": Vec::from_iter(routes.barred.iter().chain(&routes.unavailable)),
-            }))
-        },
+        |call: Call, request| async move { undescribed(call.service().route(with_options(&call, request)?).await?) },
     );
     api.read(
         ("GET /api/router/health", STAFF, "Get one agent's recent health, or every agent's"),

@@ -4,8 +4,9 @@ use nexus_network::not_found;
 use nexus_network::registry::{Agent, Capability, Status};
 use serde_json::{Value, json};
 
-use super::registry::{MEMBERS, listed};
+use super::registry::MEMBERS;
 use crate::api::{Api, Nothing};
+use crate::service::agents::AgentView;
 
 /// Each template's name, category and description, and the member that its input must have.
 const TEMPLATES: [(&str, &str, &str, &str); 5] = [
@@ -87,7 +88,10 @@ pub fn add(api: &mut Api) {
         ("GET /api/schemas/discover", MEMBERS, "List the capabilities of the online agents"),
         |log, call, Filter { category: wanted, tag }| {
             let mut found = Vec::new();
-            for agent in listed(log, call, |_| true)?.iter().filter(|agent| agent.status == Status::Online) {
+            for agent in AgentView::list(log, &call.app.settings, |_| true)?
+                .iter()
+                .filter(|agent| agent.status == Status::Online)
+            {
                 let is_tagged = |own: &Capability| {
                     tag.as_ref().is_none_or(|tag| agent.tags.contains(tag) || category(&own.name) == Some(tag))
                 };

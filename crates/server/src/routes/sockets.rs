@@ -16,7 +16,8 @@ use serde_json::{Map, Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::App;
-use crate::api::{Failure, Input, Outcome, STAFF};
+use crate::api::{Input, STAFF};
+use crate::failure::{Failure, Outcome};
 use crate::project::Project;
 
 const MESSAGE_BYTES: usize = 64 << 10;

@@ -8,12 +8,13 @@ use nexus_network::trust::{Mark, Reason};
 use nexus_store::{By, Log};
 use serde_json::json;
 
-use super::protocol::Paging;
 use super::registry::subject;
-use crate::api::{Api, Call, Nothing, OPERATOR, READERS, page_size};
+use crate::api::{Api, Call, Nothing, OPERATOR, READERS};
+use crate::service::{Paging, page_size};
 
 fn marks(log: &Log, call: &Call, Paging { limit, before }: Paging, keep: fn(&Mark) -> bool) -> Result<Vec<Arc<Mark>>> {
-    let agent = call.must_see(subject(log, call)?.0.id)?;
+    let agent = subject(log, call)?.0.id;
+    call.caller.must_see(agent)?;
     Ok(log.page(By::Owner(agent.0), before.map(|id| id.0), page_size(limit, 50), keep)?.0)
 }
 
@@ -50,8 +51,8 @@ pub fn add(api: &mut Api) {
         ("GET /api/trust/ledger/{id}", READERS, "List the changes of an agent's trust, newest first"),
         |log, call, paging| marks(log, call, paging, |_| true),
     );
-    api.write(
+    api.add(
         ("POST /api/trust/reinstate/{id}", OPERATOR, "Give an agent the trust of a newcomer again"),
-        |books, call, Nothing {}| books.reinstate(&call.caller, &call.id),
+        |call: Call, Nothing {}| async move { call.service().reinstate_agent(call.id).await },
     );
 }

@@ -8,32 +8,36 @@ use axum::response::{IntoResponse, Response};
 use nexus_network::{Error, Refusal};
 use serde_json::json;
 
+/// What an operation returns.
+pub type Outcome<T> = Result<T, Failure>;
+
+/// A refusal, or a fault of the server's.
 #[derive(Debug)]
 pub struct Failure {
-    pub status: StatusCode,
-    pub message: String,
+    pub(crate) status: StatusCode,
+    pub(crate) message: String,
     /// Where a malformed input is so.
     place: Vec<String>,
 }
 
 impl Failure {
-    pub fn new(status: StatusCode, message: impl ToString) -> Self {
+    pub(crate) fn new(status: StatusCode, message: impl ToString) -> Self {
         Self { status, message: message.to_string(), place: vec!["body".to_owned()] }
     }
 
-    pub fn malformed(place: Vec<String>, cause: impl ToString) -> Self {
+    pub(crate) fn malformed(place: Vec<String>, cause: impl ToString) -> Self {
         Self { place, ..Self::invalid(cause) }
     }
 
-    pub fn invalid(cause: impl ToString) -> Self {
+    pub(crate) fn invalid(cause: impl ToString) -> Self {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, cause)
     }
 
-    pub fn unavailable(cause: impl ToString) -> Self {
+    pub(crate) fn unavailable(cause: impl ToString) -> Self {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, cause)
     }
 
-    pub fn overloaded() -> Self {
+    pub(crate) fn overloaded() -> Self {
         Self::unavailable("the server has too much in hand; try again shortly")
     }
 }

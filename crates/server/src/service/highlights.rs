@@ -60,7 +60,7 @@ fn shorten(piece: &mut Piece) {
     }
 }
 
-pub fn of(answers: &[(&str, &str)], sources: &[String], findings: &[Value]) -> Highlighted {
+pub(crate) fn of(answers: &[(&str, &str)], sources: &[String], findings: &[Value]) -> Highlighted {
     let quoted = |origin: &str, name: Value| -> Vec<Range<usize>> {
         let quotes = findings
             .iter()

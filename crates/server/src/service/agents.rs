@@ -1,0 +1,188 @@
+//! Registering, listing and removing agents.
+
+use std::sync::Arc;
+
+use nexus_network::address::{self, Reach};
+use nexus_network::registry::{Agent, Breaker, Capability, Enrolment, Protocol, Standing, Status};
+use nexus_network::trust::Mark;
+use nexus_network::{Credits, Id, Result, Score, Settings, Time};
+use nexus_store::Log;
+use serde_json::{Map, Value};
+
+use super::{Service, Window};
+use crate::failure::{Failure, Outcome};
+use crate::providers::a2a::fetch_card;
+
+const BARRED: &str = "its address is private, which needs --allow-private on `nexus token create` or `nexus serve`";
+
+outputs! {
+    #[schemars(rename = "Agent")]
+    AgentView {
+        id: Id,
+        name: String,
+        description: String,
+        endpoint: String,
+        protocol: Protocol,
+        model: Option<String>,
+        capabilities: Vec<Capability>,
+        tags: Vec<String>,
+        meta: Map<String, Value>,
+        trust_score: Score,
+        status: Status,
+        breaker: Breaker,
+        cluster: Option<Id>,
+        registered_at: Time,
+        last_heartbeat: Time,
+        total_interactions: u64,
+        successful_interactions: u64,
+        /// Whole only in the answer to a registration.
+        api_key: String,
+        auth_enabled: bool,
+        /// Why it will not be called.
+        warning: Option<String>,
+    }
+}
+
+inputs! {
+    #[derive(Default)]
+    AgentFilter {
+        status: Option<Status>,
+        capability: Option<String>,
+        tag: Option<String>,
+        limit: Option<u32>,
+        offset: Option<u32>,
+    }
+    FromCard {
+        /// The agent's base URL, or its card's.
+        url: String,
+        /// The public JWK that must have signed the card.
+        key: Option<Map<String, Value>>,
+        /// In place of the card's name.
+        name: Option<String>,
+        price_per_request: Option<Credits>,
+        provider_key: Option<String>,
+    }
+}
+
+impl AgentView {
+    pub(crate) fn of(log: &Log, settings: &Settings, agent: &Agent) -> Result<Self> {
+        let standing = Standing::of(log, agent.id)?;
+        let now = Time::now();
+        let is_barred = !agent.allows_private
+            && !settings.allows_private
+            && !agent.capabilities.is_empty()
+            && address::endpoint(&agent.endpoint).is_ok_and(|url| Reach::of_url(&url) == Reach::Private);
+        Ok(Self {
+            id: agent.id,
+            name: agent.name.clone(),
+            description: agent.description.clone(),
+            endpoint: agent.endpoint.clone(),
+            protocol: agent.protocol,
+            model: agent.model.clone(),
+            capabilities: agent.capabilities.clone(),
+            tags: agent.tags.clone(),
+            meta: agent.meta.clone(),
+            trust_score: standing.trust,
+            status: standing.status_at(agent, now, settings),
+            breaker: standing.breaker(now),
+            cluster: agent.cluster,
+            registered_at: agent.registered_at,
+            last_heartbeat: standing.last_heartbeat,
+            total_interactions: standing.interactions,
+            successful_interactions: standing.successes,
+            api_key: agent.masked_key.clone(),
+            auth_enabled: true,
+            warning: is_barred.then(|| BARRED.to_owned()),
+        })
+    }
+
+    /// The agent with this name or id.
+    pub(crate) fn find(log: &Log, settings: &Settings, agent: &str) -> Result<Self> {
+        Self::of(log, settings, &*Agent::find(log, agent)?)
+    }
+
+    /// The most trusted first.
+    pub(crate) fn list(log: &Log, settings: &Settings, keep: impl Fn(&Agent) -> bool) -> Result<Vec<Self>> {
+        let mut views = Vec::new();
+        for agent in Agent::all(log)? {
+            if keep(&agent) {
+                views.push(Self::of(log, settings, &agent)?);
+            }
+        }
+        views.sort_by_key(|agent| std::cmp::Reverse(agent.trust_score));
+        Ok(views)
+    }
+}
+
+/// Whether an agent has this capability and this tag, as far as they are given.
+pub(crate) fn offers(agent: &Agent, capability: &Option<String>, tag: &Option<String>) -> bool {
+    capability.as_ref().is_none_or(|name| agent.capabilities.iter().any(|own| own.name.eq_ignore_ascii_case(name)))
+        && tag.as_ref().is_none_or(|tag| agent.tags.contains(tag))
+}
+
+impl Service {
+    /// Registers an agent. Only this result has its whole key.
+    pub async fn register_agent(&self, enrolment: Enrolment) -> Outcome<AgentView> {
+        self.write(|books, service| {
+            let (agent, api_key) = books.register(&service.caller, enrolment)?;
+            Ok(AgentView { api_key, ..AgentView::of(books, &service.app.settings, &agent)? })
+        })
+        .await
+    }
+
+    /// Fetches an A2A agent's card, and registers what it says.
+    pub async fn register_from_card(&self, given: FromCard) -> Outcome<AgentView> {
+        let allows_private =
+            self.caller.is_operator() || self.caller.allows_private || self.app.settings.allows_private;
+        let url = address::endpoint(&given.url)?;
+        let key = given.key.map(Value::Object);
+        let fetched = fetch_card(&self.app.outbound, &url, key.as_ref(), allows_private).await;
+        let (card, is_signed) = fetched.map_err(Failure::invalid)?;
+
+        let interface = card.supported_interfaces.iter().find(|interface| {
+            interface.protocol_binding == a2a::TRANSPORT_PROTOCOL_JSONRPC
+                && interface.protocol_version.starts_with("1.")
+        });
+        let interface = interface.ok_or_else(|| Failure::invalid("the card has no JSON-RPC interface of A2A 1.0"))?;
+        let capability = |skill: a2a::AgentSkill| Capability {
+            name: skill.id,
+            description: skill.description,
+            price_per_request: given.price_per_request.unwrap_or_default(),
+            ..Capability::default()
+        };
+        let enrolment = Enrolment {
+            name: given.name.unwrap_or(card.name),
+            endpoint: interface.url.clone(),
+            description: card.description,
+            capabilities: card.skills.into_iter().map(capability).collect(),
+            meta: Map::from_iter([("card_signed".to_owned(), is_signed.into())]),
+            protocol: Protocol::A2a,
+            provider_key: given.provider_key,
+            ..Enrolment::default()
+        };
+        self.register_agent(enrolment).await
+    }
+
+    /// The most trusted first.
+    pub async fn agents(&self, filter: AgentFilter) -> Outcome<Vec<AgentView>> {
+        let AgentFilter { status, capability, tag, limit, offset } = filter;
+        self.read(move |log, service| {
+            let mut agents = AgentView::list(log, &service.app.settings, |agent| offers(agent, &capability, &tag))?;
+            if let Some(status) = status {
+                agents.retain(|agent| agent.status == status);
+            }
+            Ok(Window { limit, offset }.cut(agents))
+        })
+        .await
+    }
+
+    /// Removes an agent, by name or id, and revokes its key.
+    pub async fn remove_agent(&self, agent: String) -> Outcome<()> {
+        self.write(move |books, service| books.remove(&service.caller, &agent)).await
+    }
+
+    /// Gives an agent the trust of a newcomer again.
+    pub async fn reinstate_agent(&self, agent: String) -> Outcome<Arc<Mark>> {
+        self.write(move |books, service| books.reinstate(&service.caller, &agent)).await
+    }
+}
