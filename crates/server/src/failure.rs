@@ -2,11 +2,8 @@
 
 use std::fmt;
 
-use axum::Json;
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::StatusCode;
 use nexus_network::{Error, Refusal};
-use serde_json::json;
 
 /// What an operation returns.
 pub type Outcome<T> = Result<T, Failure>;
@@ -16,8 +13,8 @@ pub type Outcome<T> = Result<T, Failure>;
 pub struct Failure {
     pub(crate) status: StatusCode,
     pub(crate) message: String,
-    /// Where a malformed input is so.
-    place: Vec<String>,
+    /// The path to the part of the input that is malformed.
+    pub(crate) place: Vec<String>,
 }
 
 impl Failure {
@@ -71,26 +68,5 @@ impl From<Error> for Failure {
 impl From<nexus_store::Error> for Failure {
     fn from(cause: nexus_store::Error) -> Self {
         Error::from(cause).into()
-    }
-}
-
-impl IntoResponse for Failure {
-    fn into_response(self) -> Response {
-        let Self { status, message, place } = self;
-        match status {
-            StatusCode::UNPROCESSABLE_ENTITY => (
-                status,
-                Json(json!({ "detail": [{ "type": "value_error", "loc": place, "msg": message, "input": null }] })),
-            )
-                .into_response(),
-            StatusCode::UNAUTHORIZED => {
-                (status, [(header::WWW_AUTHENTICATE, "Bearer realm=\"nexus\"")], Json(json!({ "detail": message })))
-                    .into_response()
-            }
-            StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => {
-                (status, [(header::RETRY_AFTER, "1")], Json(json!({ "detail": message }))).into_response()
-            }
-            _ => (status, Json(json!({ "detail": message }))).into_response(),
-        }
     }
 }

@@ -7,6 +7,7 @@ mod shapes;
 
 mod access;
 mod api;
+mod compat;
 mod failure;
 mod federation;
 mod jobs;

@@ -10,7 +10,7 @@ mod standing;
 
 pub use agent::{Agent, Capability, Protocol};
 pub use enrolment::{Amendment, Enrolment, clusters, recent_registrations};
-pub use peers::{Listed, Listing, Peer};
+pub use peers::{Listed, Listing, Peer, WitnessRefusal};
 pub use policy::{Claim, Locality, Policy, Rules};
 pub use routing::{Candidate, Routes, Strategy, route};
 pub use standing::{Breaker, Standing, Status};

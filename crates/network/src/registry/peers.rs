@@ -16,6 +16,20 @@ use crate::{Books, Caller, Credits, Error, Id, Refusal, Result, Time, address, n
 const PEERS: usize = 100;
 const AGENTS_OF_A_PEER: usize = 500;
 
+/// Why a peer's checkpoint gets no cosignature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WitnessRefusal {
+    NotACheckpoint,
+    UnknownLog,
+    WrongKey,
+    /// The proof starts above the checkpoint's own size.
+    OldSizeTooLarge,
+    /// The proof must start at this size, which is the last that was witnessed.
+    OtherOldSize(u64),
+    /// The checkpoint does not extend the last one.
+    Inconsistent,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Peer {
     pub id: Id,
@@ -224,28 +238,27 @@ impl Books<'_, '_> {
         Ok(count)
     }
 
-    /// Cosigns a peer's checkpoint if it extends the last one, as C2SP `tlog-witness` says. The inner error is the HTTP
-    /// status and body to refuse it with.
+    /// Cosigns a peer's checkpoint if it extends the last one, as C2SP `tlog-witness` says. A refusal is the inner
+    /// error, since one for a fork is logged, and so must not undo the step.
     pub fn witness(
         &mut self,
         old_size: u64,
         proof: &[Digest],
         note: &str,
-    ) -> Result<Result<Cosignature, (u16, String)>> {
-        let refuse = |status, body: &str| Ok(Err((status, body.to_owned())));
-        let Ok(unsigned) = Checkpoint::read_unsigned(note) else { return refuse(400, "not a checkpoint") };
+    ) -> Result<Result<Cosignature, WitnessRefusal>> {
+        let Ok(unsigned) = Checkpoint::read_unsigned(note) else { return Ok(Err(WitnessRefusal::NotACheckpoint)) };
         let peer = match Peer::with_did(self, &unsigned.origin) {
-            Err(Error::Refused(..)) => return refuse(404, "this witness does not know that log"),
+            Err(Error::Refused(..)) => return Ok(Err(WitnessRefusal::UnknownLog)),
             peer => peer?,
         };
         let Ok(checkpoint) = Checkpoint::open(note, peer.keys.values().copied()) else {
-            return refuse(403, "the checkpoint is not signed by the log's key");
+            return Ok(Err(WitnessRefusal::WrongKey));
         };
         let (size, root) = peer.witnessed.unwrap_or((0, tree::Frontier::default().root()));
         if old_size > checkpoint.size {
-            return refuse(400, "the old size is above the checkpoint's");
+            return Ok(Err(WitnessRefusal::OldSizeTooLarge));
         } else if old_size != size {
-            return refuse(409, &format!("{size}\n"));
+            return Ok(Err(WitnessRefusal::OtherOldSize(size)));
         }
         let extends = match size {
             _ if size == checkpoint.size => proof.is_empty() && root == checkpoint.root,
@@ -263,7 +276,7 @@ impl Books<'_, '_> {
                     json!({ "peer_id": peer.id, "checkpoint": note, "witnessed_root": root }),
                 )?;
             }
-            return refuse(422, "the log does not extend the one that this witness has seen");
+            return Ok(Err(WitnessRefusal::Inconsistent));
         }
         self.put(Peer { witnessed: Some((checkpoint.size, checkpoint.root)), ..Peer::clone(&peer) })?;
         Ok(Ok(Cosignature::sign(&checkpoint, self.now().as_second().unsigned_abs(), self.signer())))

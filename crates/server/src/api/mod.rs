@@ -15,10 +15,10 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::App;
 use crate::failure::{Failure, Outcome};
 use crate::project::Project;
 use crate::service::Service;
+use crate::{App, compat};
 
 /// Who may call an operation. Within that, an agent still acts only as itself.
 pub type Access = &'static [Role];
@@ -26,6 +26,7 @@ pub const PUBLIC: Access = &[];
 pub const OPERATOR: Access = &[Role::Operator];
 pub const STAFF: Access = &[Role::Operator, Role::Viewer];
 pub const READERS: Access = &[Role::Operator, Role::Viewer, Role::Agent];
+pub const MEMBERS: Access = &[Role::Operator, Role::Viewer, Role::Enrol, Role::Agent];
 pub const ACTORS: Access = &[Role::Operator, Role::Agent];
 
 /// One call of an operation.
@@ -61,18 +62,8 @@ pub enum Input {
 impl Input {
     pub fn parse<I: DeserializeOwned>(&self) -> Outcome<I> {
         match self {
-            Self::Query(query) => {
-                // Python's clients spell a flag as `True` or `1`.
-                let spelled = |pair: &str| match pair.split_once('=') {
-                    Some((flag @ ("async_mode" | "enabled_only" | "disclose"), "True" | "1")) => format!("{flag}=true"),
-                    Some((flag @ ("async_mode" | "enabled_only" | "disclose"), "False" | "0")) => {
-                        format!("{flag}=false")
-                    }
-                    _ => pair.to_owned(),
-                };
-                serde_urlencoded::from_str(&query.split('&').map(spelled).collect::<Vec<_>>().join("&"))
-                    .map_err(|cause| Failure::malformed(vec!["query".to_owned()], cause))
-            }
+            Self::Query(query) => serde_urlencoded::from_str(&compat::query::with_plain_flags(query))
+                .map_err(|cause| Failure::malformed(vec!["query".to_owned()], cause)),
             Self::Body(body) => {
                 let body = body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body).trim_ascii();
                 if body.starts_with(b"[") {
@@ -105,8 +96,6 @@ pub struct Operation {
     pub access: Access,
     summary: &'static str,
     pub status: StatusCode,
-    /// It reports a refusal as 200 with `{error}`, as its old clients expect.
-    pub is_soft: bool,
     shapes: (Describe, Describe),
     pub handler: Handler,
 }
@@ -119,10 +108,6 @@ impl Operation {
 
     pub fn answering(&mut self, status: StatusCode) {
         self.status = status;
-    }
-
-    pub fn softly(&mut self) {
-        self.is_soft = true;
     }
 }
 
@@ -151,15 +136,7 @@ impl Api {
         handler: Handler,
     ) -> &mut Operation {
         let shapes = (SchemaGenerator::subschema_for::<I> as Describe, SchemaGenerator::subschema_for::<O> as Describe);
-        self.operations.push_mut(Operation {
-            name,
-            access,
-            summary,
-            status: StatusCode::OK,
-            is_soft: false,
-            shapes,
-            handler,
-        })
+        self.operations.push_mut(Operation { name, access, summary, status: StatusCode::OK, shapes, handler })
     }
 
     pub fn add<I, O, F>(&mut self, heading: Heading, work: fn(Call, I) -> F) -> &mut Operation

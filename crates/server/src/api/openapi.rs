@@ -5,6 +5,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use super::Api;
+use crate::compat;
 
 impl Api {
     pub fn document(&self) -> Value {
@@ -32,11 +33,7 @@ impl Api {
                 })
             }));
 
-            let mut output = operation.shapes.1(&mut outputs).to_value();
-            if operation.is_soft {
-                let error = json!({ "error": { "type": "string" } });
-                output = json!({ "anyOf": [output, { "type": "object", "properties": error, "required": ["error"] }] });
-            }
+            let output = compat::errors::success_schema(operation.name, operation.shapes.1(&mut outputs).to_value());
             let mut success = json!({ "description": "The result" });
             if operation.status != StatusCode::NO_CONTENT {
                 success["content"] = content(output);

@@ -19,17 +19,15 @@ use nexus_network::{Result, find};
 use nexus_store::Log;
 use serde_json::{Value, json};
 
-use super::registry::MEMBERS;
 use crate::api::{ACTORS, Api, Call, Input, Nothing, Output, PUBLIC};
 use crate::failure::Failure;
 use crate::jobs;
 use crate::providers::a2a::{signed_part, text_of};
-use crate::service::agents::AgentView;
 use crate::service::requests::own_job;
 
 /// The extension under which a request's options go in, and its verdict and trace come out.
 const VERDICT: &str = "urn:nexus:a2a:verdict:1";
-const SKILLS: [(&str, &str); 2] = [
+pub const SKILLS: [(&str, &str); 2] = [
     (
         "verify",
         "Asks several providers, checks their answers claim by claim, and returns the best-supported one with the verdict",
@@ -237,14 +235,6 @@ async fn answer(call: Call, JsonRpcRequest { id, method, params, .. }: JsonRpcRe
     Ok(([("a2a-extensions", VERDICT)], Json(JsonRpcResponse::success(id, result))).into_response())
 }
 
-fn old_card(name: &str, description: &str, url: &str, capabilities: Vec<&str>) -> Value {
-    let capabilities: Vec<_> = capabilities.iter().map(|name| json!({ "name": name })).collect();
-    json!({
-        "name": name, "description": description, "url": url, "version": env!("CARGO_PKG_VERSION"),
-        "capabilities": capabilities, "protocol": "a2a/1.0", "authentication": { "type": "bearer" },
-    })
-}
-
 pub fn add(api: &mut Api) {
     api.add(
         ("GET /.well-known/agent-card.json", PUBLIC, "Get this server's signed A2A card"),
@@ -258,26 +248,6 @@ pub fn add(api: &mut Api) {
             Ok(json!({
                 "keys": [{ "kty": "OKP", "crv": "Ed25519", "alg": "EdDSA", "use": "sig", "kid": signer.kid, "x": x }],
             }))
-        },
-    );
-    api.add(
-        ("GET /.well-known/agent.json", PUBLIC, "Get this server's card in the older shape"),
-        |call: Call, Nothing {}| async move {
-            Ok(old_card("Nexus", SKILLS[0].1, &call.app.base_url(), SKILLS.iter().map(|(id, _)| *id).collect()))
-        },
-    );
-    api.read(
-        ("GET /api/agents/{id}/card", MEMBERS, "Get an agent's card in the older shape"),
-        |log, call, Nothing {}| {
-            let agent = AgentView::find(log, &call.app.settings, &call.id)?;
-            let mut card = old_card(
-                &agent.name,
-                &agent.description,
-                &agent.endpoint,
-                agent.capabilities.iter().map(|own| &*own.name).collect(),
-            );
-            card["nexus"] = json!({ "agent_id": agent.id, "trust_score": agent.trust_score, "status": agent.status });
-            Ok(card)
         },
     );
     let rpc = |call: Call, input: Input| {

@@ -1,7 +1,6 @@
 //! The routes, and what every request passes through on its way to one.
 
 mod a2a;
-mod analytics;
 mod defense;
 mod evidence;
 mod guard;
@@ -11,50 +10,49 @@ mod peers;
 mod policy;
 mod protocol;
 mod registry;
-mod schemas;
 mod sockets;
+mod status;
 mod trust;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(crate) use self::a2a::SKILLS;
+use axum::Router;
 use axum::extract::{FromRequestParts, RawPathParams, Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, get, on, post};
-use axum::{Json, Router};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use bytes::Bytes;
 pub(crate) use guard::{Reading, keep_history};
 use nexus_network::{Caller, Role};
-use serde_json::json;
 
-use crate::api::{Api, Call, Input, Operation, Output};
+use crate::api::{Access, Api, Call, Input, Operation, Output, PUBLIC};
 use crate::failure::{Failure, Outcome};
-use crate::{App, access, federation};
+use crate::project::Project;
+use crate::{App, access, compat, federation};
 
 const BODY_BYTES: usize = 4 << 20;
 const BODY_TIME: Duration = Duration::from_secs(30);
 
 pub fn all() -> Api {
     let mut api = Api::default();
-    let parts = [
-        registry::add,
-        protocol::add,
-        trust::add,
-        defense::add,
-        payments::add,
-        policy::add,
-        schemas::add,
-        analytics::add,
-        evidence::add,
-        guard::add,
-        peers::add,
-        a2a::add,
-    ];
-    parts.iter().for_each(|add| add(&mut api));
+    registry::add(&mut api);
+    protocol::add(&mut api);
+    trust::add(&mut api);
+    defense::add(&mut api);
+    payments::add(&mut api);
+    policy::add(&mut api);
+    status::add(&mut api);
+    evidence::add(&mut api);
+    guard::add(&mut api);
+    peers::add(&mut api);
+    a2a::add(&mut api);
+    compat::add(&mut api);
     api
 }
 
@@ -96,12 +94,11 @@ async fn body(body: axum::body::Body, limit: usize) -> Outcome<Bytes> {
 async fn handle(app: &Arc<App>, operation: &Operation, request: Request) -> Response {
     let started = Instant::now();
     let response = match run(app, operation, request).await {
-        Err(Failure { status: StatusCode::NOT_FOUND | StatusCode::CONFLICT, message, .. }) if operation.is_soft => {
-            Json(json!({ "error": message })).into_response()
-        }
-        response => response.into_response(),
+        Ok(response) => response,
+        Err(failure) => compat::errors::response(operation.name, failure),
     };
-    let (status, time) = (response.status().as_u16(), started.elapsed());
+    let status = response.status().as_u16();
+    let time = started.elapsed();
     app.metrics.observe(operation.name, status, time);
     tracing::debug!(operation = operation.name, status, milliseconds = time.as_secs_f64() * 1e3, "answered");
     response
@@ -109,65 +106,60 @@ async fn handle(app: &Arc<App>, operation: &Operation, request: Request) -> Resp
 
 async fn run(app: &Arc<App>, operation: &Operation, request: Request) -> Outcome<Response> {
     let (mut parts, unread) = request.into_parts();
-    let statement = access::header(&parts.headers, federation::STATEMENT).filter(|_| operation.access == [Role::Peer]);
+    let statement = access::header(&parts.headers, federation::STATEMENT);
     // A body is only read for a caller that may send it, except that a peer's signature is over its body.
-    let (project, caller, receipt, bytes) = if statement.is_some() {
+    let (project, caller, receipt, bytes) = if statement.is_some() && operation.access == [Role::Peer] {
         let bytes = body(unread, BODY_BYTES).await?;
         let (project, caller, receipt) = app.identify_peer(statement, parts.uri.path(), &bytes).await?;
         (project, caller, Some(receipt), bytes)
     } else {
-        let known = async { app.identify(&app.credential(&parts)?).await }.await;
-        let (project, caller) = match known {
-            Ok((_, caller)) if !operation.access.is_empty() && !operation.access.contains(&caller.role) => {
-                return Err(Failure::new(
-                    StatusCode::FORBIDDEN,
-                    format!(
-                        "this needs the role {}",
-                        operation
-                            .access
-                            .iter()
-                            .map(|role| format!("{role:?}").to_lowercase())
-                            .collect::<Vec<_>>()
-                            .join(" or ")
-                    ),
-                ));
-            }
-            Err(_) if operation.access.is_empty() => (
-                app.default.clone(),
-                Caller { role: Role::Enrol, token: String::new(), party: None, allows_private: false },
-            ),
-            known => known?,
-        };
+        let (project, caller) = authorise(app, operation.access, &parts).await?;
         (project, caller, None, body(unread, BODY_BYTES).await?)
     };
     let params =
         RawPathParams::from_request_parts(&mut parts, &()).await.map_err(|_| nexus_network::not_found("thing"))?;
-    let (id, query) =
-        (params.iter().next().map_or("", |(_, id)| id).to_owned(), parts.uri.query().unwrap_or_default().to_owned());
-    let input = if [Method::GET, Method::HEAD, Method::DELETE].contains(&parts.method) {
-        Input::Query(query.clone())
-    } else {
-        Input::Body(bytes)
+    let id = params.iter().next().map_or("", |(_, id)| id).to_owned();
+    let query = parts.uri.query().unwrap_or_default().to_owned();
+    let input = match parts.method {
+        Method::GET | Method::HEAD | Method::DELETE => Input::Query(query.clone()),
+        _ => Input::Body(bytes),
     };
-    let answering = receipt
-        .as_ref()
-        .map(|receipt| (project.clone(), caller.token.clone(), nexus_evidence::Digest::of(receipt).to_string()));
-    match (operation.handler)(Call { app: app.clone(), project, caller, id, query, receipt }, input).await? {
+
+    let call = Call { app: app.clone(), project, caller, id, query, receipt };
+    match (operation.handler)(call.clone(), input).await? {
         Output::Other(response) => Ok(response),
         Output::Json(_) if operation.status == StatusCode::NO_CONTENT => Ok(operation.status.into_response()),
         Output::Json(json) => {
-            let statement = answering
-                .map(|(project, peer, request)| federation::state(&project, &peer, &request, &json))
-                .transpose()
-                .map_err(Failure::unavailable)?;
-            let statement = statement.map(|statement| [(federation::STATEMENT, BASE64_STANDARD.encode(statement))]);
-            Ok((
-                operation.status,
-                [(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))],
-                statement,
-                json,
-            )
-                .into_response())
+            let content_type = [(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))];
+            let signature = sign_for_peer(&call, &json)?.map(|statement| [(federation::STATEMENT, statement)]);
+            Ok((operation.status, content_type, signature, json).into_response())
         }
     }
+}
+
+/// Finds who calls, and refuses a role that has no access.
+async fn authorise(app: &App, access: Access, parts: &Parts) -> Outcome<(Arc<Project>, Caller)> {
+    let identified = match app.credential(parts) {
+        Ok(secret) => app.identify(&secret).await,
+        Err(failure) => Err(failure),
+    };
+    if access == PUBLIC {
+        let stranger = Caller { role: Role::Enrol, token: String::new(), party: None, allows_private: false };
+        return Ok(identified.unwrap_or_else(|_| (app.default.clone(), stranger)));
+    }
+    let (project, caller) = identified?;
+    if !access.contains(&caller.role) {
+        let roles: Vec<_> = access.iter().map(|role| format!("{role:?}").to_lowercase()).collect();
+        return Err(Failure::new(StatusCode::FORBIDDEN, format!("this needs the role {}", roles.join(" or "))));
+    }
+    Ok((project, caller))
+}
+
+/// A peer gets a signed statement that ties the result to its request. Other callers get none.
+fn sign_for_peer(call: &Call, result: &[u8]) -> Outcome<Option<String>> {
+    let Some(receipt) = &call.receipt else { return Ok(None) };
+    let request = nexus_evidence::Digest::of(receipt).to_string();
+    let statement =
+        federation::state(&call.project, &call.caller.token, &request, result).map_err(Failure::unavailable)?;
+    Ok(Some(BASE64_STANDARD.encode(statement)))
 }

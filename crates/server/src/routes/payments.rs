@@ -1,25 +1,10 @@
 //! Wallets and transfers.
 
-use nexus_network::money::Wallet;
-use nexus_network::totals::{Count, Totals};
-use nexus_network::{Credits, Error, Id, Refusal, Result};
-use nexus_store::Log;
-use serde_json::{Value, json};
+use nexus_network::{Credits, Error, Refusal};
+use serde_json::json;
 
-use crate::api::{Api, Call, Nothing, OPERATOR, READERS, STAFF, undescribed};
+use crate::api::{Api, Call, Nothing, OPERATOR, READERS, undescribed};
 use crate::service::wallets::find_wallet;
-
-pub fn stats(log: &Log) -> Result<Value> {
-    let (totals, own) = (Totals::of_all_time(log)?, |id| Wallet::of(log, id).map(|wallet| wallet.balance));
-    let wallets: Vec<_> = log.all::<Wallet>()?.into_iter().filter(|wallet| !wallet.is_the_systems()).collect();
-    Ok(json!({
-        "wallets": wallets.len(),
-        "total_credits_in_circulation": wallets.iter().map(|wallet| wallet.balance).sum::<Credits>(),
-        "total_transactions": totals.get(Count::Transfers), "total_volume": Credits(totals.get(Count::Volume)),
-        "in_escrow": own(Id::ESCROW)?, "in_treasury": own(Id::TREASURY)?,
-        "topped_up": Credits::ZERO - own(Id::MINT)?,
-    }))
-}
 
 pub fn add(api: &mut Api) {
     api.add(
@@ -47,5 +32,4 @@ pub fn add(api: &mut Api) {
         ("GET /api/payments/transactions/{id}", READERS, "List a wallet's transfers, newest first"),
         |call: Call, paging| async move { call.service().transfers(call.id, paging).await },
     );
-    api.read(("GET /api/payments/stats", STAFF, "See where all credit is"), |log, _, Nothing {}| stats(log));
 }

@@ -10,14 +10,13 @@ use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use nexus_evidence::{Digest, Trust};
-use nexus_network::registry::{Agent, Listed, Listing, Peer, Protocol, Status};
-use nexus_network::{Credits, Result, Role, requests};
-use nexus_store::Log;
-use serde_json::{Value, json};
+use nexus_network::registry::{Listed, Listing, Peer, Protocol, Status, WitnessRefusal};
+use nexus_network::{Credits, Role, requests};
+use serde_json::json;
 
-use crate::api::{Api, Call, Nothing, OPERATOR, READERS, STAFF, undescribed};
+use crate::api::{Api, Call, Nothing, OPERATOR, STAFF, undescribed};
 use crate::failure::{Failure, Outcome};
-use crate::service::agents::{AgentView, offers};
+use crate::service::agents::AgentView;
 use crate::service::peers::{NewPeer, PeerView};
 use crate::{App, access, federation};
 
@@ -29,10 +28,6 @@ inputs! {
         keys: Option<BTreeMap<String, String>>,
         /// The most that either side may owe the other. With none, only free agents are used.
         credit_limit: Option<Credits>,
-    }
-    Filter {
-        capability: Option<String>,
-        tag: Option<String>,
     }
 }
 
@@ -48,14 +43,6 @@ impl PeerForm {
         let keys = Trust::parse(&keys).map_err(|cause| Failure::invalid(cause.0))?;
         Ok(NewPeer { name: self.name, endpoint: self.endpoint, keys, credit_limit: self.credit_limit })
     }
-}
-
-pub fn stats(log: &Log) -> Result<Value> {
-    let peers = PeerView::list(log)?;
-    Ok(json!({
-        "peers": peers.len(), "remote_agents": peers.iter().map(|peer| peer.agent_count).sum::<usize>(),
-        "peers_online": peers.iter().filter(|peer| peer.status == "online").count(),
-    }))
 }
 
 /// C2SP `tlog-witness`. The checkpoint's signature is the credential.
@@ -81,9 +68,24 @@ pub(crate) async fn add_checkpoint(State(app): State<Arc<App>>, request: Request
     };
     Ok(match project.write(move |books| books.witness(old, &proof, &note)).await? {
         Ok(cosignature) => cosignature.line.into_response(),
-        Err((409, size)) => (StatusCode::CONFLICT, [(CONTENT_TYPE, "text/x.tlog.size")], size).into_response(),
-        Err((status, why)) => (StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST), why).into_response(),
+        Err(refusal) => refuse_to_witness(refusal),
     })
+}
+
+fn refuse_to_witness(refusal: WitnessRefusal) -> Response {
+    let (status, message) = match refusal {
+        WitnessRefusal::OtherOldSize(size) => {
+            return (StatusCode::CONFLICT, [(CONTENT_TYPE, "text/x.tlog.size")], format!("{size}\n")).into_response();
+        }
+        WitnessRefusal::NotACheckpoint => (StatusCode::BAD_REQUEST, "not a checkpoint"),
+        WitnessRefusal::UnknownLog => (StatusCode::NOT_FOUND, "this witness does not know that log"),
+        WitnessRefusal::WrongKey => (StatusCode::FORBIDDEN, "the checkpoint is not signed by the log's key"),
+        WitnessRefusal::OldSizeTooLarge => (StatusCode::BAD_REQUEST, "the old size is above the checkpoint's"),
+        WitnessRefusal::Inconsistent => {
+            (StatusCode::UNPROCESSABLE_ENTITY, "the log does not extend the one that this witness has seen")
+        }
+    };
+    (status, message).into_response()
 }
 
 pub fn add(api: &mut Api) {
@@ -101,25 +103,10 @@ pub fn add(api: &mut Api) {
     api.add(
         ("POST /api/federation/sync/{id}", OPERATOR, "Copy a peer's agents, and have it witness this log"),
         |call: Call, Nothing {}| async move { undescribed(call.service().sync_peer(call.id).await?) },
-    )
-    .softly();
+    );
     api.add(("POST /api/federation/sync", OPERATOR, "Do that with every peer"), |call: Call, Nothing {}| async move {
         Ok(json!({ "results": call.service().sync_peers().await? }))
     });
-    api.read(("GET /api/federation/agents", READERS, "List peers' agents"), |log, call, Filter { capability, tag }| {
-        let remote = AgentView::list(log, &call.app.settings, |agent| {
-            agent.protocol == Protocol::Peer && offers(agent, &capability, &tag)
-        })?
-        .into_iter()
-        .map(|agent| {
-            let (peer, mut line) = (Peer::find(log, &Agent::find(log, &agent.id.to_string())?.owner)?, json!(agent));
-            (line["peer_id"], line["peer_name"], line["peer_endpoint"], line["synced_at"]) =
-                (json!(peer.id), json!(peer.name), json!(peer.endpoint), json!(peer.last_sync_at));
-            Ok(line)
-        });
-        Ok(json!({ "remote_agents": remote.collect::<Result<Vec<_>>>()? }))
-    });
-    api.read(("GET /api/federation/stats", STAFF, "Count peers and their agents"), |log, _, Nothing {}| stats(log));
     api.read(
         ("POST /api/federation/listing", &[Role::Peer], "For a peer: list this project's own online agents"),
         |log, call, Nothing {}| {

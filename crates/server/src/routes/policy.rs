@@ -2,14 +2,11 @@
 
 use std::sync::Arc;
 
-use nexus_evidence::body::{Kind, Step};
 use nexus_network::registry::{Agent, Claim, Locality, Policy, Rules};
-use nexus_network::{Id, Result, Time, not_found};
-use nexus_store::{Log, Search};
-use serde_json::{Value, json};
+use nexus_network::{Id, Time, not_found};
+use serde_json::json;
 
 use crate::api::{ACTORS, Api, Call, Nothing, OPERATOR, READERS, STAFF};
-use crate::service::page_size;
 
 const CLAIM_TYPES: [&str; 10] = [
     "no_training_on_prompts",
@@ -48,12 +45,6 @@ inputs! {
     PolicyFilter {
         enabled_only: Option<bool>,
     }
-    AuditFilter {
-        event_type: Option<String>,
-        agent_id: Option<String>,
-        limit: Option<u32>,
-        before: Option<u64>,
-    }
 }
 
 outputs! {
@@ -61,42 +52,6 @@ outputs! {
         count: usize,
         policies: Vec<Arc<Policy>>,
     }
-}
-
-pub fn stats(log: &Log) -> Result<Value> {
-    let agents = Agent::all(log)?;
-    let claims = || agents.iter().flat_map(|agent| &agent.claims);
-    Ok(json!({
-        "agents_with_locality": agents.iter().filter(|agent| agent.locality.is_some()).count(),
-        "compliance_claims": claims().count(),
-        "verified_claims": claims().filter(|claim| claim.verified == 1).count(),
-        "active_policies": Policy::all(log)?.iter().filter(|policy| policy.enabled == 1).count(),
-        "active_gateways": 0, "audit_events": log.size()?,
-    }))
-}
-
-/// The registry's changes and the ends of requests, read from the evidence log.
-fn audit(log: &Log, AuditFilter { event_type, agent_id, limit, before }: AuditFilter) -> Result<Value> {
-    let step = event_type.map(|kind| if kind == "request_completed" { "settled".to_owned() } else { kind });
-    let text = agent_id.clone().or(step.as_ref().map(|step| format!("\"step\":\"{step}\""))).unwrap_or_default();
-    let (entries, next) = log.search(&Search { kind: String::new(), text, before, limit: page_size(limit, 100) })?;
-    let event = |entry: &nexus_evidence::Entry| {
-        let Step { step: own, facts, .. } = serde_json::from_str(entry.envelope.as_json()).ok()?;
-        let (facts, is_shown) = (facts?, entry.envelope.header.kind == Kind::Registration || own == "settled");
-        (is_shown && step.as_ref().is_none_or(|step| *step == own)).then(|| {
-            let (kind, agent) = (
-                if own == "settled" { "request_completed" } else { &own },
-                facts.get("agent_id").unwrap_or(&facts["moves"][0]["party_id"]),
-            );
-            json!({
-                "audit_id": format!("{:012x}", entry.index), "event_type": kind, "agent_id": agent,
-                "request_id": facts["request_id"], "policy_id": facts["policy_id"], "details": facts,
-                "created_at": entry.time,
-            })
-        })
-    };
-    let events: Vec<_> = entries.iter().filter_map(event).collect();
-    Ok(json!({ "count": events.len(), "events": events, "next": next }))
 }
 
 fn add_facts(api: &mut Api) {
@@ -163,8 +118,7 @@ fn add_facts(api: &mut Api) {
         |books, call, Nothing {}| {
             Ok(json!({ "claim_id": books.verify_claim(&call.caller, &call.id)?, "verified": true }))
         },
-    )
-    .softly();
+    );
 }
 
 fn add_members(api: &mut Api) {
@@ -204,11 +158,5 @@ pub fn add(api: &mut Api) {
     api.write(
         ("POST /api/policy/routing/{id}/toggle", OPERATOR, "Switch a policy on or off"),
         |books, call, Nothing {}| books.change_policy(&call.caller, &call.id, false),
-    )
-    .softly();
-    api.read(
-        ("GET /api/policy/audit", STAFF, "List changes of the registry and completed requests, newest first"),
-        |log, _, filter| audit(log, filter),
     );
-    api.read(("GET /api/policy/stats", STAFF, "Count policies and claims"), |log, _, Nothing {}| stats(log));
 }

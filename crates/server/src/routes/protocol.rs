@@ -1,25 +1,22 @@
 //! Requests, verifications and tasks, and the router's view of them.
 
 use axum::http::StatusCode;
-use nexus_network::registry::{Agent, Standing, Strategy};
+use nexus_network::registry::Strategy;
 use nexus_network::requests::{Ask, Job, Request, Response, ResponseStatus, Verification};
 use nexus_network::{Id, Result, Time, find};
 use nexus_store::{By, Log};
 use serde_json::{Value, json};
 
-use crate::api::{ACTORS, Api, Call, Input, Nothing, READERS, STAFF, undescribed};
+use crate::api::{ACTORS, Api, Call, Input, Nothing, READERS, undescribed};
 use crate::failure::{Failure, Outcome};
-use crate::jobs;
 use crate::service::requests::{cross_checked, own_job};
 use crate::service::{Paging, page_size};
+use crate::{compat, jobs};
 
 inputs! {
     Options {
         async_mode: Option<bool>,
         strategy: Option<Strategy>,
-    }
-    OneAgent {
-        agent_id: Option<String>,
     }
 }
 
@@ -63,26 +60,17 @@ fn with_options(call: &Call, request: Request) -> Outcome<Request> {
 }
 
 pub async fn respond(call: Call, request: Request) -> Outcome<Response> {
-    let (request_id, to_agent) =
-        (request.request_id.clone().unwrap_or_default(), request.from_agent.clone().unwrap_or_default());
-    match jobs::submit(&call.app, &call.project, call.caller, Ask { request, review: None, receipt: call.receipt })
-        .await
-    {
+    let request_id = request.request_id.clone().unwrap_or_default();
+    let consumer = request.from_agent.clone().unwrap_or_default();
+    let ask = Ask { request, review: None, receipt: call.receipt };
+    let submitted = match jobs::submit(&call.app, &call.project, call.caller, ask).await {
         Err(Failure { status: StatusCode::CONFLICT, message, .. }) => {
-            let (status, error, from_agent) = (ResponseStatus::Rejected, Some(message), "nexus-core".to_owned());
-            Ok(Response {
-                response_id: format!("{:.32}", nexus_store::random().to_string()),
-                request_id,
-                from_agent,
-                to_agent,
-                status,
-                error,
-                created_at: Time::now(),
-                ..Response::default()
-            })
+            return Ok(compat::errors::rejection(request_id, consumer, message));
         }
-        submitted => submitted?.finished().await.map(|(job, finished)| job.response(finished)),
-    }
+        submitted => submitted?,
+    };
+    let (job, finished) = submitted.finished().await?;
+    Ok(job.response(finished))
 }
 
 async fn start<T>(call: Call, request: Request) -> Outcome<Answered<T>> {
@@ -144,16 +132,6 @@ fn verifications(log: &Log, call: &Call, Paging { limit, before }: Paging) -> Re
     Ok(Verifications { count: verifications.len(), verifications, next: next.map(Id) })
 }
 
-pub fn breaker(standing: &Standing) -> Value {
-    json!({
-        "agent_id": standing.agent_id, "state": standing.breaker(Time::now()),
-        "consecutive_failures": standing.consecutive_failures, "failure_threshold": Standing::FAILURE_THRESHOLD,
-        "recovery_timeout": Standing::RECOVERY / 1_000,
-        "last_failure_time": standing.last_failure.map(Time::as_seconds),
-        "last_state_change": standing.last_failure.max(standing.last_success).map(Time::as_seconds),
-    })
-}
-
 pub fn add(api: &mut Api) {
     api.add(
         ("POST /api/protocol/request", ACTORS, "Ask one provider or, with `verification: cross_check`, several"),
@@ -175,68 +153,8 @@ pub fn add(api: &mut Api) {
         ("GET /api/protocol/requests/{id}", READERS, "Get a request with its answers, verdict and escrows"),
         |call: Call, Nothing {}| async move { call.service().dossier(call.id).await },
     );
-    api.read(("GET /api/protocol/requests/{id}/events", READERS, "List a request's steps"), |log, call, Nothing {}| {
-        let job = log
-            .named::<Job>(&call.id)?
-            .filter(|job| call.caller.sees(job.consumer) || call.caller.party.is_some_and(|party| job.involves(party)));
-        let events = job.iter().flat_map(|job| {
-            job.events.iter().enumerate().map(move |(at, (state, after))| {
-                let (from, details) = (
-                    at.checked_sub(1).map(|before| job.events[before].0),
-                    json!({ "trace_id": job.trail.trace_id }).to_string(),
-                );
-                json!({
-                    "event_id": format!("{}{at:016x}", job.task_id()), "request_id": job.request_id,
-                    "step": state.step(), "from_state": from, "to_state": state, "actor": "nexus-core",
-                    "details": details, "created_at": job.created_at.plus(*after),
-                })
-            })
-        });
-        let events: Vec<_> = events.collect();
-        Ok(json!({ "count": events.len(), "events": events }))
-    });
-    api.read(
-        ("GET /api/protocol/active", READERS, "List the requests that are in hand"),
-        |log, call, Paging { limit, before }| {
-            let (jobs, next) =
-                log.page::<Job>(By::State(Job::OPEN), before.map(|id| id.0), page_size(limit, 100), |job| {
-                    call.caller.sees(job.consumer)
-                })?;
-            let active = jobs.iter().map(|job| {
-                Ok(json!({
-                    "request": job.ask(log)?.map(|ask| ask.request), "status": "processing",
-                    "started_at": job.created_at.as_seconds(),
-                }))
-            });
-            Ok(json!({ "active": active.collect::<Result<Vec<_>>>()?, "next": next.map(Id) }))
-        },
-    );
     api.add(
         ("POST /api/router/route", ACTORS, "See where a request would go, under policy"),
         |call: Call, request| async move { undescribed(call.service().route(with_options(&call, request)?).await?) },
-    );
-    api.read(
-        ("GET /api/router/health", STAFF, "Get one agent's recent health, or every agent's"),
-        |log, _, OneAgent { agent_id }| {
-            let health = |agent: &Agent| {
-                Standing::of(log, agent.id).map(|own| {
-                    json!({
-                        "last_success": own.last_success.map(Time::as_seconds),
-                        "last_failure": own.last_failure.map(Time::as_seconds),
-                        "consecutive_failures": own.consecutive_failures,
-                        "avg_latency_ms": own.mean(own.milliseconds as f64), "_latency_samples": own.interactions,
-                        "circuit_breaker": breaker(&own),
-                    })
-                })
-            };
-            let all = || {
-                Agent::all(log)?
-                    .iter()
-                    .map(|agent| Ok((agent.id.to_string(), health(agent)?)))
-                    .collect::<Result<_>>()
-                    .map(Value::Object)
-            };
-            Ok(json!({ "health": agent_id.map_or_else(all, |id| health(&*Agent::find(log, &id)?))? }))
-        },
     );
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use nexus_network::address::{self, Reach};
 use nexus_network::registry::{Agent, Breaker, Capability, Enrolment, Protocol, Standing, Status};
 use nexus_network::trust::Mark;
-use nexus_network::{Credits, Id, Result, Score, Settings, Time};
-use nexus_store::Log;
+use nexus_network::{Caller, Credits, Id, Result, Score, Settings, Time};
+use nexus_store::{By, Log};
 use serde_json::{Map, Value};
 
-use super::{Service, Window};
+use super::{Paging, Service, Window, page_size};
 use crate::failure::{Failure, Outcome};
 use crate::providers::a2a::fetch_card;
 
@@ -118,6 +118,20 @@ impl AgentView {
 pub(crate) fn offers(agent: &Agent, capability: &Option<String>, tag: &Option<String>) -> bool {
     capability.as_ref().is_none_or(|name| agent.capabilities.iter().any(|own| own.name.eq_ignore_ascii_case(name)))
         && tag.as_ref().is_none_or(|tag| agent.tags.contains(tag))
+}
+
+/// The changes of an agent's trust, newest first.
+pub(crate) fn trust_marks(
+    log: &Log,
+    caller: &Caller,
+    agent: &str,
+    Paging { limit, before }: Paging,
+    keep: fn(&Mark) -> bool,
+) -> Result<Vec<Arc<Mark>>> {
+    let agent = Agent::find(log, agent)?;
+    caller.must_see(agent.id)?;
+    let (marks, _) = log.page(By::Owner(agent.id.0), before.map(|id| id.0), page_size(limit, 50), keep)?;
+    Ok(marks)
 }
 
 impl Service {

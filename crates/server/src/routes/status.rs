@@ -1,0 +1,71 @@
+//! The state of the server itself: its health, the caller's session, and metrics.
+
+use std::sync::Arc;
+
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use futures_util::FutureExt;
+use nexus_network::registry::Standing;
+use nexus_network::totals::{Count, Totals};
+use nexus_network::{Result, Role};
+use nexus_store::Log;
+use serde_json::{Map, Value, json};
+
+use crate::api::{Api, Call, Nothing, Output, PUBLIC, STAFF};
+use crate::failure::Outcome;
+use crate::{compat, metrics};
+
+outputs! {
+    Session {
+        role: Role,
+        project: String,
+        /// The dashboard shows a repository on the server's own disk.
+        has_repository: bool,
+        /// How many entries the log has.
+        log_size: u64,
+        pending_reviews: i64,
+    }
+}
+
+pub fn add(api: &mut Api) {
+    api.read(
+        ("GET /health", PUBLIC, "See that the server and its database answer. Breakers are shown to staff"),
+        health,
+    );
+    api.read(("GET /api/session", &[Role::Operator, Role::Viewer, Role::Editor], "See who the credential is"), session);
+    api.raw::<Nothing, String>(
+        ("GET /metrics", STAFF, "Get metrics as text, for Prometheus"),
+        Box::new(|call, _| metrics_text(call).boxed()),
+    );
+}
+
+fn health(log: &Log, call: &Call, _: Nothing) -> Result<Value> {
+    // This fails if the database does not answer.
+    log.size()?;
+    let mut breakers = Map::new();
+    if STAFF.contains(&call.caller.role) {
+        for standing in log.all::<Standing>()?.iter().filter(|standing| standing.interactions > 0) {
+            breakers.insert(standing.agent_id.to_string(), compat::health::breaker(standing));
+        }
+    }
+    Ok(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION"), "circuit_breakers": breakers }))
+}
+
+fn session(log: &Log, call: &Call, _: Nothing) -> Result<Session> {
+    Ok(Session {
+        role: call.caller.role,
+        project: call.project.name.clone(),
+        has_repository: super::guard::local(&call.app, &call.project).is_some(),
+        log_size: log.size()?,
+        pending_reviews: Totals::of_all_time(log)?.get(Count::OpenReviews),
+    })
+}
+
+async fn metrics_text(call: Call) -> Outcome<Output> {
+    let (totals, entries) = call.project.read(|log| Ok((Totals::of_all_time(log)?, log.size()?))).await?;
+    // The node's own figures cover every project, so only the default project sees them.
+    let node = if Arc::ptr_eq(&call.project, &call.app.default) { Some(&*call.app) } else { None };
+    let text = metrics::render(node, &totals, entries);
+    let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    Ok(Output::Other(([(CONTENT_TYPE, content_type)], text).into_response()))
+}
