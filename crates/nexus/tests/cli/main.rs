@@ -7,6 +7,8 @@ mod claims;
 mod common;
 mod demo;
 mod durability;
+#[cfg(target_os = "linux")]
+mod executable;
 mod hooks;
 mod http;
 mod init;
