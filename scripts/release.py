@@ -11,6 +11,9 @@ from packages import ROOT, run
 
 DIST = ROOT / "target/dist"
 VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text(encoding="utf-8"))["workspace"]["package"]["version"]
+PROGRAM = "nexus.exe" if sys.platform == "win32" else "nexus"
+# On Windows it is npm.cmd, which a bare name does not start.
+NPM = shutil.which("npm") or "npm"
 
 
 def main() -> None:
@@ -21,17 +24,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, f"nexus-{VERSION}-{system}-{cpu}")
         (folder / "completions").mkdir(parents=True)
-        for file in "target/release/nexus", "README.md", "LICENSE", "crates/server/dashboard/LICENSES.md":
+        for file in f"target/release/{PROGRAM}", "README.md", "LICENSE", "crates/server/dashboard/LICENSES.md":
             shutil.copy(ROOT / file, folder)
         shutil.copytree(ROOT / "docs", folder / "docs")
         for shell in "bash", "zsh", "fish":
-            (folder / f"completions/nexus.{shell}").write_text(run(folder / "nexus", "completions", shell))
+            (folder / f"completions/nexus.{shell}").write_text(run(folder / PROGRAM, "completions", shell))
         shutil.make_archive(str(DIST / folder.name), "gztar", scratch, folder.name)
         manifest = {"name": "nexus-trust", "version": VERSION, "description": "The trust layer for AI agents"}
-        manifest |= {"license": "Apache-2.0", "bin": {"nexus": "nexus"}, "os": [system], "cpu": [cpu]}
+        manifest |= {"license": "Apache-2.0", "bin": {"nexus": PROGRAM}, "os": [system], "cpu": [cpu]}
         (folder / "package.json").write_text(json.dumps(manifest))
         for package in folder, ROOT / "sdk/node":
-            run("npm", "pack", "--silent", "--pack-destination", DIST, cwd=package)
+            run(NPM, "pack", "--silent", "--pack-destination", DIST, cwd=package)
     run(sys.executable, "-m", "build", "--wheel", "--outdir", DIST, ROOT / "sdk/python")
     run("cargo", "package", "--workspace", "--no-verify", "--allow-dirty", "--locked", "--quiet", cwd=ROOT)
     for crate in (ROOT / "target/package").glob(f"*-{VERSION}.crate"):

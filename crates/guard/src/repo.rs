@@ -17,13 +17,22 @@ pub struct Repo {
 /// The folder that a one-line file of git's points to.
 fn pointed_to(file: &Path, prefix: &str) -> Option<PathBuf> {
     let line = fs::read_to_string(file).ok()?;
-    file.parent()?.join(line.strip_prefix(prefix)?.trim()).canonicalize().ok()
+    canonical(&file.parent()?.join(line.strip_prefix(prefix)?.trim()))
+}
+
+/// On Windows `canonicalize` writes `C:\src` as `\\?\C:\src`, a form in which `/` and `..` have no meaning.
+fn canonical(path: &Path) -> Option<PathBuf> {
+    let path = path.canonicalize().ok()?;
+    match path.to_str().and_then(|text| text.strip_prefix(r"\\?\")) {
+        Some(plain) if plain.chars().nth(1) == Some(':') => Some(plain.into()),
+        _ => Some(path),
+    }
 }
 
 /// The path with its links followed, though its last parts need not exist.
 fn real(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
-    let (known, mut real) = path.ancestors().find_map(|known| Some((known, known.canonicalize().ok()?)))?;
+    let (known, mut real) = path.ancestors().find_map(|known| Some((known, canonical(known)?)))?;
     for part in path.strip_prefix(known).ok()?.components() {
         if part == Component::ParentDir { _ = real.pop() } else { real.push(part) }
     }

@@ -19,7 +19,7 @@ pub(crate) struct Process(Child);
 /// Starts the server. Its standard error is ours.
 pub(crate) fn spawn(words: &[OsString]) -> Result<(Pipe, Process)> {
     let (program, arguments) = words.split_first().context("no command was given")?;
-    let mut command = Command::new(program);
+    let mut command = Command::new(crate::program::find(program));
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
     let mut child = command.spawn().with_context(|| format!("cannot start {}", program.display()))?;
     let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("the server has no pipes")?;

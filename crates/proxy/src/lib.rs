@@ -16,6 +16,7 @@ mod message;
 mod notary;
 mod pipe;
 mod policy;
+mod program;
 mod settings;
 mod stdio;
 

@@ -1,7 +1,7 @@
 //! Locks between processes, which the system releases when their holder dies.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use crate::db::{Db, Session};
@@ -60,8 +60,9 @@ impl Drop for Owner {
     }
 }
 
-fn lock_file(path: &PathBuf) -> Result<Option<File>> {
-    let file = File::options().create(true).append(true).open(path).map_err(Error::io(path))?;
+fn lock_file(path: &Path) -> Result<Option<File>> {
+    // Windows locks no file that is only open for appending.
+    let file = File::options().create(true).write(true).truncate(false).open(path).map_err(Error::io(path))?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(fs::TryLockError::WouldBlock) => Ok(None),

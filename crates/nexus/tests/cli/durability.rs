@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::common::{Sandbox, eventually};
-use crate::mcp::{Client, RECEIPT, call, server, text};
+use crate::common::Sandbox;
+use crate::mcp::call;
 
 /// Checks that every call that reached the tool has its intent, that every call has an outcome, and that the log audits.
 fn assert_nothing_is_lost(home: &Sandbox) {
@@ -59,6 +59,9 @@ fn two_hundred_kills_lose_no_call_that_reached_the_tool() {
 #[test]
 #[cfg(target_os = "linux")]
 fn with_a_full_disk_calls_are_refused_and_nothing_is_lost() {
+    use crate::common::eventually;
+    use crate::mcp::{Client, RECEIPT, server, text};
+
     let home = Sandbox::on_sqlite();
     let script = r#"trap '' XFSZ; ulimit -S -f 1500; exec "$0" proxy -- "$1" journal"#;
     let mut shell = std::process::Command::new("sh");

@@ -1,7 +1,5 @@
 //! The proxy over Streamable HTTP, on either end.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use crate::common::{Sandbox, eventually};
@@ -67,7 +65,8 @@ fn a_child_ends_with_its_session() {
     for is_deleted in [true, false] {
         let session = session(&listener);
         let headers = [("mcp-session-id", &*session)];
-        let process = Path::new("/proc").join(text(&listener.post(&headers, call(1, "pid", json!({}))).json()));
+        let process =
+            std::path::Path::new("/proc").join(text(&listener.post(&headers, call(1, "pid", json!({}))).json()));
         assert!(process.exists());
         if is_deleted {
             assert_eq!(listener.request("DELETE", "/mcp", &headers, "").status, 200);

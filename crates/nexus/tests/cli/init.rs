@@ -13,12 +13,11 @@ const THEIRS: [(&str, &str); 5] = [
     (".git/hooks/pre-commit", "#!/bin/sh\nexit 0\n"),
 ];
 
+/// Windows has no such permission, and git runs every hook there.
 fn make_executable(project: &Project) {
-    std::fs::set_permissions(
-        project.file(".git/hooks/pre-commit"),
-        std::os::unix::fs::PermissionsExt::from_mode(0o755),
-    )
-    .unwrap();
+    if cfg!(unix) {
+        project.tool(&["chmod", "+x", "repo/.git/hooks/pre-commit"]);
+    }
 }
 
 fn project() -> Project {
@@ -66,7 +65,9 @@ fn a_file_that_it_cannot_read_is_left_alone() {
     let project = Project::new();
     project.put(".claude/settings.json", "{ \"hooks\": ");
     project.put(".git/hooks/pre-commit", "#!/usr/bin/env python3\n");
-    project.nexus(&["init"]).assert_refused("not executable");
+    if cfg!(unix) {
+        project.nexus(&["init"]).assert_refused("not executable");
+    }
     make_executable(&project);
     let run = project.nexus(&["init"]);
     run.assert_refused(".claude/settings.json was left as it is");

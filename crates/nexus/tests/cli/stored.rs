@@ -7,7 +7,7 @@ use crate::common::{Sandbox, repository};
 fn what_a_release_stored_still_opens() {
     for release in fs::read_dir(repository().join("crates/nexus/tests/stored")).unwrap() {
         let sandbox = Sandbox::on_sqlite();
-        sandbox.tool(&["cp", "-R", release.unwrap().path().join(".").to_str().unwrap(), "."]);
+        sandbox.tool(&["cp", "-R", &format!("{}/.", release.unwrap().path().display()), "."]);
         sandbox.json(&["pack", "verify", "pack.json", "--trust", "keys.json"]);
         sandbox.json(&["log", "audit", "--against", "pack.json"]);
         sandbox.json(&["wallet", "topup", "comet", "1"]);
@@ -24,7 +24,7 @@ fn what_a_release_stored_still_opens() {
         fs::rename(sandbox.path("guard.db"), sandbox.path(".git/nexus/guard.db")).unwrap();
         // The plan is of another place and time.
         let moved = "UPDATE plans SET touched = unixepoch() * 1000, data = json_set(data, '$.worktree', ?)";
-        let worktree = sandbox.path("").canonicalize().unwrap().display().to_string();
+        let worktree = nexus_guard::Repo::find(&sandbox.path("")).unwrap().root().display().to_string();
         rusqlite::Connection::open(sandbox.path(".git/nexus/guard.db")).unwrap().execute(moved, [worktree]).unwrap();
         for (parameters, decision) in [("cents: number", "allow"), ("cents: number, currency: string", "block")] {
             sandbox.write("billing.ts", format!("export function charge({parameters}) {{}}\n"));

@@ -78,7 +78,7 @@ impl Project {
 
     fn isolated(&self, mut command: Command) -> Command {
         command.current_dir(self.path("repo")).env("HOME", self.path("user")).env("GIT_CONFIG_NOSYSTEM", "1");
-        command.env("NEXUS_HOME", self.path("home"));
+        command.env("USERPROFILE", self.path("user")).env("NEXUS_HOME", self.path("home"));
         command
     }
 
@@ -219,7 +219,9 @@ impl Agent<'_> {
     }
 
     pub fn shell(&self, command: &str) -> Said {
-        let command = command.replace("nexus ", concat!(env!("CARGO_BIN_EXE_nexus"), " "));
+        // In `sh`, the backslashes of a Windows path would be escapes.
+        let program = env!("CARGO_BIN_EXE_nexus").replace('\\', "/");
+        let command = command.replace("nexus ", &format!("{program} "));
         self.call("Bash", json!({ "command": command }), || {
             Run::of(self.project.isolated(Command::new("sh")).args(["-c", &command]), b"").stdout
         })
