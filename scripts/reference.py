@@ -1,23 +1,31 @@
 """Prints docs/commands.md, from the binary's own help."""
 
+import os
 import re
 import subprocess
 from collections.abc import Iterator
 
 from packages import ROOT
 
+NEXUS = os.environ.get("NEXUS", str(ROOT / "target/release/nexus"))
 SHARED = re.compile(r"^ +(--json|--project|-h, --help)\b.*\n(?: {10,}\S.*\n)*", re.MULTILINE)
 
 
+def subcommands(words: list[str], text: str) -> list[str]:
+    """`nexus` itself lists its commands in groups, and any other command under "Commands"."""
+    heading = "Commands" if words else r"(?!Options)[\w ]+"
+    lists = re.findall(rf"^{heading}:\n(.*?)\n\n", text, re.MULTILINE | re.DOTALL)
+    return [name for name in re.findall(r"^  (\S+)", "\n".join(lists), re.MULTILINE) if name != "help"]
+
+
 def pages(words: list[str]) -> Iterator[str]:
-    text = subprocess.check_output([ROOT / "target/release/nexus", *words, "-h"], env={"COLUMNS": "400"}, text=True)
-    listed = re.search(r"^Commands:\n(.*?)\n\n", text, re.MULTILINE | re.DOTALL)
-    if not (listed and words):
+    text = subprocess.check_output([NEXUS, *words, "-h"], env={"COLUMNS": "400"}, text=True)
+    names = subcommands(words, text)
+    if not (names and words):
         own = re.sub(r"Options:\n(?=\n|$)", "", SHARED.sub("", text) if words else text)
         yield f"## {' '.join(['nexus', *words])}\n\n```text\n" + re.sub(r"\n{2,}", "\n", own).strip() + "\n```"
-    for name in re.findall(r"^  (\S+)", listed[1], re.MULTILINE) if listed else []:
-        if name != "help":
-            yield from pages([*words, name])
+    for name in names:
+        yield from pages([*words, name])
 
 
 if __name__ == "__main__":

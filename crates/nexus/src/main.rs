@@ -6,6 +6,7 @@ mod demo;
 mod doctor;
 mod evidence;
 mod guard;
+mod help;
 mod home;
 mod input;
 mod model;
@@ -16,7 +17,7 @@ mod verify;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -26,7 +27,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(
     name = "nexus",
     version,
-    after_help = "Exit codes: 0 green, 1 a result that is not green, 2 bad usage or input."
+    after_help = "`nexus help COMMAND` explains a command.\n\
+        Exit codes: 0 green, 1 a result that is not green, 2 bad usage or input."
 )]
 struct Cli {
     /// Print one JSON object a line, for programs
@@ -140,7 +142,7 @@ fn main() -> ExitCode {
     {
         return ExitCode::from(guard::hook::run(client));
     }
-    let Cli { json, project, command } = match Cli::try_parse() {
+    let Cli { json, project, command } = match parse_arguments() {
         Ok(cli) => cli,
         // To a client, exit code 2 from a hook would block every write.
         Err(usage) if usage.use_stderr() && std::env::args_os().nth(1).is_some_and(|word| word == "hook") => {
@@ -149,7 +151,9 @@ fn main() -> ExitCode {
         }
         Err(usage) => usage.exit(),
     };
-    project.into_iter().for_each(home::choose_project);
+    if let Some(name) = project {
+        home::choose_project(name);
+    }
     let code = run(command, json).unwrap_or_else(|error| {
         // A reader such as `head` has seen enough, and needs no message.
         if error.downcast_ref::<std::io::Error>().is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
@@ -158,6 +162,11 @@ fn main() -> ExitCode {
         Outcome::BadInput as u8
     });
     ExitCode::from(code)
+}
+
+fn parse_arguments() -> Result<Cli, clap::Error> {
+    let mut matches = help::with_groups(Cli::command()).try_get_matches()?;
+    Cli::from_arg_matches_mut(&mut matches)
 }
 
 fn run(command: Command, json: bool) -> anyhow::Result<u8> {
