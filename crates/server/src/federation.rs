@@ -18,7 +18,7 @@ use crate::App;
 use crate::access::{header, unauthorised};
 use crate::failure::Outcome;
 use crate::project::Project;
-use crate::providers::{Errand, Trouble};
+use crate::providers::{ProviderCall, Trouble};
 
 /// Carries a signed envelope, in Base64.
 pub const STATEMENT: &str = "nexus-statement";
@@ -118,20 +118,20 @@ async fn exchange(
     ))
 }
 
-pub async fn forward(errand: &Errand<'_>, project: &Project) -> Result<(Value, String), Trouble> {
-    let agent = errand.call.candidate.agent.clone();
-    let mut request = errand.wire();
+pub async fn forward(outgoing: &ProviderCall<'_>, project: &Project) -> Result<(Value, String), Trouble> {
+    let agent = outgoing.call.candidate.agent.clone();
+    let mut request = outgoing.wire();
     // The same id for the same seat, so that a task that is started again is not charged again.
     request["request_id"] =
-        format!("{:.32}", Digest::of(format!("{}/{}", errand.job.trail.trace_id, agent.id)).to_string()).into();
+        format!("{:.32}", Digest::of(format!("{}/{}", outgoing.job.trail.trace_id, agent.id)).to_string()).into();
     (request["to_agent"], request["from_agent"], request["deadline_ms"]) =
-        (json!(agent.model), Value::Null, errand.request.call_limit().into());
+        (json!(agent.model), Value::Null, outgoing.request.call_limit().into());
     let peer = project
         .read(move |log| Peer::find(log, &agent.owner))
         .await
         .map_err(|cause| Trouble::Failed(cause.to_string()))?;
     let (mut response, receipt) =
-        exchange(errand.app, project, &peer, (CALL, request.to_string()), errand.time_limit).await?;
+        exchange(outgoing.app, project, &peer, (CALL, request.to_string()), outgoing.time_limit).await?;
     if response["status"] == "rejected" {
         response["error"] = format!("the peer {} refuses, by its policy or its credit limit", peer.name).into();
     }

@@ -80,7 +80,7 @@ impl App {
 
     /// Opens the projects that have been made since the last time.
     pub async fn open_projects(&self) -> Result<()> {
-        for name in self.default.writer.glance(|log| log.projects()).await? {
+        for name in self.default.writer.quick_read(|log| log.projects()).await? {
             let prefix = token_prefix(&name);
             if self.project_of_token(&prefix).is_none() {
                 let (place, settings) = (Place { project: Some(name), ..self.place.clone() }, self.settings.clone());

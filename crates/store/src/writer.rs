@@ -25,7 +25,7 @@ pub struct Writer {
     /// More connections, which see only what is durable and hold up no write.
     readers: [Arc<Mutex<Store>>; 2],
     /// One for look-ups that must not wait behind a long read.
-    glancer: Arc<Mutex<Store>>,
+    quick_reader: Arc<Mutex<Store>>,
     /// Changes after each transaction.
     written: watch::Receiver<()>,
     /// The key that the last write signed with.
@@ -60,7 +60,9 @@ impl Writer {
         store.db.keep_more_pages()?;
         store.signing = Some(crate::queue::spawn_signer());
         let reader = || Store::connect(&store.place).map(|store| Arc::new(Mutex::new(store)));
-        let (readers, glancer, (wrote, written)) = ([reader()?, reader()?], reader()?, watch::channel(()));
+        let readers = [reader()?, reader()?];
+        let quick_reader = reader()?;
+        let (wrote, written) = watch::channel(());
         let (sender, mut receiver) = mpsc::channel::<(Job, oneshot::Sender<Error>)>(QUEUE);
         let (rotated, signer) = watch::channel(store.write(|tx| Ok::<_, Error>(tx.signer().clone()))?);
         let sweeper = store.place.database_url.is_none().then(|| Store::connect(&store.place)).transpose()?;
@@ -92,7 +94,7 @@ impl Writer {
                 }
             }
         });
-        Ok(Self { jobs: sender, readers, glancer, written, signer, _thread: Joined(Some(thread)) })
+        Ok(Self { jobs: sender, readers, quick_reader, written, signer, _thread: Joined(Some(thread)) })
     }
 
     /// Signs a statement on the caller's thread, with an agent's countersignature if one is given.
@@ -109,8 +111,11 @@ impl Writer {
     }
 
     /// As [`read`](Self::read), for a look-up that in SQLite costs less than changing threads would.
-    pub async fn glance<T: Send + 'static>(&self, work: impl FnOnce(&Log) -> Result<T> + Send + 'static) -> Result<T> {
-        let mut store = self.glancer.clone().lock_owned().await;
+    pub async fn quick_read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Log) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut store = self.quick_reader.clone().lock_owned().await;
         if store.place.database_url.is_none() { store.read(work) } else { read_aside(store, work).await }
     }
 

@@ -32,7 +32,12 @@ impl EscrowStatus {
 
     /// The state that it is listed under. Most escrows are released, so those need no index.
     pub fn key(self) -> Option<&'static str> {
-        [None, Some("held"), Some("disputed"), None, Some("refunded")][self as usize]
+        match self {
+            Self::Held => Some("held"),
+            Self::Disputed => Some("disputed"),
+            Self::Refunded => Some("refunded"),
+            Self::Reserved | Self::Released => None,
+        }
     }
 }
 
@@ -123,20 +128,25 @@ impl Books<'_, '_> {
         })?)
     }
 
-    pub(crate) fn resolve(&mut self, id: Id, pays: bool) -> Result<Arc<Escrow>> {
+    pub(crate) fn pay_escrow(&mut self, id: Id) -> Result<Arc<Escrow>> {
         let escrow = self.open_escrow(id)?;
         let Escrow { consumer_id, provider_id, amount, ref request_id, .. } = *escrow;
-        if pays {
-            self.transfer(TransferKind::EscrowRelease, provider_id, amount, request_id, "")?;
-            self.change_wallet(provider_id, |wallet| wallet.total_earned = wallet.total_earned + amount)?;
-            self.change_wallet(consumer_id, |wallet| wallet.total_spent = wallet.total_spent + amount)?;
-        } else {
-            self.transfer(TransferKind::Refund, consumer_id, amount, request_id, "")?;
-        }
-        self.change_wallet(provider_id, |wallet| wallet.pending = wallet.pending - amount)?;
+        self.transfer(TransferKind::EscrowRelease, provider_id, amount, request_id, "")?;
+        self.change_wallet(provider_id, |wallet| wallet.total_earned = wallet.total_earned + amount)?;
+        self.change_wallet(consumer_id, |wallet| wallet.total_spent = wallet.total_spent + amount)?;
+        self.close_escrow(&escrow, EscrowStatus::Released)
+    }
+
+    pub(crate) fn refund_escrow(&mut self, id: Id) -> Result<Arc<Escrow>> {
+        let escrow = self.open_escrow(id)?;
+        self.transfer(TransferKind::Refund, escrow.consumer_id, escrow.amount, &escrow.request_id, "")?;
+        self.close_escrow(&escrow, EscrowStatus::Refunded)
+    }
+
+    fn close_escrow(&mut self, escrow: &Escrow, status: EscrowStatus) -> Result<Arc<Escrow>> {
+        self.change_wallet(escrow.provider_id, |wallet| wallet.pending = wallet.pending - escrow.amount)?;
         self.count(&[(Count::OpenEscrows, -1)])?;
-        let status = if pays { EscrowStatus::Released } else { EscrowStatus::Refunded };
-        Ok(self.put(Escrow { status, resolved_at: Some(self.time()), ..Escrow::clone(&escrow) })?)
+        Ok(self.put(Escrow { status, resolved_at: Some(self.time()), ..escrow.clone() })?)
     }
 
     /// Where later entries about a request go.
@@ -153,7 +163,7 @@ impl Books<'_, '_> {
             Refusal::Conflict,
             "the escrow is not held",
         )?;
-        let released = self.resolve(escrow.escrow_id, true)?;
+        let released = self.pay_escrow(escrow.escrow_id)?;
         self.note(
             Settlement,
             &mut self.trail(escrow.task_id)?,
@@ -161,7 +171,9 @@ impl Books<'_, '_> {
             json!({ "request_id": escrow.request_id }),
             None,
         )?;
-        escrow.review_id.map_or(Ok(()), |review| self.close_if_moot(review))?;
+        if let Some(review) = escrow.review_id {
+            self.close_if_moot(review)?;
+        }
         Ok(released)
     }
 
@@ -170,7 +182,9 @@ impl Books<'_, '_> {
         let mut due = self.due::<Escrow>(self.time().0, limit)?;
         due.sort_by_key(|escrow| escrow.task_id);
         for escrows in due.chunk_by(|a, b| a.task_id == b.task_id) {
-            escrows.iter().try_for_each(|escrow| self.resolve(escrow.escrow_id, true).map(drop))?;
+            for escrow in escrows {
+                self.pay_escrow(escrow.escrow_id)?;
+            }
             self.note(
                 Settlement,
                 &mut self.trail(escrows[0].task_id)?,

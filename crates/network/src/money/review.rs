@@ -236,7 +236,11 @@ impl Books<'_, '_> {
             if let Some(escrow) =
                 self.waiting_escrow(seat)?.filter(|_| review.kind != ReviewKind::Challenge || !is_right)
             {
-                self.resolve(escrow.escrow_id, is_right)?;
+                if is_right {
+                    self.pay_escrow(escrow.escrow_id)?;
+                } else {
+                    self.refund_escrow(escrow.escrow_id)?;
+                }
                 others.extend(escrow.review_id.filter(|other| *other != review.review_id));
             }
             if slash.contains(&seat.agent) && !self.was_slashed(seat.agent, &job.request_id)? {

@@ -122,7 +122,9 @@ impl Books<'_, '_> {
                 (Some(answer.confidence), cost.map_or(seat.charge, |cost| cost.min(seat.charge)));
             return Ok(());
         }
-        seat.escrow.map(|escrow| self.resolve(escrow, false)).transpose()?;
+        if let Some(escrow) = seat.escrow {
+            self.refund_escrow(escrow)?;
+        }
         self.mark(
             job,
             &job.seats[at],
@@ -270,7 +272,7 @@ impl Books<'_, '_> {
                 (Some(escrow), Fate::Pay | Fate::Hold) => {
                     _ = self.hold(escrow, seat.charge, review.filter(|_| *fate == Fate::Hold))?
                 }
-                (Some(escrow), _) => _ = self.resolve(escrow, false)?,
+                (Some(escrow), _) => _ = self.refund_escrow(escrow)?,
                 (None, _) => {}
             }
             self.mark(&job, seat, reason, true)?;
@@ -352,12 +354,14 @@ impl Books<'_, '_> {
 
     /// Ends a job that will get no result, and refunds all that it has reserved.
     pub(super) fn abandon(&mut self, mut job: Job, state: State, why: &str) -> Result<Progress> {
-        job.seats
-            .iter()
-            .filter(|seat| !seat.has_failed)
-            .filter_map(|seat| seat.escrow)
-            .try_for_each(|escrow| self.resolve(escrow, false).map(drop))?;
-        job.seats.iter_mut().for_each(|seat| seat.confidence = None);
+        for seat in &mut job.seats {
+            if let Some(escrow) = seat.escrow
+                && !seat.has_failed
+            {
+                self.refund_escrow(escrow)?;
+            }
+            seat.confidence = None;
+        }
         job.go(&[state], self.time())?;
         let (finished, ask) = (job.refusal(ResponseStatus::Failed, why), job.ask(self)?.unwrap_or_default());
         self.finish(job, &ask, finished)

@@ -67,7 +67,7 @@ async fn role(app: &App, headers: &HeaderMap, is_bearer_ours: bool) -> Option<St
     let bearer =
         bearer.filter(|(scheme, _)| is_bearer_ours && scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
     let token = headers::text(headers, TOKEN).or(bearer)?.trim().to_owned();
-    Some(app.notary.writer.glance(move |log| log.token(&token)).await.ok()??.role)
+    Some(app.notary.writer.quick_read(move |log| log.token(&token)).await.ok()??.role)
 }
 
 fn unauthorised(header_name: &str, role: &str) -> Response {

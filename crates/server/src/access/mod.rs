@@ -121,7 +121,7 @@ impl App {
                 .or_else(|| (!is_retry).then(|| self.default.clone()))
                 .ok_or_else(unauthorised)?;
             let secret = secret.to_owned();
-            if let Some(token) = project.writer.glance(move |log| log.token(&secret)).await? {
+            if let Some(token) = project.writer.quick_read(move |log| log.token(&secret)).await? {
                 return Ok((project, token));
             }
         }

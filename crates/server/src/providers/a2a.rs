@@ -13,7 +13,7 @@ use ring::signature::{self, RsaPublicKeyComponents, UnparsedPublicKey};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Errand, Outbound, Trouble};
+use super::{Outbound, ProviderCall, Trouble};
 
 pub const CARD_PATH: &str = "/.well-known/agent-card.json";
 const TIME_LIMIT: i64 = 15_000;
@@ -127,12 +127,12 @@ pub fn text_of<'p>(parts: impl Iterator<Item = &'p Part>) -> String {
     texts.collect::<Vec<_>>().join("\n")
 }
 
-async fn rpc<T: DeserializeOwned>(errand: &Errand<'_>, method: &str, params: Value) -> Result<T, Trouble> {
+async fn rpc<T: DeserializeOwned>(outgoing: &ProviderCall<'_>, method: &str, params: Value) -> Result<T, Trouble> {
     let request = json!(JsonRpcRequest::new(JsonRpcId::Number(1), method, Some(params)));
-    let reply = errand
+    let reply = outgoing
         .post("")
         .header("a2a-version", a2a::VERSION)
-        .bearer(errand.call.secret.as_deref())
+        .bearer(outgoing.call.secret.as_deref())
         .json(&request)
         .send()
         .await?
@@ -142,19 +142,20 @@ async fn rpc<T: DeserializeOwned>(errand: &Errand<'_>, method: &str, params: Val
     serde_json::from_str(&reply["result"].to_string()).map_err(|_| fault())
 }
 
-pub(super) async fn send(errand: &Errand<'_>) -> Result<Value, Trouble> {
-    let mut parts = vec![Part::text(&errand.request.query)];
-    let given: serde_json::Map<_, _> = errand.constraints().into_iter().chain(errand.request.context.clone()).collect();
+pub(super) async fn send(outgoing: &ProviderCall<'_>) -> Result<Value, Trouble> {
+    let mut parts = vec![Part::text(&outgoing.request.query)];
+    let given: serde_json::Map<_, _> =
+        outgoing.constraints().into_iter().chain(outgoing.request.context.clone()).collect();
     parts.extend((!given.is_empty()).then(|| Part::data(given.into())));
     let converse = async {
         let mut task: Task =
-            match rpc(errand, methods::SEND_MESSAGE, json!({ "message": Message::new(Role::User, parts) })).await? {
+            match rpc(outgoing, methods::SEND_MESSAGE, json!({ "message": Message::new(Role::User, parts) })).await? {
                 SendMessageResponse::Message(message) => return Ok(text_of(message.parts.iter())),
                 SendMessageResponse::Task(task) => task,
             };
         while matches!(task.status.state, TaskState::Submitted | TaskState::Working) {
             tokio::time::sleep(POLL).await;
-            task = rpc(errand, methods::GET_TASK, json!({ "id": task.id })).await?;
+            task = rpc(outgoing, methods::GET_TASK, json!({ "id": task.id })).await?;
         }
         match (&task.status.state, task.artifacts.as_deref()) {
             (TaskState::Completed, Some(artifacts @ [_, ..])) => {
@@ -164,7 +165,7 @@ pub(super) async fn send(errand: &Errand<'_>) -> Result<Value, Trouble> {
             (state, _) => Err(Trouble::Failed(format!("its task ended as {state:?}"))),
         }
     };
-    let answer = tokio::time::timeout(Duration::from_millis(errand.time_limit.max(1) as u64), converse)
+    let answer = tokio::time::timeout(Duration::from_millis(outgoing.time_limit.max(1) as u64), converse)
         .await
         .map_err(|_| Trouble::Timeout)??;
     Ok(json!({ "answer": answer }))

@@ -21,7 +21,7 @@ const NO_CONFIDENCE: f64 = 0.5;
 const ERROR_CHARACTERS: usize = 300;
 
 /// One call on its way.
-pub struct Errand<'a> {
+pub struct ProviderCall<'a> {
     pub(crate) app: &'a App,
     pub job: &'a Job,
     pub request: &'a Request,
@@ -29,7 +29,7 @@ pub struct Errand<'a> {
     pub time_limit: i64,
 }
 
-impl Errand<'_> {
+impl ProviderCall<'_> {
     fn post(&self, path: &str) -> Sending {
         let agent = &self.call.candidate.agent;
         let url = if path.is_empty() {
@@ -99,13 +99,13 @@ impl Errand<'_> {
 
 pub(crate) async fn call(app: &App, project: &Project, job: &Job, request: &Request, call: &Call) -> Reply {
     let (left, started, agent) = (job.deadline.0 - Time::now().0, Instant::now(), &call.candidate.agent);
-    let errand = Errand { app, job, request, call, time_limit: request.call_limit().min(left) };
+    let outgoing = ProviderCall { app, job, request, call, time_limit: request.call_limit().min(left) };
     let mut receipt = None;
     let response = match agent.protocol {
-        Protocol::Callback => errand.callback().await,
-        Protocol::Openai => errand.chat().await,
-        Protocol::A2a => a2a::send(&errand).await,
-        Protocol::Peer => federation::forward(&errand, project).await.map(|(response, signed)| {
+        Protocol::Callback => outgoing.callback().await,
+        Protocol::Openai => outgoing.chat().await,
+        Protocol::A2a => a2a::send(&outgoing).await,
+        Protocol::Peer => federation::forward(&outgoing, project).await.map(|(response, signed)| {
             receipt = Some(signed);
             response
         }),

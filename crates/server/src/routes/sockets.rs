@@ -111,14 +111,14 @@ async fn pump(app: &App, project: &Project, secret: &str, mut cursor: Cursor, so
             timeout(PATIENCE, socket.send(Message::text(message.to_string()))).await.ok()?.ok()?;
         }
         cursor = next;
-        let news = async {
+        let next_write = async {
             if !is_behind {
                 sleep(PACE.0).await;
                 _ = timeout(PACE.1, written.changed()).await;
             }
         };
         tokio::select! {
-            () = news => {}
+            () = next_write => {}
             () = app.stopping() => return None,
             received = socket.recv() => match (received?.ok()?, cursor.agent) {
                 (Message::Text(text), Some(agent)) => relay(project, agent, &text).await.ok()?,
