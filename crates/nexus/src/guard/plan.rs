@@ -107,75 +107,80 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
 }
 
 fn act(guard: &mut Guard, command: Command, out: &mut Output) -> Result<Outcome> {
-    let here = Path::new(".");
     match command {
-        Command::Declare(args) => {
-            let Declare { actor, description, uses, low, high, critical, writes, planner } = *args;
-            let weighted =
-                [(uses, Weight::Medium), (low, Weight::Low), (high, Weight::High), (critical, Weight::Critical)];
-            let uses = weighted
-                .into_iter()
-                .flat_map(|(all, weight)| all.into_iter().map(move |given| (given, weight)))
-                .collect();
-            let declared = declare(guard, here, Worded { actor, description, uses, writes }, &planner)?;
-            // The id alone goes to standard output, for `plan=$(nexus plan declare …)`.
-            out.result(&declared, &declared.plan)?;
-            for pin in &declared.claims {
-                out.progress(&format!("pinned {}#{} at {:.8}", pin.path, pin.symbol, pin.contract));
-            }
-            if declared.claims.is_empty() {
-                out.progress("pinned no symbol, so only its writes are checked");
-            }
-        }
+        Command::Declare(args) => declare_from_arguments(guard, *args, out),
         Command::Check { plan, write, from } => {
             let mut changes = Vec::new();
             if let (Some(path), Some(from)) = (write, from) {
-                let path = references::path(guard.repo(), here, &path)?;
+                let path = references::path(guard.repo(), Path::new("."), &path)?;
                 changes.push(Change { path, edit: Edit::Whole(input::text(&from)?) });
             }
-            let verdict = guard.check(&plan, &changes, &format!("run `nexus plan ack {plan}`"))?;
-            let Verdict { decision, agi, adi, replan } = &verdict;
-            let packet =
-                replan.as_ref().map(|replan| format!("\n\n{}", inert(&replan.to_string()))).unwrap_or_default();
-            out.result(
-                &verdict,
-                format!("{}: {} (AGI {agi:.2}, ADI {adi:.2}){packet}", styled(*decision), one_line(&plan)),
-            )?;
-            return Ok(if *decision > Decision::Warn { Outcome::NotGreen } else { Outcome::Green });
+            check(guard, &plan, &changes, out)
         }
-        Command::Ack { plan } => match guard.acknowledge(&plan)? {
-            Some((decision @ Decision::Escalate, replan)) => {
-                let refusal = json!({ "plan": plan, "acknowledged": false, "decision": decision, "replan": replan });
-                out.result(
-                    &refusal,
-                    format!(
-                        "{}: only a person can let {plan} go on, with `nexus plan resolve {plan}`",
-                        styled(decision)
-                    ),
-                )?;
-                return Ok(Outcome::NotGreen);
-            }
-            Some(_) => out.result(
-                &json!({ "plan": plan, "acknowledged": true }),
-                format!("{plan} is pinned to what its last packet showed"),
-            )?,
-            None => out.result(
-                &json!({ "plan": plan, "acknowledged": false }),
-                format!("{plan} has no packet to acknowledge"),
-            )?,
-        },
+        Command::Ack { plan } => acknowledge(guard, &plan, out),
         Command::Complete { plan } => {
             guard.complete(&plan)?;
             out.result(&json!({ "plan": plan, "completed": true }), format!("{plan} is complete"))?;
+            Ok(Outcome::Green)
         }
         Command::Resolve { plan, cancel } => {
             let person = guard.repo().git_line(&["config", "user.name"]).unwrap_or_else(|| "unknown".to_owned());
             guard.resolve(&plan, !cancel, &person)?;
-            out.result(
-                &json!({ "plan": plan, "cancelled": cancel }),
-                format!("{plan} {}", if cancel { "has ended" } else { "may go on" }),
-            )?;
+            let state = if cancel { "has ended" } else { "may go on" };
+            out.result(&json!({ "plan": plan, "cancelled": cancel }), format!("{plan} {state}"))?;
+            Ok(Outcome::Green)
         }
     }
+}
+
+fn declare_from_arguments(guard: &mut Guard, args: Declare, out: &mut Output) -> Result<Outcome> {
+    let by_weight = [
+        (args.uses, Weight::Medium),
+        (args.low, Weight::Low),
+        (args.high, Weight::High),
+        (args.critical, Weight::Critical),
+    ];
+    let mut uses = Vec::new();
+    for (symbols, weight) in by_weight {
+        uses.extend(symbols.into_iter().map(|symbol| (symbol, weight)));
+    }
+    let worded = Worded { actor: args.actor, description: args.description, uses, writes: args.writes };
+    let declared = declare(guard, Path::new("."), worded, &args.planner)?;
+
+    // The id alone goes to standard output, for `plan=$(nexus plan declare …)`.
+    out.result(&declared, &declared.plan)?;
+    for pin in &declared.claims {
+        out.progress(&format!("pinned {}#{} at {:.8}", pin.path, pin.symbol, pin.contract));
+    }
+    if declared.claims.is_empty() {
+        out.progress("pinned no symbol, so only its writes are checked");
+    }
+    Ok(Outcome::Green)
+}
+
+fn check(guard: &mut Guard, plan: &str, changes: &[Change], out: &mut Output) -> Result<Outcome> {
+    let verdict = guard.check(plan, changes, &format!("run `nexus plan ack {plan}`"))?;
+    let Verdict { decision, agi, adi, replan } = &verdict;
+    let mut text = format!("{}: {} (AGI {agi:.2}, ADI {adi:.2})", styled(*decision), one_line(plan));
+    if let Some(replan) = replan {
+        text += &format!("\n\n{}", inert(&replan.to_string()));
+    }
+    out.result(&verdict, text)?;
+    Ok(if *decision > Decision::Warn { Outcome::NotGreen } else { Outcome::Green })
+}
+
+fn acknowledge(guard: &mut Guard, plan: &str, out: &mut Output) -> Result<Outcome> {
+    let Some((decision, replan)) = guard.acknowledge(plan)? else {
+        out.result(&json!({ "plan": plan, "acknowledged": false }), format!("{plan} has no packet to acknowledge"))?;
+        return Ok(Outcome::Green);
+    };
+    if decision == Decision::Escalate {
+        let text =
+            format!("{}: only a person can let {plan} go on, with `nexus plan resolve {plan}`", styled(decision));
+        out.result(&json!({ "plan": plan, "acknowledged": false, "decision": decision, "replan": replan }), text)?;
+        return Ok(Outcome::NotGreen);
+    }
+    let text = format!("{plan} is pinned to what its last packet showed");
+    out.result(&json!({ "plan": plan, "acknowledged": true }), text)?;
     Ok(Outcome::Green)
 }

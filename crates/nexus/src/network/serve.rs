@@ -129,8 +129,9 @@ fn serve(config: Config, address: SocketAddr, opens_browser: bool, out: &mut Out
     let runtime = tokio::runtime::Runtime::new()?;
     let served = runtime.block_on(async {
         let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
-        let (url, link, stop) =
-            (format!("http://{}", listener.local_addr()?), node.sign_in_link(&listener).await?, stop_signal()?);
+        let url = format!("http://{}", listener.local_addr()?);
+        let link = node.sign_in_link(&listener).await?;
+        let stop = stop_signal()?;
         let greeting = format!("Nexus is listening on {url}\nSign in with this link, which works once:\n  {link}");
         out.result(&json!({ "url": url, "sign_in": link }), greeting)?;
         out.flush()?;
