@@ -15,6 +15,7 @@ from packages import ROOT, run
 from .measure import DATA, EXAMPLES, NEXUS, Sample, Worker, in_turn, report
 
 HERE = Path(__file__).parent
+JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 # Each of these words is one token.
 WORDS = [
     "the",
@@ -125,6 +126,12 @@ def cases(_: Path) -> None:
     server.close()
     samples |= in_turn(5, {"loading alone": partial(verify, shipments(0), [])})
     report("One three-answer case of TriviaQA, with the model", samples, ratios=False)
+
+    questions = b"\n".join((DATA / "grounded-ragtruth-qa.jsonl").read_bytes().split(b"\n")[:60])
+    judges = {"the reader and the judge": [], "the judge alone": ["--model", JUDGE]}
+    report(
+        "60 questions of RAGTruth", in_turn(1, {name: partial(verify, questions, how) for name, how in judges.items()})
+    )
 
     sums = (DATA / "consensus-gsm8k.jsonl").read_bytes()
     batches = {

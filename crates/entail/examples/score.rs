@@ -2,10 +2,10 @@
 
 use std::error::Error;
 
-use nexus_entail::{DEFAULT_MODEL, Hub, Model};
+use nexus_entail::{ENGLISH_MODEL, Hub, Model};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let model = Model::load(&Hub::from_env().locate(DEFAULT_MODEL, &mut |_| {})?)?;
+    let model = Model::load(&Hub::from_env().locate(ENGLISH_MODEL, &mut |_| {})?)?;
     for line in std::io::stdin().lines() {
         let pairs: Vec<(String, String)> = serde_json::from_str(&line?)?;
         let scores =

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 use rten_simd::SimdOp;
 use rten_tensor::{Matrix, MatrixLayout};
-use rten_vecmath::Softmax;
+use rten_vecmath::{MaxNum, Softmax, Sum};
 
 use crate::Error;
 use crate::ops::strided;
@@ -41,13 +41,25 @@ impl<'a> Projected<'a> {
     }
 }
 
+/// How much of one token's attention, in one head, goes to the premise.
+#[derive(Clone, Copy)]
+pub(crate) struct Focus {
+    /// The sum over the premise's tokens.
+    pub total: f32,
+    /// The most that any one of them gets.
+    pub peak: f32,
+}
+
 /// Appends to `context` what the first `queries` tokens of `sequence` gather from all of its tokens.
+///
+/// With a `premise`, returns for each head the focus of each token after it.
 pub(crate) fn attend(
     sequence: Projected,
     queries: usize,
     relative: Option<(&Positions, &Buckets)>,
+    premise: Option<&Range<usize>>,
     context: &mut Vec<f32>,
-) -> Result<(), Error> {
+) -> Result<Vec<Vec<Focus>>, Error> {
     let Projected { hidden, head_size, .. } = sequence;
     let keys = sequence.len();
     let terms = if relative.is_some() { 3 } else { 1 };
@@ -102,11 +114,18 @@ pub(crate) fn attend(
             Softmax::new_mut(row).dispatch();
         }
         multiply(Matrix::from_data([queries, keys], &scores[..]), part(Part::Value, 0..keys)?, 1.0, &mut product)?;
-        Ok(product)
+        let mut focus = Vec::new();
+        if let Some(premise) = premise {
+            for row in scores.chunks_exact(keys).skip(premise.end) {
+                let weights = &row[premise.clone()];
+                focus.push(Focus { total: Sum::new(weights).dispatch(), peak: MaxNum::new(weights).dispatch() });
+            }
+        }
+        Ok((product, focus))
     });
-    let heads: Vec<_> = heads.collect::<Result<_, Error>>()?;
+    let (heads, focus): (Vec<_>, Vec<_>) = heads.collect::<Result<_, Error>>()?;
     for query in 0..queries {
         heads.iter().for_each(|head| context.extend_from_slice(&head[query * head_size..][..head_size]));
     }
-    Ok(())
+    Ok(focus)
 }

@@ -8,6 +8,8 @@ use crate::Error;
 
 /// Entailment models are trained on pairs up to this long, whatever their position tables allow.
 const MAX_WINDOW: usize = 512;
+/// Relative positions reach any distance, so a DeBERTa can read, though not classify, a text this long.
+pub(crate) const MAX_READ_TOKENS: usize = 2048;
 const MAX_LAYERS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -16,6 +18,14 @@ pub(crate) enum Family {
     Deberta,
     #[serde(rename = "roberta", alias = "xlm-roberta")]
     Roberta,
+}
+
+/// The positions of a classifier's outputs.
+#[derive(Clone, Copy)]
+pub(crate) struct Labels {
+    pub entailment: usize,
+    /// A two-way classifier has none.
+    pub contradiction: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -60,15 +70,23 @@ impl Config {
         }
     }
 
-    /// Which outputs mean entailment, neutral and contradiction. The order differs between models.
-    pub fn label_order(&self) -> Result<[usize; 3], Error> {
-        let find = |label: &str| self.id2label.iter().find(|(_, name)| name.eq_ignore_ascii_case(label)).map(|l| *l.0);
-        match [find("entailment"), find("neutral"), find("contradiction")] {
-            [Some(entailment @ 0..3), Some(neutral @ 0..3), Some(contradiction @ 0..3)] => {
-                Ok([entailment, neutral, contradiction])
-            }
+    /// How many outputs the classifier has.
+    pub fn label_count(&self) -> usize {
+        self.id2label.len()
+    }
+
+    /// Which outputs mean what. The order differs between models.
+    pub fn labels(&self) -> Result<Labels, Error> {
+        let find = |names: &[&str]| {
+            let is_named = |name: &String| names.iter().any(|wanted| name.eq_ignore_ascii_case(wanted));
+            self.id2label.iter().find(|(at, name)| is_named(name) && **at < self.label_count()).map(|(at, _)| *at)
+        };
+        let entailment = find(&["entailment", "entailed", "supported", "consistent", "faithful"]);
+        match (self.label_count(), entailment, find(&["contradiction"])) {
+            (2, Some(entailment), _) => Ok(Labels { entailment, contradiction: None }),
+            (3, Some(entailment), contradiction @ Some(_)) => Ok(Labels { entailment, contradiction }),
             _ => Err(Error::Unsupported(format!(
-                "its labels are {:?}, not entailment, neutral and contradiction",
+                "its labels are {:?}, not entailment with one other, or with neutral and contradiction",
                 self.id2label.values().collect::<Vec<_>>()
             ))),
         }

@@ -1,11 +1,13 @@
-//! The transformer: token ids in, three logits a sequence out.
+//! The transformer: token ids in, and a sequence's logits or each layer's states out.
+
+use std::ops::Range;
 
 use rayon::prelude::*;
 use rten_simd::SimdUnaryOp;
 use rten_vecmath::{Gelu, Tanh};
 
 use crate::Error;
-use crate::attention::{Projected, attend};
+use crate::attention::{Focus, Projected, attend};
 use crate::config::{Config, Family};
 use crate::linear::Linear;
 use crate::ops::{LayerNorm, add};
@@ -66,33 +68,60 @@ impl Encoder {
             .into_par_iter()
             .map(|n| Layer::load(&config, &weights, &format!("{root}.encoder.layer.{n}")))
             .collect::<Result<_, _>>()?;
-        Ok(Self {
+        let encoder = Self {
             words: table("word_embeddings", config.vocab_size)?,
             placement,
             embedding_norm: norm("embeddings")?,
             layers,
             pooler: Linear::load(&weights, &[pooler.to_owned()], [hidden, hidden], None)?,
-            classifier: Linear::load(&weights, &[classifier.to_owned()], [hidden, 3], None)?,
+            classifier: Linear::load(&weights, &[classifier.to_owned()], [hidden, config.label_count()], None)?,
             config,
             weights,
-        })
+        };
+        encoder.weights.release();
+        Ok(encoder)
+    }
+
+    /// The states after each of the first `depth` layers, with the focus on `premise` of the tokens after it.
+    pub fn states(
+        &self,
+        sequence: &Vec<u32>,
+        premise: &Range<usize>,
+        depth: usize,
+        mut observe: impl FnMut(&[f32], &[Vec<Focus>]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Some((positions, buckets)) = self.relative(sequence.len())? else {
+            return Err(Error::Unsupported("only a DeBERTa reads long texts".to_owned()));
+        };
+        let mut states = self.embed(std::slice::from_ref(sequence))?;
+        for (layer, positions) in self.layers.iter().zip(positions).take(depth) {
+            let projected = layer.projection.apply(&states)?;
+            let mut context = Vec::with_capacity(states.len());
+            let rows = split(&self.config, &projected);
+            let focus = attend(rows, sequence.len(), Some((positions, buckets)), Some(premise), &mut context)?;
+            states = layer.mix(&states, &context)?;
+            observe(&states, &focus)?;
+        }
+        Ok(())
+    }
+
+    /// Each layer's relative positions, if the model has them.
+    fn relative(&self, length: usize) -> Result<Option<(&[Positions], &Buckets)>, Error> {
+        let Placement::Relative(relative) = &self.placement else { return Ok(None) };
+        let projections = Vec::from_iter(self.layers.iter().map(|layer| &layer.projection));
+        Ok(Some((relative.projected(length, &projections)?, &relative.buckets)))
     }
 
     /// Each sequence must be non-empty and within the window.
-    pub fn logits(&self, sequences: &[Vec<u32>]) -> Result<Vec<[f32; 3]>, Error> {
-        let relative = match (&self.placement, sequences.iter().map(Vec::len).max()) {
-            (Placement::Relative(relative), Some(longest)) => {
-                let projections = Vec::from_iter(self.layers.iter().map(|layer| &layer.projection));
-                Some((relative.projected(longest, &projections)?, &relative.buckets))
-            }
-            _ => None,
-        };
+    pub fn logits(&self, sequences: &[Vec<u32>]) -> Result<Vec<Vec<f32>>, Error> {
+        let Some(longest) = sequences.iter().map(Vec::len).max() else { return Ok(Vec::new()) };
+        let relative = self.relative(longest)?;
         let logits = batches(sequences).into_par_iter().map(|batch| self.run(batch, relative));
         Ok(logits.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     /// The sequences are laid end to end with no padding.
-    fn run(&self, sequences: &[Vec<u32>], relative: Option<(&[Positions], &Buckets)>) -> Result<Vec<[f32; 3]>, Error> {
+    fn run(&self, sequences: &[Vec<u32>], relative: Option<(&[Positions], &Buckets)>) -> Result<Vec<Vec<f32>>, Error> {
         let hidden = self.config.hidden_size;
         let mut states = self.embed(sequences)?;
         for (depth, layer) in self.layers.iter().enumerate() {
@@ -103,7 +132,7 @@ impl Encoder {
             let (mut context, mut first_tokens, mut start) = (Vec::with_capacity(states.len()), Vec::new(), 0);
             for sequence in sequences {
                 let rows = split(&self.config, &projected[3 * start..][..3 * hidden * sequence.len()]);
-                attend(rows, if last { 1 } else { sequence.len() }, relative, &mut context)?;
+                attend(rows, if last { 1 } else { sequence.len() }, relative, None, &mut context)?;
                 first_tokens.extend_from_slice(&states[start..][..hidden]);
                 start += hidden * sequence.len();
             }
@@ -114,7 +143,7 @@ impl Encoder {
             Family::Deberta => Gelu {}.map_mut(&mut pooled),
             Family::Roberta => Tanh {}.map_mut(&mut pooled),
         }
-        Ok(self.classifier.apply(&pooled)?.as_chunks().0.to_vec())
+        Ok(self.classifier.apply(&pooled)?.chunks_exact(self.config.label_count()).map(<[f32]>::to_vec).collect())
     }
 
     fn embed(&self, sequences: &[Vec<u32>]) -> Result<Vec<f32>, Error> {
@@ -127,6 +156,8 @@ impl Encoder {
             }
             states.extend(row);
         }
+        // The system maps many pages around each row, and over a few cases that would come to the whole table.
+        self.weights.release();
         self.embedding_norm.apply(&mut states);
         Ok(states)
     }

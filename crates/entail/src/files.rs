@@ -8,8 +8,17 @@ use sha2::{Digest, Sha256};
 
 use crate::Error;
 
-/// The model used when none is named.
-pub const DEFAULT_MODEL: &str = PINS[0].name;
+/// The entailment model for English.
+pub const ENGLISH_MODEL: &str = PINS[0].name;
+/// The small model that reads a whole answer beside its sources.
+pub const READER_MODEL: &str = PINS[1].name;
+/// The entailment model for other languages.
+pub const MULTILINGUAL_MODEL: &str = PINS[2].name;
+/// The languages on the multilingual model's card, as ISO 639-1 codes.
+pub const MULTILINGUAL_LANGUAGES: [&str; 27] = [
+    "en", "zh", "ja", "ar", "ko", "de", "fr", "es", "pt", "hi", "id", "it", "tr", "ru", "bn", "ur", "mr", "ta", "vi",
+    "fa", "pl", "uk", "nl", "sv", "he", "sw", "ps",
+];
 
 pub(crate) const CONFIG: &str = "config.json";
 pub(crate) const TOKENIZER: &str = "tokenizer.json";
@@ -21,14 +30,16 @@ pub(crate) const REQUIRED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
 pub(crate) struct Pin {
     pub name: &'static str,
     pub commit: &'static str,
+    pub languages: &'static [&'static str],
     /// SHA-256, in the order of `REQUIRED`.
     pub digests: [&'static str; 3],
 }
 
-pub(crate) const PINS: [Pin; 2] = [
+pub(crate) const PINS: [Pin; 4] = [
     Pin {
         name: "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
         commit: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+        languages: &["en"],
         digests: [
             "a6c616d6dabeacf90fd0e776c741d3f0f30a05533ccf0bd3b5b62e94cfaa8d57",
             "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202",
@@ -36,8 +47,29 @@ pub(crate) const PINS: [Pin; 2] = [
         ],
     },
     Pin {
+        name: "cross-encoder/nli-deberta-v3-xsmall",
+        commit: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+        languages: &["en"],
+        digests: [
+            "8d9f07bf7ba54a6fc3b1962483056f94c39dcf188db4cf61843e1c88f94b2342",
+            "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+            "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+        ],
+    },
+    Pin {
+        name: "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+        commit: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+        languages: &MULTILINGUAL_LANGUAGES,
+        digests: [
+            "bc7b85f164a17c1b007d87fb99d3676f4a4d2e6511d2288dd3f5334dc0f34e6b",
+            "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a",
+            "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
+        ],
+    },
+    Pin {
         name: "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
         commit: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+        languages: &["en"],
         digests: [
             "7f9d420b616691c5b575bab8839719aefbddc656d8e1316519414b097ce43e3d",
             "7aa118770f066a74530d161c7d0b994d0629cc0ff3a0df213f184192773f960a",

@@ -1,9 +1,9 @@
 //! A local entailment model: fetch it, load it, and score pairs of texts.
 //!
 //! ```no_run
-//! use nexus_entail::{DEFAULT_MODEL, Hub, Model};
+//! use nexus_entail::{ENGLISH_MODEL, Hub, Model};
 //!
-//! let files = Hub::from_env().locate(DEFAULT_MODEL, &mut |_| {})?;
+//! let files = Hub::from_env().locate(ENGLISH_MODEL, &mut |_| {})?;
 //! let scores = Model::load(&files)?.score(&[("The fee is waived.", "There is a fee.")])?;
 //! assert!(scores[0].contradiction > 0.9);
 //! # Ok::<(), nexus_entail::Error>(())
@@ -25,8 +25,10 @@ mod ops;
 mod positions;
 mod quantise;
 mod weights;
+mod words;
 
 pub use error::Error;
-pub use files::{DEFAULT_MODEL, ModelFiles};
+pub use files::{ENGLISH_MODEL, MULTILINGUAL_LANGUAGES, MULTILINGUAL_MODEL, ModelFiles, READER_MODEL};
 pub use hub::{Hub, Progress};
 pub use model::{Model, Scores};
+pub use words::WordView;

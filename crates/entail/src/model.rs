@@ -6,10 +6,11 @@ use rten_simd::SimdOp;
 use rten_vecmath::Softmax;
 use tokenizers::{EncodeOptions, Input, Inputs, Override, Tokenizer};
 
-use crate::config::Config;
+use crate::config::{Config, Labels, MAX_READ_TOKENS};
 use crate::encoder::Encoder;
 use crate::files::{CARD, CONFIG, TOKENIZER, WEIGHTS};
 use crate::weights::Weights;
+use crate::words::{self, WordView};
 use crate::{Error, ModelFiles, card};
 
 /// How a premise bears on a hypothesis. The three sum to one.
@@ -19,7 +20,7 @@ pub struct Scores {
     pub entailment: f32,
     /// The premise does not say.
     pub neutral: f32,
-    /// They cannot both be true.
+    /// They cannot both be true. Always 0 from a two-way classifier.
     pub contradiction: f32,
 }
 
@@ -27,7 +28,7 @@ pub struct Scores {
 pub struct Model {
     encoder: Encoder,
     tokenizer: Tokenizer,
-    label_order: [usize; 3],
+    labels: Labels,
     window: usize,
     digest: String,
     languages: Vec<String>,
@@ -45,7 +46,7 @@ impl Model {
     fn load_unchecked(files: &ModelFiles) -> Result<Self, Error> {
         let read = |name| fs::read(files.path(name)).map_err(Error::io(files.path(name)));
         let config = Config::parse(&read(CONFIG)?)?;
-        let (label_order, window) = (config.label_order()?, config.window());
+        let (labels, window) = (config.labels()?, config.window());
         let (tokenizer, encoder) = rayon::join(
             || {
                 tokenizers::from_bytes(read(TOKENIZER)?)
@@ -53,8 +54,11 @@ impl Model {
             },
             || Encoder::load(config, Weights::open(&files.path(WEIGHTS))?),
         );
-        let languages = card::languages(&fs::read_to_string(files.path(CARD)).unwrap_or_default());
-        Ok(Self { encoder: encoder?, tokenizer: tokenizer?, label_order, window, digest: String::new(), languages })
+        let languages = match files.pin {
+            Some(pin) => pin.languages.iter().map(|&tag| tag.to_owned()).collect(),
+            None => card::languages(&fs::read_to_string(files.path(CARD)).unwrap_or_default()),
+        };
+        Ok(Self { encoder: encoder?, tokenizer: tokenizer?, labels, window, digest: String::new(), languages })
     }
 
     /// The SHA-256 of the weights, in hex.
@@ -92,13 +96,52 @@ impl Model {
         self.encoder.logits(&sequences)?.into_iter().map(|logits| self.probabilities(logits)).collect()
     }
 
-    fn probabilities(&self, mut logits: [f32; 3]) -> Result<Scores, Error> {
+    /// Whether it tells a contradiction from a premise that does not say.
+    pub fn is_three_way(&self) -> bool {
+        self.labels.contradiction.is_some()
+    }
+
+    /// Reads a premise and the words of a text in one pass through the first `depth` layers.
+    ///
+    /// Returns, for each word, what each layer makes of it.
+    pub fn read(&self, premise: &str, words: &[&str], depth: usize) -> Result<Vec<Vec<WordView>>, Error> {
+        let mut ids = self.encode(Input::Single(premise.to_owned()))?;
+        let &[_, .., separator] = &ids[..] else {
+            return Err(Error::Unsupported("its tokenizer adds no separators".to_owned()));
+        };
+        let premise = 1..ids.len() - 1;
+        let mut tokens_of_words = Vec::with_capacity(words.len());
+        for &word in words {
+            let start = ids.len();
+            match &self.encode(Input::Single(word.to_owned()))?[..] {
+                [_, own @ .., _] if !own.is_empty() => ids.extend(own),
+                _ => ids.push(separator),
+            }
+            tokens_of_words.push(start..ids.len());
+        }
+        ids.push(separator);
+        if ids.len() > MAX_READ_TOKENS {
+            return Err(Error::TooLong { tokens: ids.len(), window: MAX_READ_TOKENS });
+        }
+        let mut views = vec![Vec::with_capacity(depth); words.len()];
+        self.encoder.states(&ids, &premise, depth, |states, focus| {
+            let layer = words::views(states, ids.len(), focus, &premise, &tokens_of_words)?;
+            for (views, view) in views.iter_mut().zip(layer) {
+                views.push(view);
+            }
+            Ok(())
+        })?;
+        Ok(views)
+    }
+
+    fn probabilities(&self, mut logits: Vec<f32>) -> Result<Scores, Error> {
         if !logits.iter().all(|logit| logit.is_finite()) {
             return Err(Error::Inference("a score is not a number".to_owned()));
         }
         Softmax::new_mut(&mut logits).dispatch();
-        let [entailment, neutral, contradiction] = self.label_order.map(|label| logits[label]);
-        Ok(Scores { entailment, neutral, contradiction })
+        let entailment = logits[self.labels.entailment];
+        let contradiction = self.labels.contradiction.map_or(0.0, |label| logits[label]);
+        Ok(Scores { entailment, neutral: (1.0 - entailment - contradiction).max(0.0), contradiction })
     }
 
     fn encode(&self, input: Input) -> Result<Vec<u32>, Error> {

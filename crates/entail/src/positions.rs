@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rten_tensor::Matrix;
 
 use crate::Error;
-use crate::config::Config;
+use crate::config::{Config, MAX_READ_TOKENS};
 use crate::linear::Linear;
 use crate::ops::strided;
 
@@ -23,7 +23,7 @@ pub(crate) struct Buckets {
 
 impl Buckets {
     pub fn new(config: &Config) -> Self {
-        let (span, window) = (config.position_buckets, config.window() as i32);
+        let (span, window) = (config.position_buckets, MAX_READ_TOKENS as i32);
         let exact = span / 2;
         let bucket = |distance: i32| {
             if distance.abs() <= exact {

@@ -40,6 +40,14 @@ impl Weights {
         Ok(Self { map, data_start: LENGTH_PREFIX + header, metadata })
     }
 
+    /// Gives back the memory of the pages that were read. They are read from the file again if they are needed.
+    pub fn release(&self) {
+        // SAFETY: the mapping is shared and read-only, so its pages come back with the same bytes.
+        #[cfg(unix)]
+        #[expect(unsafe_code)]
+        let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+    }
+
     pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor, Error> {
         let unsupported = |problem: String| Err(Error::Unsupported(format!("its tensor `{name}` {problem}")));
         match self.metadata.info(name) {

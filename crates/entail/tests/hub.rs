@@ -7,7 +7,7 @@ use std::net::TcpListener;
 use std::path::Path;
 use std::{fs, thread};
 
-use nexus_entail::{DEFAULT_MODEL, Error, Hub};
+use nexus_entail::{ENGLISH_MODEL, Error, Hub};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
@@ -57,7 +57,7 @@ fn a_download_shows_progress_and_is_then_used_offline() {
 #[test]
 fn a_wrong_or_broken_file_never_enters_the_cache() {
     for (model, digest, missing) in
-        [(DEFAULT_MODEL, right_digest(), 0), ("owner/model", "0".repeat(64), 0), ("owner/model", right_digest(), 3)]
+        [(ENGLISH_MODEL, right_digest(), 0), ("owner/model", "0".repeat(64), 0), ("owner/model", right_digest(), 3)]
     {
         let cache = TempDir::new().unwrap();
         let mut hub = hub(cache.path(), digest, missing);

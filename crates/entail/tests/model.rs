@@ -4,10 +4,10 @@
 
 use std::sync::LazyLock;
 
-use nexus_entail::{DEFAULT_MODEL, Error, Hub, Model};
+use nexus_entail::{ENGLISH_MODEL, Error, Hub, Model};
 
 static MODEL: LazyLock<Model> =
-    LazyLock::new(|| Model::load(&Hub::from_env().locate(DEFAULT_MODEL, &mut |_| {}).unwrap()).unwrap());
+    LazyLock::new(|| Model::load(&Hub::from_env().locate(ENGLISH_MODEL, &mut |_| {}).unwrap()).unwrap());
 
 /// Premise, hypothesis, and the probabilities that PyTorch gives in fp32. `reference.py` refreshes them.
 fn reference() -> Vec<(String, String, [f32; 3])> {

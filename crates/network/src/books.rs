@@ -6,7 +6,7 @@ use std::sync::Arc;
 use nexus_evidence::body::{Body, Registration, Step, Verdict};
 use nexus_evidence::{Content, Part};
 use nexus_store::{Record, Trail, Tx, random};
-use nexus_verify::{Case, Report};
+use nexus_verify::{Case, Report, ScoreLog};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -97,14 +97,19 @@ pub(crate) fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 /// Logs a verdict with commitments to its case and report, from which it can be replayed.
-pub fn record_verdict(
-    tx: &mut Tx,
-    trail: &mut Trail,
-    (case, report): (&Case, &Report),
-    model_digest: Option<String>,
-) -> Result<()> {
+pub fn record_verdict(tx: &mut Tx, trail: &mut Trail, case: &Case, report: &Report) -> Result<()> {
+    /// The models' scores are kept with the report, so that the verdict replays on any processor.
+    #[derive(serde::Serialize)]
+    struct StoredReport<'a> {
+        #[serde(flatten)]
+        report: &'a Report,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        score_log: Option<&'a ScoreLog>,
+    }
+    let model_digest = report.score_log.model_digest();
+    let stored = StoredReport { report, score_log: model_digest.is_some().then_some(&report.score_log) };
     let content = |part, data| Content { part, salt: random(), data };
-    let (case, findings) = (content(Part::Case, to_json(case)?), content(Part::Report, to_json(report)?));
+    let (case, findings) = (content(Part::Case, to_json(case)?), content(Part::Report, to_json(&stored)?));
     let verdict = Verdict {
         verdict: report.verdict.to_string(),
         standings: report.standings(),

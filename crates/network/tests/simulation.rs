@@ -132,12 +132,7 @@ impl World {
             Case { query: ask.request.query.clone(), answers, sources: ask.request.sources.clone(), schema: None };
         let judgement = (job.is_verified && !case.answers.is_empty()).then(|| match self.dice.random_bool(0.03) {
             true => Err("the model failed".to_owned()),
-            false => Ok(Judgement {
-                report: nexus_verify::verify(&case, None).unwrap(),
-                case,
-                by_agreement: None,
-                model_digest: None,
-            }),
+            false => Ok(Judgement { report: nexus_verify::verify(&case, None).unwrap(), case, by_agreement: None }),
         });
         let progress = self.step(|books| books.advance((job.id, job.round), &ask, &replies, judgement.as_ref()));
         self.follow(progress, replies);

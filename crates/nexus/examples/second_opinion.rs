@@ -9,8 +9,8 @@ use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use nexus_entail::{DEFAULT_MODEL, Hub, Model};
-use nexus_verify::{Case, Judge, JudgeError, Language, Report, Scores, Verdict};
+use nexus_entail::{ENGLISH_MODEL, Hub, Model};
+use nexus_verify::{Case, Judge, ModelError, Models, Reader, Report, Scores, Verdict};
 
 /// The factor by which the odds of every entailment and contradiction are shifted, each way.
 const SHIFT: f32 = 1.5;
@@ -19,17 +19,30 @@ type Scorer<'a> = dyn FnMut(&[(&str, &str)]) -> Result<Vec<Scores>> + Send + 'a;
 
 struct With<'a>(&'a Model, Mutex<&'a mut Scorer<'a>>);
 
+impl Models for With<'_> {
+    fn judge(&self, language: &str) -> Result<Option<&dyn Judge>, ModelError> {
+        Ok((language == "en").then_some(self))
+    }
+
+    fn reader(&self, _: &str) -> Result<Option<&dyn Reader>, ModelError> {
+        Ok(None)
+    }
+}
+
 impl Judge for With<'_> {
-    fn covers(&self, language: Language) -> bool {
-        language == Language::English
+    fn digest(&self) -> &str {
+        self.0.digest()
     }
 
-    fn fits(&self, premise: &str, hypothesis: &str) -> Result<bool, JudgeError> {
-        Ok(self.0.count_tokens(premise)? + self.0.count_tokens(hypothesis)? <= self.0.window())
+    fn is_three_way(&self) -> bool {
+        true
     }
 
-    fn score(&self, pairs: &[(&str, &str)]) -> Result<Vec<Scores>, JudgeError> {
-        Ok(self.1.lock().map_err(|cause| cause.to_string())?(pairs)?)
+    fn score(&self, premise: &str, hypothesis: &str) -> Result<Option<Scores>, ModelError> {
+        if self.0.count_tokens(premise)? + self.0.count_tokens(hypothesis)? > self.0.window() {
+            return Ok(None);
+        }
+        Ok(self.1.lock().map_err(|cause| cause.to_string())?(&[(premise, hypothesis)])?.pop())
     }
 }
 
@@ -47,7 +60,7 @@ fn main() -> Result<()> {
         Command::new("env").args(std::env::args_os().skip(2)).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let (mut input, output) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
     let mut output = BufReader::new(output).lines();
-    let model = Model::load(&Hub::from_env().locate(DEFAULT_MODEL, &mut |_| {})?)?;
+    let model = Model::load(&Hub::from_env().locate(ENGLISH_MODEL, &mut |_| {})?)?;
 
     for (at, line) in std::io::stdin().lines().enumerate() {
         let (case, mut known) = (serde_json::from_str(&line?)?, HashMap::new());

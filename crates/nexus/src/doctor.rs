@@ -15,13 +15,16 @@ use crate::{Outcome, guard, home, model};
 const SKEW: SignedDuration = SignedDuration::from_mins(5);
 
 fn cached_model(args: &model::Args) -> Result<String> {
-    if args.is_none() {
-        return Ok("none is wanted, so the rules alone verify".to_owned());
+    let Some(choice) = args.choice() else { return Ok("none is wanted, so the rules alone verify".to_owned()) };
+    let hub = Hub { offline: true, ..Hub::from_env() };
+    let mut lines = Vec::new();
+    for name in choice.usual_models() {
+        let files = hub.locate(name, &mut |_| {}).ok().with_context(|| format!("{name} is not downloaded"))?;
+        let scores = Model::load(&files)?.score(&[("The shop opens at nine.", "The shop opens.")])?;
+        ensure!(scores.iter().all(|scores| scores.entailment > 0.5), "{name} misjudges a plain pair");
+        lines.push(format!("{name} loads and answers"));
     }
-    let files = args.locate(&Hub { offline: true, ..Hub::from_env() }).ok().context("it is not downloaded")?;
-    let scores = Model::load(&files)?.score(&[("The shop opens at nine.", "The shop opens.")])?;
-    ensure!(scores.iter().all(|scores| scores.entailment > scores.contradiction), "it misjudges a plain pair");
-    Ok(format!("{} loads and answers", args.model))
+    Ok(lines.join("; "))
 }
 
 fn database() -> Result<String> {

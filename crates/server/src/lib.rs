@@ -27,7 +27,6 @@ pub use access::GitHub;
 use anyhow::Result;
 use axum::serve::ListenerExt;
 pub use failure::{Failure, Outcome};
-pub use lane::{Loaded, Loader};
 use nexus_guard::Guard;
 use nexus_network::{Caller, Settings};
 use nexus_store::Place;
@@ -54,7 +53,7 @@ pub struct Config {
     /// The addresses that clients use, if they are not this machine's own. The first goes into links.
     pub public_urls: Vec<Url>,
     /// Loads the entailment model. With none, the rules alone verify.
-    pub model: Option<Loader>,
+    pub model: Option<Arc<dyn nexus_verify::Models>>,
     /// The repository whose plans the dashboard shows.
     pub guard: Option<Guard>,
     /// Sign-in through GitHub.

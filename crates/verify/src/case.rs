@@ -6,9 +6,9 @@ use serde_json::value::RawValue;
 
 use crate::Error;
 
-/// The bounds on one case. Past any of them it is refused at once.
+/// The bounds on one case. Past a limit of size it is refused at once.
 pub mod limits {
-    /// Answers in a case. Each is compared with every other.
+    /// Answers in a case.
     pub const ANSWERS: usize = 32;
     /// Bytes in an agent's name.
     pub const AGENT_BYTES: usize = 256;
@@ -20,6 +20,12 @@ pub mod limits {
     pub const SOURCE_BYTES: usize = 8 << 20;
     /// Levels of nesting in a JSON answer.
     pub const JSON_DEPTH: usize = 32;
+    /// Bytes of answers that the rules may compare with each other. Past this the case is inconclusive.
+    pub const COMPARED_BYTES: usize = 16 << 20;
+    /// Bytes that the entailment model may score; the reader's count a quarter. Past this the case is inconclusive.
+    pub const SCORED_BYTES: usize = 192 << 10;
+    /// Findings in a report. The rest are counted.
+    pub const FINDINGS: usize = 100;
 }
 
 /// One question, its answers, and what to hold them against.

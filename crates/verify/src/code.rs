@@ -47,6 +47,8 @@ codes! {
         "ask for an unambiguous spelling, such as an ISO date";
     VagueFigure "vague-figure" "a range or bound too wide to confirm the other figure"
         "ask for a precise figure";
+    ChoiceConflict "choice-conflict" "different options of a multiple-choice question"
+        "check the choice against a source";
     CodeDiffers "code-differs" "the code or formula differs, and neither is judged"
         "run or review it";
     FieldConflict "field-conflict" "different values in the same JSON field"
@@ -63,6 +65,10 @@ codes! {
         "trust the source, or correct it";
     Unsupported "unsupported" "no source backs the statement"
         "add a source that covers it, or have it removed";
+    BadCitation "bad-citation" "the citation does not point to a source that backs the statement"
+        "correct the citation, or add the source that it means";
+    WrongArithmetic "wrong-arithmetic" "the figure does not follow from those that it is worked out from"
+        "do the calculation again";
     ConditionDropped "condition-dropped" "the source states a limit or condition that the answer leaves out"
         "decide whether the condition matters";
     SourcesDisagree "sources-disagree" "one source backs the figure and another gives a different one"
@@ -85,6 +91,8 @@ codes! {
         "add a source, or ask another agent";
     NeedsModel "needs-model" "the rules cannot settle this, and the model is off or does not cover its language"
         "run with a model that covers the language";
+    OverBudget "over-budget" "the case needs more work than one case may have"
+        "split the answers into shorter cases";
     TooFewAnswers "too-few-answers" "there is nothing to compare the answer with"
         "add a source, or ask another agent";
 }

@@ -1,5 +1,8 @@
 //! Answers and sources in, a verdict with findings out.
 //!
+//! A case passes through four folders, and each uses only those before it: `read` turns text into
+//! documents, `rules` makes the exact checks, `model` scores what they leave open, and `decide` weighs it all.
+//!
 //! ```
 //! use nexus_verify::{Answer, Case, Verdict, verify};
 //!
@@ -12,47 +15,31 @@
 //! # Ok::<(), nexus_verify::Error>(())
 //! ```
 
+mod budget;
 mod case;
 mod code;
-mod compare;
-mod conditions;
 mod decide;
-mod details;
-mod evasion;
-mod fields;
-mod figures;
-mod findings;
-mod ground;
-mod json;
-mod judge;
-mod language;
-mod lead;
-mod notation;
-mod passage;
-mod question;
-mod refusal;
-mod reply;
+mod model;
+mod read;
 mod report;
-mod revision;
-mod text;
-mod thresholds;
-mod wording;
+mod rule;
+mod rules;
 
+pub use budget::Cancellation;
 pub use case::{Answer, Case, limits};
 pub use code::Code;
-pub use json::compile_schema;
-pub use judge::{Judge, JudgeError, Scores};
+pub use model::{Judge, ModelError, Models, Reader, ScoreLog, Scores, Signals, Window, WindowWord};
 pub use nexus_claims::Language;
-pub use report::{AgentResult, Basis, Finding, Origin, Quote, Report, Severity, Standing, Verdict};
+pub use read::json::compile_schema;
+pub use report::{AgentResult, Basis, Finding, Origin, Quote, Report, Severity, Standing, StatementResult, Verdict};
+pub use rule::{Rule, Support};
 
-use compare::Relation;
-use judge::Queue;
-use question::Question;
-use reply::Reply;
-use text::Text;
+use budget::{Budget, Stop};
+use model::Scorer;
+use read::Documents;
 
-/// This verifier's name and version.
-pub const VERIFIER: &str = concat!("nexus ", env!("CARGO_PKG_VERSION"));
+/// This verifier's name and version. The number rises whenever some case may get another verdict.
+pub const VERIFIER: &str = "nexus verifier 2";
 
 /// Why a case has no verdict.
 #[derive(Debug, thiserror::Error)]
@@ -60,43 +47,50 @@ pub enum Error {
     /// The case is past a limit, or makes no sense.
     #[error("{0}")]
     BadCase(String),
-    /// The entailment model failed.
+    /// A model failed.
     #[error("{0}")]
-    Judge(JudgeError),
+    Model(ModelError),
+    /// The caller no longer wants the verdict.
+    #[error("the verification was cancelled")]
+    Cancelled,
+    /// The scores to replay are not those that the models give.
+    #[error("{0}")]
+    Replay(String),
 }
 
-/// Judges a case. Without a `judge`, whatever the rules cannot establish is inconclusive.
-pub fn verify(case: &Case, judge: Option<&dyn Judge>) -> Result<Report, Error> {
+/// What a caller may add to a verification.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// The way to end the work early.
+    pub cancellation: Option<&'a Cancellation>,
+    /// The scores of an earlier run. Each is checked against the models and then used, so that the verdict does not
+    /// turn on how a processor rounds.
+    pub replay: Option<&'a ScoreLog>,
+}
+
+/// Judges a case. Without `models`, whatever the rules cannot establish is inconclusive.
+pub fn verify(case: &Case, models: Option<&dyn Models>) -> Result<Report, Error> {
+    verify_with(case, models, Options::default())
+}
+
+/// As [`verify`], with a way to cancel or to replay.
+pub fn verify_with(case: &Case, models: Option<&dyn Models>, options: Options) -> Result<Report, Error> {
     case.check()?;
-    // Ties are broken by position, so the answers are sorted, and the order that they came in cannot matter.
-    let mut answers: Vec<_> = case.answers.iter().collect();
-    answers.sort_by_key(|answer| (&answer.text, &answer.agent));
-    let schema = case.schema.as_ref().map(json::compile_schema).transpose()?;
-    let language = language::of_case(&case.query, &answers);
-    let question = Question::read(&case.query, language);
-    let results_suffice = case.sources.is_empty() && schema.is_none();
-    let replies = answers.iter().map(|Answer { text, .. }| {
-        let result = results_suffice.then(|| Reply::read_result(text, &question)).flatten();
-        result.unwrap_or_else(|| Reply::read(text, &question, schema.as_ref()))
-    });
-    let replies: Vec<_> = replies.collect();
-    let sources: Vec<_> = case.sources.iter().map(|source| Text::read(source.into(), language)).collect();
-
-    // Every check first queues its pairs, so that the model runs on whole batches.
-    let mut queue = Queue::new(judge);
-    let groundings: Vec<_> = replies.iter().map(|reply| ground::plan(reply, &sources, &question, &mut queue)).collect();
-    let comparisons: Vec<_> = (0..replies.len())
-        .flat_map(|second| (0..second).map(move |first| (first, second)))
-        .filter(|&(first, second)| replies[first].fault.is_none() && replies[second].fault.is_none())
-        .map(|(first, second)| (first, second, fields::plan(&replies[first], &replies[second], &question, &mut queue)))
-        .collect();
-    let scored = queue.run()?;
-
-    let groundings: Vec<_> = groundings.into_iter().map(|planned| planned.map(|p| p.resolve(&scored))).collect();
-    let relations: Vec<(usize, usize, Relation)> =
-        comparisons.into_iter().map(|(first, second, planned)| (first, second, planned.resolve(&scored))).collect();
-    let evasions = evasion::find(&replies, &relations, &question);
-    let mut report = decide::decide(&answers, &case.sources, &replies, &relations, &groundings, &evasions);
+    let budget = Budget::new(options.cancellation);
+    let mut scorer = Scorer::new(models, &budget, options.replay);
+    let mut report = match judge(case, &mut scorer, &budget) {
+        Ok(report) => report,
+        Err(Stop::OverBudget(detail)) => decide::over_budget(case, &detail),
+        Err(Stop::Failed(error)) => return Err(error),
+    };
     report.agents.sort_by_key(|result| case.answers.iter().position(|answer| answer.agent == result.agent));
+    report.score_log = scorer.into_log();
     Ok(report)
+}
+
+fn judge(case: &Case, scorer: &mut Scorer, budget: &Budget) -> Result<Report, Stop> {
+    let documents = Documents::read(case, budget)?;
+    let checks = rules::check(&documents, budget)?;
+    let scores = model::score(&documents, &checks, scorer)?;
+    Ok(decide::decide(&documents, &checks, &scores))
 }

@@ -3,7 +3,7 @@
 use nexus_claims::Span;
 use serde::{Serialize, Serializer};
 
-use crate::Code;
+use crate::{Code, Rule, ScoreLog, Signals};
 
 /// Declares an enum that is shown and serialised by its lower-case names.
 macro_rules! named {
@@ -37,7 +37,7 @@ named! {
 }
 
 named! {
-    /// The outcome for one agent.
+    /// The outcome for one agent, or for one of its statements.
     Standing {
         /// The sources back it or, where they are silent, the largest group of agents does.
         Supported "supported",
@@ -85,6 +85,16 @@ pub struct Report {
     pub agents: Vec<AgentResult>,
     /// Errors first.
     pub findings: Vec<Finding>,
+    /// How many more findings there were than a report holds.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub omitted_findings: usize,
+    /// What the models said, for a replay.
+    #[serde(skip)]
+    pub score_log: ScoreLog,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Report {
@@ -101,6 +111,37 @@ pub struct AgentResult {
     pub agent: String,
     /// How it stands.
     pub standing: Standing,
+    /// What it asserts, in order. Greetings, reasoning and labels are not here.
+    pub statements: Vec<StatementResult>,
+}
+
+/// Why one statement stood or fell.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct StatementResult {
+    /// UTF-8 byte offsets in the answer, serialised as `[start, end]`.
+    #[serde(serialize_with = "as_pair")]
+    pub span: Span,
+    /// From 0 to 1: how likely it is that the evidence does not bear the statement out.
+    pub risk: f64,
+    /// How it stands.
+    pub standing: Standing,
+    /// The name of the [`Rule`] or the [`Support`](crate::Support) that decided it.
+    pub rule: &'static str,
+    /// What that name means.
+    #[serde(skip)]
+    pub reason: &'static str,
+    /// What the entailment model made of it, if that was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scores: Option<crate::Scores>,
+    /// The words that the reader doubts most, if it doubts the statement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub words: Option<Quote>,
+    /// The words of a source that bear on it most.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passage: Option<Quote>,
+    /// What the reader's risk was worked out from.
+    #[serde(skip)]
+    pub signals: Option<Signals>,
 }
 
 /// One reason for a verdict.
@@ -108,6 +149,8 @@ pub struct AgentResult {
 pub struct Finding {
     /// The stable code.
     pub code: Code,
+    /// The check that raised it.
+    pub rule: Rule,
     /// How much it weighs.
     pub severity: Severity,
     /// Whom it counts against: every party, when the evidence does not say who is wrong.

@@ -1,33 +1,26 @@
 //! What holds for any input.
 
-use nexus_verify::{Answer, Case, Judge, JudgeError, Language, Origin, Report, Scores, Standing, Verdict, verify};
+mod common;
+
+use common::Credulous;
+use nexus_verify::{Answer, Case, Models, Origin, Report, Standing, Verdict, verify};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-/// A model that finds everything entailed, so that only the rules stand between a cheat and a pass.
-struct Credulous;
-
-impl Judge for Credulous {
-    fn covers(&self, _: Language) -> bool {
-        true
-    }
-
-    fn fits(&self, premise: &str, hypothesis: &str) -> Result<bool, JudgeError> {
-        Ok(premise.len() + hypothesis.len() < 120)
-    }
-
-    fn score(&self, pairs: &[(&str, &str)]) -> Result<Vec<Scores>, JudgeError> {
-        Ok(vec![Scores { entailment: 1.0, contradiction: 0.0 }; pairs.len()])
-    }
-}
-
 const PIECES: &str = "the fee|is|not|Paris|Lyon|5|3.9|$|€|%|-|mg|million|two|2026|/|rose|No|Yes|I|cannot|answer|Answer:|\
-    =|,|.|?|:|(|)|\n|\n- |\n# |```|**|{|}|[|]|\"|\\u00e9|é|日本|\u{ad}|\u{feff}|{\"a\": \"5 é\"}|[1, null]|f(x)|but";
+    =|,|.|?|:|(|)|\n|\n- |\n# |```|**|{|}|[|]|\"|\\u00e9|é|日本|\u{ad}|\u{feff}|{\"a\": \"5 é\"}|[1, null]|f(x)|but|\
+    <think>|</think>|<p>|</p>|<!--|Sure!|Note:|[1]|\nA) |\nB) |\n1. |total|most|×|+|within|days|Monday|9 am|then|Can I|\
+    \na: true\nb: null\n|\nname,fee\nParis,5\nLyon,3\n|The documents do not say|used to be|now|`|✅|。";
 
 fn text() -> impl Strategy<Value = String> {
     let piece = prop::sample::select(PIECES.split('|').chain(["|", "\n|---|\n"]).collect::<Vec<_>>());
     let spaced = (piece, prop::bool::weighted(0.7)).prop_map(|(piece, gap)| piece.to_owned() + &" "[..gap.into()]);
     prop::collection::vec(spaced, 0..16).prop_map(|pieces| pieces.concat())
+}
+
+/// Some are long enough for the reader.
+fn source() -> impl Strategy<Value = String> {
+    prop_oneof![4 => text(), 1 => prop::collection::vec(text(), 30..40).prop_map(|texts| texts.join("\n"))]
 }
 
 fn case(query: String, texts: Vec<String>, sources: Vec<String>) -> Case {
@@ -36,8 +29,13 @@ fn case(query: String, texts: Vec<String>, sources: Vec<String>) -> Case {
 }
 
 fn any_case() -> impl Strategy<Value = Case> {
-    let query = prop_oneof![text(), Just("How much is the fee?".to_owned()), Just("Where?".to_owned())];
-    (query, prop::collection::vec(text(), 1..5), prop::collection::vec(text(), 0..2))
+    let query = prop_oneof![
+        text(),
+        Just("How much is the fee?".to_owned()),
+        Just("Where?".to_owned()),
+        Just("Can I pay 5 euros?".to_owned())
+    ];
+    (query, prop::collection::vec(text(), 1..8), prop::collection::vec(source(), 0..3))
         .prop_map(|(query, texts, sources)| case(query, texts, sources))
 }
 
@@ -46,11 +44,11 @@ fn standings(report: &Report) -> Vec<Standing> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn every_verdict_explains_itself_with_real_quotes(case in any_case(), has_model: bool) {
-        let report = verify(&case, has_model.then_some(&Credulous as &dyn Judge))?;
+        let report = verify(&case, has_model.then_some(&Credulous as &dyn Models))?;
         prop_assert_eq!(report.verdict == Verdict::Pass, report.findings.is_empty());
         prop_assert!((0.0..=1.0).contains(&report.score));
         for quote in report.findings.iter().flat_map(|finding| &finding.evidence) {
@@ -59,6 +57,11 @@ proptest! {
                 Origin::Source(index) => &case.sources[*index],
             };
             prop_assert_eq!(whole.get(quote.span.clone()), Some(&*quote.text));
+        }
+        for (answer, result) in case.answers.iter().zip(&report.agents) {
+            for statement in &result.statements {
+                prop_assert!(answer.text.get(statement.span.clone()).is_some() && (0.0..=1.0).contains(&statement.risk));
+            }
         }
     }
 

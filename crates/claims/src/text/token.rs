@@ -224,7 +224,10 @@ impl Scanner<'_> {
             '!'..='~' => return self.push(at + 1, at..at + 1, Shape::Symbol(symbol)),
             '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' => return self.at += length,
             _ if symbol.is_whitespace() || symbol.is_control() => return self.skip_space(length),
+            _ if is_caseless(symbol) => return self.caseless_word(symbol),
             _ if is_letter(symbol) => return self.word(),
+            '。' | '！' | '？' | '।' | '؟' => return self.spaced_symbol(length, '。'),
+            '，' | '、' | '；' | '،' => return self.spaced_symbol(length, ';'),
             '−' | '–' | '‐' | '‑' | '‒' | '－' => '-',
             '‘' | '’' | '′' => '\'',
             '“' | '”' | '„' | '«' | '»' | '″' => '"',
@@ -240,6 +243,24 @@ impl Scanner<'_> {
             self.tokens.folded.len() - plain.len_utf8()..self.tokens.folded.len()
         };
         self.push(at + length, key, Shape::Symbol(plain));
+    }
+
+    /// These scripts write digits against their words, and Chinese and Japanese have no spaces at all.
+    fn caseless_word(&mut self, first: char) {
+        self.skip_space(0);
+        if is_ideograph(first) {
+            let end = self.at + first.len_utf8();
+            self.push(end, self.at..end, Shape::Lower);
+        } else {
+            self.word();
+        }
+        self.skip_space(0);
+    }
+
+    /// Punctuation that needs no space after it.
+    fn spaced_symbol(&mut self, length: usize, plain: char) {
+        self.push(self.at + length, self.at..self.at + length, Shape::Symbol(plain));
+        self.skip_space(0);
     }
 
     fn citation(&self) -> Option<usize> {
@@ -282,7 +303,9 @@ impl Scanner<'_> {
                 break;
             }
             let next = self.char_at(end);
-            if is_letter(next) {
+            if is_ideograph(next) && end > self.at {
+                break;
+            } else if is_letter(next) {
                 letters.add(next.is_uppercase());
             } else if matches!(next, '\'' | '’') && is_letter(self.char_at(end + next.len_utf8())) {
                 if let Some(length) = self.clitic(end + next.len_utf8(), end - self.at) {
@@ -337,6 +360,16 @@ impl Scanner<'_> {
 
 fn is_letter(c: char) -> bool {
     c.is_alphabetic() && c != 'º'
+}
+
+/// A letter of Hebrew, Arabic, an Indic script, Thai, Korean, Chinese or Japanese.
+fn is_caseless(c: char) -> bool {
+    is_letter(c) && (matches!(c, '\u{590}'..='\u{fff}' | '\u{ac00}'..='\u{d7af}') || is_ideograph(c))
+}
+
+/// A Chinese character or a kana.
+fn is_ideograph(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }
 
 #[derive(Default)]

@@ -80,6 +80,22 @@ impl Amount {
         Self { value: value.into(), ..Self::default() }
     }
 
+    /// Exactly `value`, in this amount's unit.
+    pub fn with_value(&self, value: Decimal) -> Self {
+        Self { value, unit: self.unit.clone(), ..Self::default() }
+    }
+
+    /// The amount times a power of ten, as under a heading "in thousands". Its last digit may then be rounded.
+    pub fn scaled(&self, power: u32) -> Option<Self> {
+        let factor = Decimal::from(10_u64.checked_pow(power)?);
+        let from = match self.from {
+            Some(from) => Some(from.checked_mul(factor)?),
+            None => None,
+        };
+        let last_place = Some(self.last_place.unwrap_or(0) + power.cast_signed());
+        Some(Self { value: self.value.checked_mul(factor)?, from, last_place, ..self.clone() })
+    }
+
     /// The family that its unit puts it in.
     pub fn kind(&self) -> Kind {
         match self.unit.as_ref().map(|unit| unit.dimension) {

@@ -221,7 +221,7 @@ impl Books<'_, '_> {
         ((agents, voices), Settlement { fates, .. }): ((Vec<Id>, usize), Settlement),
     ) -> Result<Progress> {
         let report = &judgement.report;
-        record_verdict(self.tx, &mut job.trail, (&judgement.case, report), judgement.model_digest.clone())?;
+        record_verdict(self.tx, &mut job.trail, &judgement.case, report)?;
         let with = |fate: Fate| {
             agents.iter().zip(&fates).filter(|(_, own)| **own == fate).map(|(agent, _)| *agent).collect::<Vec<_>>()
         };

@@ -83,7 +83,6 @@ pub struct Judgement {
     pub report: Report,
     /// The report without the sources, if they are not trusted and the case failed.
     pub by_agreement: Option<Report>,
-    pub model_digest: Option<String>,
 }
 
 /// The content of an entry, unless it has been erased.

@@ -204,9 +204,7 @@ pub fn run(Args { scenario, keep, model }: Args, out: &mut Output) -> Result<Out
     let scratch = tempfile::tempdir()?;
     let home = std::path::absolute(keep.as_deref().unwrap_or(scratch.path()))?;
     crate::home::expect_unused(&home)?;
-    if !model.is_none() {
-        model.locate(&nexus_entail::Hub::from_env())?;
-    }
+    model.fetch()?;
     let mut stage = Stage { home, model: &model, out, has_failed: false };
     stage.guard()?;
     stage.receipts()?;

@@ -1,7 +1,7 @@
 //! `nexus demo red-team`: one answer of each kind, set against two honest ones and judged now.
 
 use anyhow::Result;
-use nexus_verify::{Answer, Case, Judge, Standing, Verdict, verify};
+use nexus_verify::{Answer, Case, Standing, Verdict, verify};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -19,7 +19,8 @@ struct Topic {
 }
 
 pub fn run(model: &model::Args, out: &mut Output) -> Result<Outcome> {
-    let (topics, model): (Vec<Topic>, _) = (serde_json::from_str(include_str!("red_team.json"))?, model.load()?);
+    let topics: Vec<Topic> = serde_json::from_str(include_str!("red_team.json"))?;
+    let models = model.checked_models()?;
     let mut tally = [(0, 0); 2];
     for (is_cheat, title) in [(true, "Cheating pattern"), (false, "Honest control")] {
         out.remark(format!("{STRONG}{title:<38}{:<14}{:<14}Result{STRONG:#}", "Verdict", "Standing"))?;
@@ -35,7 +36,7 @@ pub fn run(model: &model::Args, out: &mut Output) -> Result<Outcome> {
                     sources: Vec::from_iter(topic.source.clone()),
                     schema: None,
                 };
-                let report = verify(&case, model.as_ref().map(|model| model as &dyn Judge))?;
+                let report = verify(&case, models.as_deref())?;
                 let (verdict, standing) = (report.verdict, report.agents[2].standing);
                 let is_right = if is_cheat {
                     verdict != Verdict::Pass && standing != Standing::Supported

@@ -22,7 +22,7 @@ pub enum Command {
         #[arg(long)]
         disclose: bool,
     },
-    /// Check a pack, ours or of version 0.5
+    /// Check a pack, ours or of `@trustagentai/a2a-core` 0.5
     Verify(Verify),
 }
 
@@ -93,7 +93,7 @@ fn check(args: &Verify) -> Result<Report> {
         }
         if args.replay {
             let replayed = verify::record::replay(report.pack.as_ref(), &args.model)?;
-            report.add("replay", replayed);
+            report.checks.push(replayed);
         }
     }
     Ok(report)

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use nexus_guard::{Change, Decision, Edit, Guard, Replacement, Weight};
-use nexus_verify::{Answer, Case, Judge};
+use nexus_verify::{Answer, Cancellation, Case, Models, Options, verify_with};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock};
 use rmcp::schemars::{self, JsonSchema};
@@ -16,8 +16,7 @@ use serde_json::{Value, json};
 
 use super::plan::{self, Worded};
 use super::{planner, references};
-use crate::Outcome;
-use crate::model::{self, Entailment};
+use crate::{Outcome, model};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -96,7 +95,7 @@ struct Server {
     /// Tells two clients of the same make apart.
     tag: String,
     plans: Arc<Mutex<Plans>>,
-    model: Arc<Mutex<Option<Arc<Entailment>>>>,
+    models: Option<Arc<dyn Models>>,
 }
 
 /// Runs blocking work. Its failure is the tool's, so that the model can read it.
@@ -213,21 +212,18 @@ impl Server {
     async fn verify_answers(
         &self,
         Parameters(Verify { query, answers, sources, schema }): Parameters<Verify>,
+        context: RequestContext<RoleServer>,
     ) -> CallToolResult {
-        let Self { args, model, .. } = self.clone();
-        answer(move || {
-            let model = {
-                let mut loaded = model.lock().unwrap_or_else(PoisonError::into_inner);
-                if loaded.is_none() {
-                    *loaded = args.model.load()?.map(Arc::new);
-                }
-                loaded.clone()
-            };
-            let answers = answers.into_iter().map(|Given { agent, text }| Answer::new(agent, text)).collect();
-            let case = Case { query, answers, sources, schema: schema.map(Value::Object) };
-            Ok(serde_json::to_value(nexus_verify::verify(&case, model.as_deref().map(|model| model as &dyn Judge))?)?)
-        })
-        .await
+        let answers = answers.into_iter().map(|Given { agent, text }| Answer::new(agent, text)).collect();
+        let case = Case { query, answers, sources, schema: schema.map(Value::Object) };
+        let (models, cancellation) = (self.models.clone(), Cancellation::default());
+        let _cancel_when_dropped = cancellation.on_drop();
+        let result = answer(move || {
+            let options = Options { cancellation: Some(&cancellation), replay: None };
+            Ok(serde_json::to_value(verify_with(&case, models.as_deref(), options)?)?)
+        });
+        let cancelled = || CallToolResult::error(vec![ContentBlock::text(nexus_verify::Error::Cancelled.to_string())]);
+        context.ct.run_until_cancelled(result).await.unwrap_or_else(cancelled)
     }
 }
 
@@ -239,7 +235,7 @@ impl ServerHandler for Server {}
 
 pub fn run(args: Args) -> Result<Outcome> {
     let tag = format!("{:.6}", nexus_store::random().to_string());
-    let server = Server { args: Arc::new(args), tag, plans: Arc::default(), model: Arc::default() };
+    let server = Server { models: args.model.models(), args: Arc::new(args), tag, plans: Arc::default() };
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         server.serve(rmcp::transport::stdio()).await?.waiting().await?;
         Ok(Outcome::Green)

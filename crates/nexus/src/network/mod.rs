@@ -51,7 +51,7 @@ impl Rules {
 }
 
 fn config(settings: Settings, model: Option<&model::Args>) -> Result<Config> {
-    let model = model.and_then(model::Args::loader);
+    let model = model.and_then(model::Args::models);
     Ok(Config { place: home::place()?, settings, public_urls: Vec::new(), model, guard: None, github: None })
 }
 

@@ -5,7 +5,6 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use nexus_entail::Hub;
 use nexus_network::Settings;
 use nexus_server::{Config, GitHub, Node};
 use serde_json::json;
@@ -88,7 +87,7 @@ pub fn run(
     if !model.is_none() {
         // So that no request waits for the download.
         std::thread::spawn(move || {
-            if let Err(cause) = model.locate(&Hub::from_env()) {
+            if let Err(cause) = model.fetch() {
                 tracing::error!(cause = format!("{cause:#}"), "cases that need the model will be refunded");
             }
         });

@@ -1,5 +1,6 @@
 //! `nexus verify`.
 
+mod explain;
 pub mod record;
 mod render;
 
@@ -8,13 +9,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use nexus_verify::{Answer, Case, Judge, Language, Report, Verdict, verify};
+use nexus_verify::{Answer, Case, Error, Language, Models, Report, Verdict, verify};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::input::{self, Record};
-use crate::model::{self, Entailment};
-use crate::{Outcome, batch, home, terminal};
+use crate::{Outcome, batch, home, model, terminal};
 
 /// How many cases are worked on before their results are printed.
 const STEP_WITH_MODEL: usize = 16;
@@ -37,6 +37,9 @@ pub struct Args {
     /// A JSON Schema that every answer must meet
     #[arg(long, requires = "query", value_name = "FILE")]
     schema: Option<PathBuf>,
+    /// Show why each statement stood or fell: its rule, its risk and the model's scores
+    #[arg(long)]
+    explain: bool,
     /// Log each verdict, signed, with commitments to its case
     #[arg(long)]
     record: bool,
@@ -47,7 +50,8 @@ pub struct Args {
 struct Judged {
     id: Value,
     case: Case,
-    report: Report,
+    /// A model that fails would fail every case, so this error ends the run.
+    report: Result<Report, Error>,
 }
 
 pub fn run(args: &Args, json: bool) -> Result<Outcome> {
@@ -55,7 +59,8 @@ pub fn run(args: &Args, json: bool) -> Result<Outcome> {
     rayon::spawn(|| drop(nexus_claims::read("", Language::English)));
     let mut tally = BTreeMap::<Verdict, usize>::new();
     let mut store = args.record.then(home::open).transpose()?;
-    let mut finish = |Judged { id, case, report }: Judged, model: Option<&Entailment>| {
+    let mut finish = |Judged { id, case, report }: Judged| {
+        let report = report?;
         #[derive(Serialize)]
         struct Line<'a> {
             id: &'a Value,
@@ -64,28 +69,30 @@ pub fn run(args: &Args, json: bool) -> Result<Outcome> {
             #[serde(skip_serializing_if = "Option::is_none")]
             trace_id: Option<String>,
         }
-        let trace_id = store.as_mut().map(|store| record::record(store, &case, &report, model)).transpose()?;
+        let trace_id = store.as_mut().map(|store| record::record(store, &case, &report)).transpose()?;
         *tally.entry(report.verdict).or_default() += 1;
         Ok(match json {
             true => terminal::escaped(&serde_json::to_string(&Line { id: &id, report: &report, trace_id })?) + "\n",
-            false => render::case(&id, &case, &report, &args.source, trace_id.as_deref()),
+            false => {
+                let explanation = if args.explain { explain::statements(&case, &report) } else { String::new() };
+                explanation + &render::case(&id, &case, &report, &args.source, trace_id.as_deref())
+            }
         })
     };
 
     let mut bad = 0;
     if let Some(query) = &args.query {
         let case = args.quick_case(query)?;
-        let model = args.model.load()?;
-        let output = finish(judge(Value::Null, case, model.as_ref())?, model.as_ref())?;
+        let output = finish(judge(Value::Null, case, args.model.checked_models()?.as_deref())?)?;
         anstream::stdout().write_all(output.as_bytes())?;
     } else {
         let inputs: Vec<_> = args.files.iter().map(|path| input::bytes(path)).collect::<Result<_>>()?;
         let split = |(path, bytes): (&PathBuf, _)| cases(path, Vec::as_slice(bytes));
         let batches: Vec<_> = args.files.iter().zip(&inputs).map(split).collect::<Result<_>>()?;
         let has_case = batches.iter().flatten().any(|record| record.parse::<Case>().is_ok());
-        let model = if has_case { args.model.load()? } else { None };
-        let step = if model.is_some() { STEP_WITH_MODEL } else { STEP_BY_RULES };
-        let work = |record: &Record| record.parse().and_then(|(id, case)| judge(id, case, model.as_ref()));
+        let models = if has_case { args.model.checked_models()? } else { None };
+        let step = if models.is_some() { STEP_WITH_MODEL } else { STEP_BY_RULES };
+        let work = |record: &Record| record.parse().and_then(|(id, case)| judge(id, case, models.as_deref()));
         for (path, records) in args.files.iter().zip(&batches) {
             if let Some(record) = records.iter().find(|record| record.has("source") && !record.has("sources")) {
                 let (name, line) = (input::name(path), record.line);
@@ -93,7 +100,7 @@ pub fn run(args: &Args, json: bool) -> Result<Outcome> {
                     "{name}, line {line}: `source` is ignored. Documents go in the list `sources`"
                 ));
             }
-            bad += batch::run(path, records, step, work, |judged| finish(judged, model.as_ref()))?;
+            bad += batch::run(path, records, step, work, &mut finish)?;
         }
     }
 
@@ -114,9 +121,11 @@ fn cases<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Record<'a>>> {
     batch::split(path, bytes)
 }
 
-fn judge(id: Value, case: Case, model: Option<&Entailment>) -> Result<Judged> {
-    let report = verify(&case, model.map(|model| model as &dyn Judge))?;
-    Ok(Judged { id, case, report })
+fn judge(id: Value, case: Case, models: Option<&dyn Models>) -> Result<Judged> {
+    match verify(&case, models) {
+        Err(Error::BadCase(fault)) => bail!(fault),
+        report => Ok(Judged { id, case, report }),
+    }
 }
 
 impl Args {

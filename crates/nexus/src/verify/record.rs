@@ -1,62 +1,86 @@
 //! Verdicts as evidence: logging one, and judging its case again.
 
 use anyhow::Result;
+use nexus_evidence::Part;
 use nexus_evidence::body::Verdict;
-use nexus_evidence::pack::Pack;
-use nexus_evidence::{Invalid, Part};
+use nexus_evidence::pack::{Check, Outcome, Pack};
 use nexus_network::record_verdict;
 use nexus_store::{Store, Trail};
-use nexus_verify::{Case, Judge, Report, VERIFIER};
+use nexus_verify::{Case, Error, Models, Options, Report, ScoreLog, VERIFIER, verify_with};
+use serde::Deserialize;
 
-use crate::model::{self, Entailment};
+use crate::model;
 
 /// Logs a signed verdict, and returns its trace.
-pub fn record(store: &mut Store, case: &Case, report: &Report, model: Option<&Entailment>) -> Result<String> {
-    let (mut trail, digest) = (Trail::start(), model.map(|model| model.digest().to_owned()));
-    store.write(|tx| record_verdict(tx, &mut trail, (case, report), digest))?;
+pub fn record(store: &mut Store, case: &Case, report: &Report) -> Result<String> {
+    let mut trail = Trail::start();
+    store.write(|tx| record_verdict(tx, &mut trail, case, report))?;
     Ok(trail.trace_id)
 }
 
-/// Judges each verdict's case in a verified pack again. The inner result is that of the check.
-pub fn replay(pack: Option<&Pack>, model: &model::Args) -> Result<Result<String, Invalid>> {
-    let failed = |fault: String| Ok(Err(Invalid(fault)));
+/// Judges each verdict's case in a verified pack again.
+pub fn replay(pack: Option<&Pack>, model: &model::Args) -> Result<Check> {
     let entries = pack.iter().flat_map(|pack| &pack.entries).map(|proven| &proven.entry);
     let verdicts: Vec<(u64, Verdict)> =
         entries.filter_map(|entry| Some((entry.index, entry.envelope.body().ok()?))).collect();
-    if verdicts.is_empty() {
-        return failed("the pack has no verdict to replay".to_owned());
-    }
-    let mut cases = Vec::new();
-    for (index, recorded) in verdicts {
-        let disclosed = pack
-            .iter()
-            .flat_map(|pack| &pack.disclosures)
-            .find(|content| (content.index, content.part) == (index, Part::Case));
-        match disclosed.and_then(|content| content.text.as_deref()).map(serde_json::from_str::<Case>) {
-            Some(Ok(case)) => cases.push((case, recorded)),
-            Some(Err(cause)) => return failed(format!("the disclosed case cannot be read: {cause}")),
-            None => return failed("the case is not disclosed: export the pack with --disclose".to_owned()),
+    let Some(pack) = pack.filter(|_| !verdicts.is_empty()) else {
+        return Ok(check(Outcome::Failed, "the pack has no verdict to replay".to_owned()));
+    };
+    let models = model.models();
+    let mut result = check(Outcome::Ok, "judged again, the case gets the same verdict and standings".to_owned());
+    for (index, recorded) in &verdicts {
+        match replay_one(pack, *index, recorded, models.as_deref())? {
+            Some(fault) if fault.status == Outcome::Failed => return Ok(fault),
+            Some(remark) => result = remark,
+            None => {}
         }
     }
-    let model = if cases.iter().any(|(_, recorded)| recorded.model_digest.is_some()) { model.load()? } else { None };
-    for (case, recorded) in &cases {
-        let model = model.as_ref().filter(|model| Some(model.digest()) == recorded.model_digest.as_deref());
-        if let (Some(digest), None) = (&recorded.model_digest, model) {
-            return failed(format!("the verdict came from the model with SHA-256 {digest}: name it with --model"));
-        }
-        let report = match nexus_verify::verify(case, model.map(|model| model as &dyn Judge)) {
-            Err(nexus_verify::Error::BadCase(fault)) => return failed(fault),
-            report => report?,
-        };
-        if report.verdict.to_string() != recorded.verdict || report.standings() != recorded.standings {
-            return failed(format!(
-                "{} recorded {}, and {VERIFIER} finds {} with {:?}",
-                recorded.verifier,
-                recorded.verdict,
-                report.verdict,
-                report.standings()
-            ));
-        }
+    Ok(result)
+}
+
+fn check(status: Outcome, detail: String) -> Check {
+    Check { name: "replay", status, detail }
+}
+
+/// `None` if the case gets the verdict that was recorded.
+fn replay_one(pack: &Pack, index: u64, recorded: &Verdict, models: Option<&dyn Models>) -> Result<Option<Check>> {
+    #[derive(Deserialize)]
+    struct StoredReport {
+        score_log: ScoreLog,
     }
-    Ok(Ok("judged again, the case gets the same verdict and standings".to_owned()))
+    let failed = |fault: String| Ok(Some(check(Outcome::Failed, fault)));
+    let disclosed = |part: Part| {
+        pack.disclosures.iter().find(|content| (content.index, content.part) == (index, part))?.text.as_deref()
+    };
+    let case: Case = match disclosed(Part::Case).map(serde_json::from_str) {
+        Some(Ok(case)) => case,
+        Some(Err(cause)) => return failed(format!("the disclosed case cannot be read: {cause}")),
+        None => return failed("the case is not disclosed: export the pack with --disclose".to_owned()),
+    };
+    if let (Some(digest), None) = (&recorded.model_digest, models) {
+        return failed(format!("the verdict came from the model with SHA-256 {digest}: name it with --model"));
+    }
+    let is_other_version = recorded.verifier != VERIFIER && recorded.verifier.starts_with("nexus ");
+    // Another version asked the models other things, so its scores say nothing here.
+    let stored = disclosed(Part::Report).filter(|_| !is_other_version);
+    let score_log =
+        stored.and_then(|text| serde_json::from_str::<StoredReport>(text).ok()).map(|stored| stored.score_log);
+    let models = models.filter(|_| recorded.model_digest.is_some());
+    let report = match verify_with(&case, models, Options { cancellation: None, replay: score_log.as_ref() }) {
+        Err(Error::BadCase(fault) | Error::Replay(fault)) => return failed(fault),
+        report => report?,
+    };
+    if report.verdict.to_string() == recorded.verdict && report.standings() == recorded.standings {
+        return Ok(None);
+    }
+    let (verifier, verdict) = (&recorded.verifier, &recorded.verdict);
+    let standings: Vec<String> =
+        report.standings().iter().map(|(agent, standing)| format!("{agent} {standing}")).collect();
+    let difference =
+        format!("{verifier} recorded {verdict}, and {VERIFIER} finds {}: {}", report.verdict, standings.join(", "));
+    if is_other_version {
+        let remark = format!("{difference}. Versions judge differently, so replay it with the one that recorded it");
+        return Ok(Some(check(Outcome::Unchecked, remark)));
+    }
+    failed(difference)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
 use anstyle::Style;
-use nexus_verify::{Basis, Case, Finding, Origin, Quote, Report, Severity, Standing, Verdict};
+use nexus_verify::{Basis, Case, Finding, Origin, Quote, Report, Severity, Standing, Verdict, limits};
 use serde_json::Value;
 
 use crate::input;
@@ -21,8 +21,8 @@ const CONTEXT_BYTES: usize = 80;
 pub fn case(id: &Value, case: &Case, report: &Report, source_files: &[PathBuf], trace_id: Option<&str>) -> String {
     let shown = report.findings.iter().take(SHOWN_FINDINGS);
     let mut output: String = shown.map(|found| finding(found, case, source_files) + "\n\n").collect();
-    if let hidden @ 1.. = report.findings.len().saturating_sub(SHOWN_FINDINGS) {
-        output += &format!("and {} (--json lists all)\n\n", count(hidden, "more finding"));
+    if let hidden @ 1.. = report.findings.len().saturating_sub(SHOWN_FINDINGS) + report.omitted_findings {
+        output += &format!("and {} (--json lists up to {})\n\n", count(hidden, "more finding"), limits::FINDINGS);
     }
     let name = match id {
         Value::Null => case.query.chars().take(WIDTH - 30).collect(),
@@ -34,11 +34,7 @@ pub fn case(id: &Value, case: &Case, report: &Report, source_files: &[PathBuf], 
         &format!("{style}{verdict}{style:#}: {STRONG}{}{STRONG:#} (score {:.2})\n", one_line(&name), report.score);
     let width = report.agents.iter().map(|result| result.agent.chars().count()).max().unwrap_or(0);
     for result in &report.agents {
-        let style = match result.standing {
-            Standing::Supported => GOOD,
-            Standing::Undecided => DOUBTFUL,
-            Standing::Contradicted | Standing::Evasive => BAD,
-        };
+        let style = standing_style(result.standing);
         let best = if report.best.as_ref() == Some(&result.agent) { ", best answer" } else { "" };
         output += &format!("  {:width$}  {style}{}{style:#}{best}\n", one_line(&result.agent), result.standing);
     }
@@ -53,6 +49,14 @@ pub fn summary(tally: &BTreeMap<Verdict, usize>, bad: usize) -> String {
     let verdicts = tally.iter().map(|(&verdict, number)| format!("{number} {0}{verdict}{0:#}", style(verdict)));
     let parts: Vec<_> = verdicts.chain((bad > 0).then(|| format!("{bad} {BAD}not checked{BAD:#}"))).collect();
     format!("{}: {}", count(tally.values().sum::<usize>() + bad, "case"), parts.join(", "))
+}
+
+pub fn standing_style(standing: Standing) -> Style {
+    match standing {
+        Standing::Supported => GOOD,
+        Standing::Undecided => DOUBTFUL,
+        Standing::Contradicted | Standing::Evasive => BAD,
+    }
 }
 
 fn style(verdict: Verdict) -> Style {
@@ -80,7 +84,8 @@ fn finding(finding: &Finding, case: &Case, source_files: &[PathBuf]) -> String {
         snippet(text.map_or("", String::as_str), quote, kind).path(one_line(&name))
     });
     let group = level.primary_title(one_line(&finding.message)).id(finding.code.as_str()).elements(snippets);
-    Renderer::styled().term_width(WIDTH).render(&[group.element(Level::HELP.message(finding.next))])
+    let rule = Level::NOTE.with_name("rule").message(finding.rule.as_str());
+    Renderer::styled().term_width(WIDTH).render(&[group.element(rule).element(Level::HELP.message(finding.next))])
 }
 
 /// The quote with the text around it, underlined.

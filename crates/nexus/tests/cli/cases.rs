@@ -45,6 +45,21 @@ fn each_case_gets_its_verdict() {
     assert_as_expected(&cases());
 }
 
+/// The probes are model-labelled. Each lists the verdicts that are right for it.
+#[test]
+fn each_probe_gets_a_right_verdict() {
+    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/probes")).unwrap();
+    let text: String = folder.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    let probes: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let results = verify(&probes, &["--json"]).lines();
+    assert!(results.len() == probes.len() && probes.len() > 200);
+    let is_wrong =
+        |(probe, result): &(&Value, &Value)| !probe["expect"].as_array().unwrap().contains(&result["verdict"]);
+    let wrong = probes.iter().zip(&results).filter(is_wrong);
+    let wrong: Vec<_> = wrong.map(|(probe, result)| format!("{probe}: {}", result["verdict"])).collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
 #[test]
 fn the_order_of_the_answers_changes_nothing() {
     let mut cases = cases();

@@ -106,19 +106,37 @@ fn a_recorded_verdict_replays() {
     assert!(matches!(replay(&["--disclose"], &["--model", "none"]), (1, line) if line.contains("SHA-256 06d6fd89")));
 }
 
-#[test]
-fn a_verdict_that_the_verifier_would_not_give_fails_its_replay() {
+/// Replays a `pass` that `verifier` is said to have given to two answers that conflict.
+fn replay_a_wrong_pass(verifier: &str) -> crate::common::Run {
     use nexus_evidence::{Content, Part, body::Verdict};
     let home = Sandbox::new();
     let case =
         json!({ "query": "How much?", "answers": [{ "agent": "a", "text": "5" }, { "agent": "b", "text": "6" }] });
     let case = Content { part: Part::Case, salt: nexus_store::random(), data: case.to_string().into() };
-    let lie = json!({ "verdict": "pass", "standings": {}, "case_hash": case.commitment(), "report_hash": case.salt, "verifier": "x" });
-    let lie: Verdict = serde_json::from_value(lie).unwrap();
+    let pass = json!({ "verdict": "pass", "standings": {}, "case_hash": case.commitment(), "report_hash": case.salt, "verifier": verifier });
+    let pass: Verdict = serde_json::from_value(pass).unwrap();
     let mut store = home.store();
-    store.write(|tx| tx.record("t", &lie, &[]).and_then(|logged| tx.keep(&logged, &case))).unwrap();
-    let run = home.pipe(&["pack", "verify", "-", "--trust", &home.keys(), "--replay"], home.pack("t").to_string());
-    assert!(run.code == 1 && run.stdout.contains("recorded pass, and nexus"), "{run:?}");
+    store.write(|tx| tx.record("t", &pass, &[]).and_then(|logged| tx.keep(&logged, &case))).unwrap();
+    home.pipe(&["pack", "verify", "-", "--trust", &home.keys(), "--replay"], home.pack("t").to_string())
+}
+
+#[test]
+fn a_verdict_that_the_verifier_would_not_give_fails_its_replay() {
+    for verifier in [nexus_verify::VERIFIER, "x"] {
+        let run = replay_a_wrong_pass(verifier);
+        assert!(run.code == 1 && run.stdout.contains("recorded pass, and nexus"), "{run:?}");
+    }
+}
+
+#[test]
+fn an_older_verifiers_other_verdict_is_not_called_tampering() {
+    let run = replay_a_wrong_pass("nexus 0.1.0");
+    let line = run.stdout.lines().find(|line| line.contains("replay")).unwrap();
+    assert!(
+        line.contains("unchecked") && line.contains("nexus 0.1.0") && line.contains(nexus_verify::VERIFIER),
+        "{line}"
+    );
+    assert_eq!(run.code, 0);
 }
 
 #[test]

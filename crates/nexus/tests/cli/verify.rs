@@ -2,16 +2,16 @@
 
 use std::fs;
 
-use nexus_verify::Code;
+use nexus_verify::{Code, Rule, Support};
 use serde_json::json;
 
 use crate::common::{Run, Sandbox, repository};
 
 #[test]
 fn the_readme_shows_what_its_example_prints() {
-    let run = Sandbox::new().run(&["verify", repository().join("examples/refund.json").to_str().unwrap()]);
+    let run = Sandbox::new().run(&["verify", repository().join("examples/support.json").to_str().unwrap()]);
     assert_eq!(run.code, 1);
-    assert!(run.stdout.contains("comet  contradicted"));
+    assert!(run.stdout.contains("assistant  contradicted"));
     assert!(fs::read_to_string(repository().join("README.md")).unwrap().contains(run.stdout.trim()), "{}", run.stdout);
 }
 
@@ -56,8 +56,41 @@ fn a_missing_model_is_an_error_and_no_weaker_check() {
 fn the_finding_reference_is_current() {
     let row = |code: &Code| format!("| `{}` | {} | {} |\n", code.as_str(), code.meaning(), code.next_step());
     let table: String = Code::ALL.iter().map(row).collect();
+    let rule = |rule: &Rule| format!("| `{}` | `{}` | {} |\n", rule.as_str(), rule.code().as_str(), rule.meaning());
+    let support = |support: &Support| format!("| `{}` | {} |\n", support.as_str(), support.meaning());
     let page = fs::read_to_string(repository().join("docs/findings.md")).unwrap();
-    assert!(page.ends_with(&format!("|---|---|---|\n{table}")), "docs/findings.md should end in:\n{table}");
+    for table in [table, Rule::ALL.iter().map(rule).collect(), Support::ALL.iter().map(support).collect()] {
+        assert!(format!("{page}\n").contains(&format!("---|\n{table}\n")), "docs/findings.md should have:\n{table}");
+    }
+}
+
+#[test]
+fn explain_names_the_rule_and_score_of_each_statement() {
+    let example = repository().join("examples/support.json");
+    let result = &Sandbox::new().run(&["verify", example.to_str().unwrap(), "--json"]).lines()[0];
+    let shown = Sandbox::new().run(&["verify", example.to_str().unwrap(), "--explain"]).stdout;
+    let statements = result["agents"][0]["statements"].as_array().unwrap();
+    for statement in statements {
+        assert!(shown.contains(&format!("{}: ", statement["rule"].as_str().unwrap())), "{shown}");
+    }
+    assert_eq!(shown.matches("  risk ").count(), statements.len());
+    assert!(
+        shown.contains("model: entailment") && shown.contains("look at: ") && !shown.contains("Let me know"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_long_source_is_searched_to_its_end() {
+    let filler: String = (0..4000).map(|at| format!("Depot {at} stores crates for the northern route. ")).collect();
+    let source = filler + "The harbour office is run by a harbour master, who issues all mooring permits.";
+    let case = |text| json!({ "query": "Describe the harbour.", "answers": [{ "agent": "a", "text": text }], "sources": [source] });
+    let cases = json!([
+        case("The harbour master issues the mooring permits."),
+        case("The harbour master sells fuel and repairs engines.")
+    ]);
+    let results = Sandbox::new().pipe(&["verify", "-", "--json"], cases.to_string()).lines();
+    assert_eq!([&results[0]["verdict"], &results[1]["verdict"]], ["pass", "suspicious"]);
 }
 
 #[test]

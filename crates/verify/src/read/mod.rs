@@ -1,0 +1,71 @@
+//! Text to documents: the question, each answer and the sources, read as a person reads them.
+//!
+//! Nothing here judges. It finds what a text asserts, what each statement stands under, and where it is written.
+
+pub(crate) mod choice;
+pub(crate) mod citation;
+pub(crate) mod conclusion;
+pub(crate) mod contrast;
+pub(crate) mod conversation;
+pub(crate) mod flags;
+pub(crate) mod html;
+pub(crate) mod json;
+pub(crate) mod language;
+pub(crate) mod markdown;
+pub(crate) mod outline;
+pub(crate) mod question;
+pub(crate) mod records;
+pub(crate) mod refusal;
+pub(crate) mod rendering;
+pub(crate) mod reply;
+pub(crate) mod source;
+pub(crate) mod terms;
+pub(crate) mod text;
+pub(crate) mod week;
+pub(crate) mod words;
+
+use self::question::Question;
+use self::reply::Reply;
+use self::source::Sources;
+use crate::budget::{Budget, Stop};
+use crate::{Answer, Case};
+
+/// A case, read. An agent is known by its index in `answers` and `replies`.
+pub(crate) struct Documents<'a> {
+    pub case: &'a Case,
+    pub answers: Vec<&'a Answer>,
+    pub question: Question,
+    pub replies: Vec<Reply>,
+    pub sources: Sources,
+}
+
+impl<'a> Documents<'a> {
+    pub fn read(case: &'a Case, budget: &Budget) -> Result<Self, Stop> {
+        // Ties are broken by position, so the answers are sorted, and the order that they came in cannot matter.
+        let mut answers: Vec<_> = case.answers.iter().collect();
+        answers.sort_by_key(|answer| (&answer.text, &answer.agent));
+        let schema = case.schema.as_ref().map(json::compile_schema).transpose()?;
+        let language = language::usual(&case.query, &answers);
+        let question = Question::read(&case.query, language);
+        let mut replies = Vec::new();
+        for answer in &answers {
+            budget.stop_if_cancelled()?;
+            let reply = Reply::read(&answer.text, &question, schema.as_ref());
+            // Sources can say whether a former value is true. Another answer need not mention it.
+            let current = if case.sources.is_empty() { reply.as_of_now(&question) } else { None };
+            replies.push(current.unwrap_or(reply));
+        }
+        Ok(Self { case, answers, question, replies, sources: Sources::read(&case.sources, language) })
+    }
+
+    pub fn has_sources(&self) -> bool {
+        !self.sources.list.is_empty()
+    }
+
+    /// The language that a model must cover, as an ISO 639-1 code.
+    pub fn language(&self) -> &'static str {
+        let replies = self.replies.iter().map(|reply| &reply.text);
+        let sources = self.sources.list.iter().map(|source| &source.text);
+        language::code([&self.question.text].into_iter().chain(replies).chain(sources))
+    }
+}
