@@ -8,6 +8,7 @@ set to its folder.
 import argparse
 import runpy
 from collections import Counter
+from math import isnan, nan
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -63,6 +64,12 @@ def count_rules(rows: list[Row], results: list[Row], hits: Counter[tuple[str, bo
                 hits[f"{rule} (support)", agent["agent"] not in row["label"]["wrong"]] += 1
 
 
+def mean_of(values: list[float]) -> float:
+    """A set in which no wrong case fails has no blame to count. If no set has a figure, no floor holds."""
+    defined = [value for value in values if not isnan(value)]
+    return round(fmean(defined), 1) if defined else nan
+
+
 def show(name: str, figures: Figures) -> None:
     print(f"{name:28}", *(f"{key}={value}" for key, value in figures.items()), flush=True)
 
@@ -89,7 +96,7 @@ def main() -> None:
             count_rules(rows, results, hits)
             sets.append(rescore(scorer["score_verdicts"], rows, results))
             show(name, sets[-1])
-        mean = {key: round(fmean(figures[key] for figures in sets), 1) for key in sets[0]}
+        mean = {key: mean_of([figures[key] for figures in sets]) for key in sets[0]}
         if len(sets) > 1:
             show(f"mean of {group}", mean)
         missed += [f"{group} {key}" for key, floor in FLOORS.get(group, {}).items() if not mean[key] >= floor - slack]
