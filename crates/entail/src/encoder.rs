@@ -156,8 +156,6 @@ impl Encoder {
             }
             states.extend(row);
         }
-        // The system maps many pages around each row, and over a few cases that would come to the whole table.
-        self.weights.release();
         self.embedding_norm.apply(&mut states);
         Ok(states)
     }

@@ -15,6 +15,8 @@ use crate::Error;
 const LENGTH_PREFIX: usize = 8;
 
 pub(crate) struct Weights {
+    #[cfg_attr(not(unix), expect(dead_code))]
+    file: File,
     map: Mmap,
     data_start: usize,
     metadata: Metadata,
@@ -37,7 +39,7 @@ impl Weights {
         let map = unsafe { Mmap::map(&file) }.map_err(Error::io(path))?;
         let (header, metadata) = SafeTensors::read_metadata(&map)
             .map_err(|cause| Error::Unsupported(format!("{}: {cause}", path.display())))?;
-        Ok(Self { map, data_start: LENGTH_PREFIX + header, metadata })
+        Ok(Self { file, map, data_start: LENGTH_PREFIX + header, metadata })
     }
 
     /// Gives back the memory of the pages that were read. They are read from the file again if they are needed.
@@ -67,7 +69,8 @@ impl Weights {
 
     pub fn read(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, Error> {
         let tensor = self.tensor(name, shape)?;
-        Ok(self.values(tensor, 0, tensor.rows * tensor.columns))
+        let length = tensor.rows * tensor.columns * tensor.dtype.bitsize() / 8;
+        Ok(decode(tensor.dtype, &self.map[tensor.start..][..length]))
     }
 
     /// One row of a table. The embedding table is half the file, so it stays on disk.
@@ -75,24 +78,35 @@ impl Weights {
         if row >= table.rows {
             return Err(Error::Unsupported(format!("its tokenizer gives id {row}, past the embedding table")));
         }
-        Ok(self.values(table, row * table.columns, table.columns))
+        let mut bytes = vec![0; table.columns * table.dtype.bitsize() / 8];
+        self.copy(table.start + row * bytes.len(), &mut bytes).map_err(|cause| Error::Inference(cause.to_string()))?;
+        Ok(decode(table.dtype, &bytes))
     }
 
-    fn values(&self, tensor: Tensor, first: usize, count: usize) -> Vec<f32> {
-        let width = tensor.dtype.bitsize() / 8;
-        let bytes = &self.map[tensor.start + first * width..][..count * width];
-        match tensor.dtype {
-            Dtype::F16 => {
-                // In pieces that stay in cache, since the file's tensors need not be aligned.
-                let mut values = vec![0.0; count];
-                for (values, bytes) in values.chunks_mut(4096).zip(bytes.chunks(2 * 4096)) {
-                    Vec::from_iter(bytes.as_chunks().0.iter().map(|b| f16::from_le_bytes(*b)))
-                        .convert_to_f32_slice(values);
-                }
-                values
+    /// Through the mapping, the system would keep many pages around each row, and soon the whole table.
+    #[cfg(unix)]
+    fn copy(&self, start: usize, bytes: &mut [u8]) -> std::io::Result<()> {
+        std::os::unix::fs::FileExt::read_exact_at(&self.file, bytes, start as u64)
+    }
+
+    #[cfg(not(unix))]
+    fn copy(&self, start: usize, bytes: &mut [u8]) -> std::io::Result<()> {
+        bytes.copy_from_slice(&self.map[start..][..bytes.len()]);
+        Ok(())
+    }
+}
+
+fn decode(dtype: Dtype, bytes: &[u8]) -> Vec<f32> {
+    match dtype {
+        Dtype::F16 => {
+            // In pieces that stay in cache, since the file's tensors need not be aligned.
+            let mut values = vec![0.0; bytes.len() / 2];
+            for (values, bytes) in values.chunks_mut(4096).zip(bytes.chunks(2 * 4096)) {
+                Vec::from_iter(bytes.as_chunks().0.iter().map(|b| f16::from_le_bytes(*b))).convert_to_f32_slice(values);
             }
-            Dtype::BF16 => bytes.as_chunks().0.iter().map(|b| bf16::from_le_bytes(*b).to_f32()).collect(),
-            _ => bytes.as_chunks().0.iter().map(|b| f32::from_le_bytes(*b)).collect(),
+            values
         }
+        Dtype::BF16 => bytes.as_chunks().0.iter().map(|b| bf16::from_le_bytes(*b).to_f32()).collect(),
+        _ => bytes.as_chunks().0.iter().map(|b| f32::from_le_bytes(*b)).collect(),
     }
 }
