@@ -124,7 +124,7 @@ def cases(_: Path) -> None:
         )
         verify(case, [], samples["as a whole process"])
     server.close()
-    samples |= in_turn(5, {"loading alone": partial(verify, shipments(0), [])})
+    samples |= in_turn(5, {"loading, and one pair": partial(verify, shipments(1), [])})
     report("One three-answer case of TriviaQA, with the model", samples, ratios=False)
 
     questions = b"\n".join((DATA / "grounded-ragtruth-qa.jsonl").read_bytes().split(b"\n")[:60])
