@@ -166,7 +166,7 @@ impl<'a> Search<'a> {
     }
 
     fn new_share(&self) -> f32 {
-        self.new_terms.share_of(self.text.terms(self.statement))
+        self.text.terms(self.statement).share_in(&self.new_terms)
     }
 
     fn is_new_name(&self, claim: &Claim) -> bool {
@@ -235,7 +235,7 @@ impl<'a> Search<'a> {
             is_copied(1, 0),
             is_copied(0, 1),
             is_copied(1, 1),
-            self.new_terms.share_of(&around),
+            around.share_in(&self.new_terms),
             self.new_share(),
             text.terms(self.statement).share_in(&self.closest_terms),
             text.terms(self.statement).share_in(&self.nearest_terms),

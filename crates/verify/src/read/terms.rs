@@ -72,11 +72,6 @@ impl Terms {
         self.shared(other) as f32 / self.len().max(1) as f32
     }
 
-    /// The share of `other`'s terms that are among these.
-    pub fn share_of(&self, other: &Self) -> f32 {
-        other.share_in(self)
-    }
-
     pub fn with(&self, other: &Self) -> Self {
         self.iter().chain(other.iter()).collect()
     }

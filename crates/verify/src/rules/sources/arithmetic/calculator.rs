@@ -2,7 +2,7 @@
 
 use nexus_claims::{Decimal, Kind, WordClass};
 
-use super::operands::{Operand, PAIRED, SEARCHED, is_point, source_operands};
+use super::operands::{Operand, PAIRED, SEARCHED, have_same_unit, is_point, source_operands};
 use super::{Assertion, is_rounding_of};
 use crate::read::terms::Terms;
 use crate::read::words::WordList;
@@ -50,9 +50,7 @@ impl<'a> Calculator<'a> {
         let Some((mine, theirs)) = self.result.claim.amount().zip(operand.amount()) else { return false };
         let is_bare_number = theirs.kind() == Kind::Number
             && operand.place.is_some_and(|place| self.assertion.sources.field(place).is_some());
-        mine.with_value(Decimal::ONE) == theirs.with_value(Decimal::ONE)
-            || is_bare_number
-            || mine.kind() == Kind::Number && theirs.kind() != Kind::Percent
+        have_same_unit(mine, theirs) || is_bare_number || mine.kind() == Kind::Number && theirs.kind() != Kind::Percent
     }
 
     /// Of `operands`, those that no other fits the named things better than.

@@ -12,7 +12,7 @@ mod operands;
 use nexus_claims::{Claim, Decimal, Kind, Trend, Value, WordClass};
 
 use self::calculator::{Calculator, Working};
-use self::operands::{Operand, PAIRED};
+use self::operands::{Operand, PAIRED, have_same_unit};
 use super::{Assertion, Doubt, StatementCheck};
 use crate::read::terms::word_term;
 use crate::read::words::{DISCOURSE, WordList};
@@ -99,7 +99,7 @@ pub(super) fn check_direction(assertion: &Assertion) -> Option<Doubt> {
         let is_route = word_before(pair[0])? == "from" && word_before(pair[1])? == "to";
         let before = text.words_in(&(assertion.span().start..pair[0].span.start));
         let verb = before.iter().rev().take(5).find(|word| text.is(word, &UP) || text.is(word, &DOWN))?;
-        let is_comparable = from.with_value(Decimal::ONE) == to.with_value(Decimal::ONE) && from.value != to.value;
+        let is_comparable = have_same_unit(from, to) && from.value != to.value;
         let is_wrong = is_route && is_comparable && !verb.negated && text.is(verb, &UP) != (to.value > from.value);
         is_wrong.then(|| Doubt::new(Rule::WrongDirection, &(verb.span.start..pair[1].span.end), None))
     })

@@ -35,7 +35,7 @@ impl Operand<'_> {
 
     pub fn is_like(&self, other: &Self) -> bool {
         let both = self.amount().zip(other.amount());
-        both.is_some_and(|(mine, theirs)| mine.with_value(Decimal::ONE) == theirs.with_value(Decimal::ONE))
+        both.is_some_and(|(mine, theirs)| have_same_unit(mine, theirs))
     }
 }
 
@@ -64,6 +64,10 @@ pub(super) fn source_operands<'a>(assertion: &Assertion<'a>, terms: &Terms) -> V
         }
     }
     operands
+}
+
+pub(super) fn have_same_unit(a: &Amount, b: &Amount) -> bool {
+    a.with_value(Decimal::ONE) == b.with_value(Decimal::ONE)
 }
 
 pub(super) fn is_point(claim: &Claim) -> bool {
