@@ -53,7 +53,8 @@ static OFFER: Pattern = Pattern::new(
     r"(?x) ^ (?: (?:and|but|so|please|just)\ )* (?:
       let\ (?:me|us)\ know | feel\ free\ to\ (?:ask|reach|let|get\ in) | (?:dont|do\ not)\ hesitate\ to\ (?:ask|reach|let)
     | would\ you\ like | do\ you\ (?:want|need|have\ any) | (?:shall|should)\ i | want\ me\ to | is\ there\ anything
-    | (?:can|may)\ i\ (?:help|assist) | (?:what|how)\ (?:else\ )?(?:can|may)\ i | anything\ else | ask\ (?:me|away)
+    | (?:can|may)\ i\ (?:help|assist) | (?:what|how)\ (?:else\ )?(?:can|may)\ i | anything\ else
+    | (?:does|did)\ (?:that|this)\ (?:help|make\ sense|answer\ your\ question) $ | ask\ (?:me|away)
     | (?:i\ (?:am\ |would\ be\ |will\ be\ |be\ )?)? (?:happy|glad|here)\ to\ (?:help|assist|answer|explain|clarify|provide)
     | i\ can\ (?:also\ )?(?:help|explain|provide|draft|walk|look|check|elaborate) | ask $ | reach\ out $
     ) (?:\ |$)",
@@ -159,10 +160,6 @@ fn is_courtesy(text: &Text, clause: &[Word]) -> bool {
 fn is_offer(text: &Text, statement: usize) -> bool {
     if text.claims(statement).iter().any(|claim| claim.is_figure()) {
         return false;
-    }
-    // A question after the answer asks, and says nothing.
-    if statement > 0 && statement + 1 == text.statements.len() && text.spelling(statement).ends_with('?') {
-        return true;
     }
     let mut has_offer = false;
     for clause in text.words(statement).chunk_by(|a, b| a.clause == b.clause) {

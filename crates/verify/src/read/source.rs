@@ -62,6 +62,12 @@ impl Source {
         }
     }
 
+    /// Whether it has words, and is no binary file that was given as text.
+    pub fn is_readable(&self) -> bool {
+        let is_binary = self.text.raw.contains(|c: char| c.is_control() && !c.is_whitespace());
+        !self.text.statements.is_empty() && !is_binary
+    }
+
     /// The field that a statement is part of.
     pub fn field(&self, statement: usize) -> Option<&Field> {
         let start = self.text.span(statement).start;

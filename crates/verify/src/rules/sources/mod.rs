@@ -28,7 +28,7 @@ use crate::read::Documents;
 use crate::read::question::{Asks, Question};
 use crate::read::refusal;
 use crate::read::reply::Reply;
-use crate::read::source::{Excerpt, Place, Sources};
+use crate::read::source::{Excerpt, Place, Source, Sources};
 use crate::read::terms::Terms;
 use crate::read::text::Text;
 use crate::{Rule, Support};
@@ -165,7 +165,9 @@ pub(super) fn check(reply: &Reply, documents: &Documents, budget: &Budget) -> Re
         return Ok(None);
     }
     if let Some(fault) = &reply.fault {
-        return Ok((fault.rule == Rule::Abstains).then(|| abstention::check(reply, question, sources)));
+        // A source that could not be read may well have the answer.
+        let can_be_checked = fault.rule == Rule::Abstains && sources.list.iter().all(Source::is_readable);
+        return Ok(can_be_checked.then(|| abstention::check(reply, question, sources)));
     }
     let mut check = SourceCheck::default();
     let table_scans = Cell::new(TABLE_SCANS);
