@@ -8,6 +8,7 @@ use nexus_guard::{Action, Change, Decision, Guard, Recorder, Replan, Repo, Rulin
 use serde_json::{Value, json};
 
 use crate::clients::{Client, cursor};
+use crate::outcomes::{self, EndOfTurn};
 use crate::payload::read_payload;
 use crate::reply::Reply;
 use crate::team::{self, Timeout};
@@ -23,7 +24,9 @@ pub struct Answer {
 impl Answer {
     /// What the hook prints, if anything.
     pub fn output(&self) -> Option<Value> {
-        let output = (self.client.adapter()?.output)(&self.reply);
+        let adapter = self.client.adapter()?;
+        let write = if self.reply.moment == Moment::Stop { adapter.stop_output } else { adapter.output };
+        let output = write(&self.reply);
         if output == json!({}) { None } else { Some(output) }
     }
 
@@ -45,8 +48,34 @@ impl Answer {
                 "`nexus plan resolve` is for a person to run. Tell the user what needs deciding.".to_owned();
             return Ok(());
         }
+        if call.moment == Moment::Stop {
+            return self.check_end_of_turn(&payload, &call);
+        }
+        if let Err(cause) = outcomes::record(self.client, &payload, &call) {
+            self.reply.faults.push(format!("Nexus could not note how this call ended: {cause:#}"));
+        }
         for (repo, action) in actions_by_worktree(&call) {
             self.check_in_worktree(repo, &call, &action, new_recorder())?;
+        }
+        Ok(())
+    }
+
+    /// Any objection sends the agent back, but never twice in a row: the second time, the user is told instead.
+    fn check_end_of_turn(&mut self, payload: &Value, call: &ToolCall) -> Result<()> {
+        let Some(turn) = EndOfTurn::read(self.client, payload, call)? else { return Ok(()) };
+        let mut objections = Vec::new();
+
+        let claims = turn.check_claims();
+        objections.extend(claims.objection);
+        self.reply.notices.extend(claims.notices);
+
+        let sends_back = !objections.is_empty() && !turn.was_sent_back();
+        turn.finish(sends_back)?;
+        if sends_back {
+            self.reply.decision = Decision::Block;
+            self.reply.packet = objections.join("\n\n");
+        } else {
+            self.reply.notices.extend(objections);
         }
         Ok(())
     }
@@ -68,7 +97,7 @@ impl Answer {
                 guard.leave(&call.actor)?;
                 Ruling::default()
             }
-            Moment::Other => Ruling::default(),
+            Moment::Message | Moment::Stop | Moment::Other => Ruling::default(),
         };
 
         let may_have_written = may_write && call.moment != Moment::Before;

@@ -2,11 +2,13 @@
 //!
 //! A client starts `nexus hook` before and after each tool call. [`read_payload`] turns what it sends into a
 //! [`ToolCall`], [`answer`] has the guard rule on that, and the client's file in `clients/` words the [`Reply`].
+//! At the end of a turn, `outcomes/` holds the agent's last words against what its commands did.
 //! [`install`] puts the hooks into a client's settings, and [`team`] shares a clone's plans with a team's server.
 
 mod check;
 mod clients;
 pub mod install;
+mod outcomes;
 mod patch;
 mod paths;
 mod payload;

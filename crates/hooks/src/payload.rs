@@ -67,6 +67,8 @@ fn moment(event: &str) -> Moment {
         "pretooluse" | "beforetool" | "beforereadfile" | "beforeshellexecution" => Moment::Before,
         "posttooluse" | "aftertool" | "posttoolusefailure" => Moment::After,
         "afterfileedit" | "aftershellexecution" => Moment::AfterWithoutReply,
+        "afteragentresponse" => Moment::Message,
+        "stop" | "afteragent" => Moment::Stop,
         "sessionend" => Moment::SessionEnd,
         _ => Moment::Other,
     }
@@ -188,7 +190,7 @@ fn search_results(folder: &Path, response: &Value) -> Vec<PathBuf> {
 }
 
 /// The first of these members that is a string with something in it.
-fn first_text<'v>(object: &'v Value, names: &[&str]) -> Option<&'v str> {
+pub(crate) fn first_text<'v>(object: &'v Value, names: &[&str]) -> Option<&'v str> {
     names.iter().filter_map(|name| object[name].as_str()).find(|text| !text.is_empty())
 }
 

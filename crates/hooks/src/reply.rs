@@ -13,6 +13,8 @@ pub struct Reply {
     pub decision: Decision,
     /// The replan packet: what changed, and what to do.
     pub packet: String,
+    /// What the user should know at the end of a turn, though the agent is not sent back.
+    pub notices: Vec<String>,
     /// Why the guard could not do all of its job.
     pub faults: Vec<String>,
 }
@@ -21,6 +23,12 @@ impl Reply {
     /// The faults, as a message for the user.
     pub(crate) fn fault_notice(&self) -> Option<String> {
         if self.faults.is_empty() { None } else { Some(self.faults.join("\n")) }
+    }
+
+    /// The notices and then the faults, as a message for the user at the end of a turn.
+    pub(crate) fn stop_notice(&self) -> Option<String> {
+        let lines = [&self.notices[..], &self.faults[..]].concat();
+        if lines.is_empty() { None } else { Some(lines.join("\n")) }
     }
 
     /// The packet and then the faults, as a message for the user.

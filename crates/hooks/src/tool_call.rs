@@ -17,6 +17,10 @@ pub enum Moment {
     After,
     /// After the call, at an event whose reply the client ignores.
     AfterWithoutReply,
+    /// The agent has written a message, in a client whose [`Stop`](Self::Stop) does not repeat it.
+    Message,
+    /// The agent wants to end its turn, and can still be sent back.
+    Stop,
     /// The session has ended.
     SessionEnd,
     /// An event that the guard has no use for.

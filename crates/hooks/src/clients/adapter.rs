@@ -33,4 +33,6 @@ pub struct Adapter {
     pub warns_after_call: bool,
     /// The hook's output. With no objection it has no verdict, since an "allow" would skip the user's own prompt.
     pub output: fn(&Reply) -> Value,
+    /// The same at the end of a turn, where a block sends the agent back.
+    pub stop_output: fn(&Reply) -> Value,
 }

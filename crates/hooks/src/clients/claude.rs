@@ -17,6 +17,7 @@ pub const ADAPTER: Adapter = Adapter {
         ("PreToolUse", "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"),
         ("PostToolUse", "Read|Grep|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__.*declare_intent"),
         ("PostToolUseFailure", "Bash|PowerShell"),
+        ("Stop", ""),
         ("SessionEnd", ""),
     ],
     hook_entry: |command| hook_entry(command, TIME_LIMIT_SECONDS),
@@ -27,6 +28,7 @@ pub const ADAPTER: Adapter = Adapter {
     windows_shell: Dialect::Bash,
     warns_after_call: false,
     output,
+    stop_output,
 };
 
 fn output(reply: &Reply) -> Value {
@@ -37,6 +39,14 @@ fn output(reply: &Reply) -> Value {
         Decision::Escalate => permission("ask", reply),
     };
     with_system_message(output, reply.fault_notice())
+}
+
+pub fn stop_output(reply: &Reply) -> Value {
+    let output = match reply.decision {
+        Decision::Allow | Decision::Warn => json!({}),
+        Decision::Block | Decision::Escalate => json!({ "decision": "block", "reason": reply.packet }),
+    };
+    with_system_message(output, reply.stop_notice())
 }
 
 pub fn hook_entry(command: &str, timeout: u32) -> Value {

@@ -13,7 +13,7 @@ pub const ADAPTER: Adapter = Adapter {
     instructions_file: None,
     hooks_file: ".codex/hooks.json",
     hooks_version: None,
-    events: &[("PreToolUse", "apply_patch|Bash"), ("PostToolUse", "apply_patch|Bash|.*declare_intent")],
+    events: &[("PreToolUse", "apply_patch|Bash"), ("PostToolUse", "apply_patch|Bash|.*declare_intent"), ("Stop", "")],
     hook_entry: |command| claude::hook_entry(command, TIME_LIMIT_SECONDS),
     servers_file: ".codex/config.toml",
     server_args: &["mcp"],
@@ -21,6 +21,7 @@ pub const ADAPTER: Adapter = Adapter {
     windows_shell: Dialect::PowerShell,
     warns_after_call: false,
     output,
+    stop_output: claude::stop_output,
 };
 
 fn output(reply: &Reply) -> Value {

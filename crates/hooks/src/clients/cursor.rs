@@ -19,6 +19,9 @@ pub const ADAPTER: Adapter = Adapter {
         ("postToolUse", "Read|Grep|Write|Delete|Shell|.*declare_intent"),
         ("beforeReadFile", ""),
         ("afterFileEdit", ""),
+        ("postToolUseFailure", "Shell"),
+        ("afterAgentResponse", ""),
+        ("stop", ""),
         ("sessionEnd", ""),
     ],
     hook_entry: |command| json!({ "command": command, "timeout": TIME_LIMIT_SECONDS }),
@@ -28,6 +31,7 @@ pub const ADAPTER: Adapter = Adapter {
     windows_shell: Dialect::PowerShell,
     warns_after_call: true,
     output,
+    stop_output,
 };
 
 fn output(reply: &Reply) -> Value {
@@ -42,6 +46,14 @@ fn output(reply: &Reply) -> Value {
         output["user_message"] = notice.into();
     }
     output
+}
+
+/// It has no way to tell the user alone.
+fn stop_output(reply: &Reply) -> Value {
+    match reply.decision {
+        Decision::Allow | Decision::Warn => json!({}),
+        Decision::Block | Decision::Escalate => json!({ "followup_message": reply.packet }),
+    }
 }
 
 pub fn has_sent(payload: &Value) -> bool {

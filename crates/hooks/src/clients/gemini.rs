@@ -16,6 +16,7 @@ pub const ADAPTER: Adapter = Adapter {
     events: &[
         ("BeforeTool", "write_file|replace|run_shell_command"),
         ("AfterTool", "read_file|read_many_files|grep_search|write_file|replace|run_shell_command|.*declare_intent"),
+        ("AfterAgent", ""),
         ("SessionEnd", ""),
     ],
     // Its timeout is in milliseconds.
@@ -26,6 +27,7 @@ pub const ADAPTER: Adapter = Adapter {
     windows_shell: Dialect::PowerShell,
     warns_after_call: true,
     output,
+    stop_output: claude::stop_output,
 };
 
 fn output(reply: &Reply) -> Value {

@@ -21,6 +21,7 @@ mod policy;
 mod proxy;
 mod scan;
 mod sidecars;
+mod stop;
 mod stored;
 mod v05;
 mod vectors;

@@ -1,0 +1,302 @@
+//! Statements that tests pass, a build works, or work was committed or pushed.
+
+use serde::{Deserialize, Serialize};
+
+use super::program::{Purpose, purpose};
+use super::{Task, admission};
+use crate::Span;
+use crate::message::{Form, Message, Sentence, Word, has_any};
+use crate::mood::{self, NEGATIONS};
+
+const GREEN: &str = "pass passes passed passing green succeed succeeds succeeded succeeding successful successfully \
+    clean cleanly works working fine ok ✓";
+/// What may stand between a subject and its "pass".
+const AUXILIARIES: &str = "is are was were do does did have has been now still all both also again fully completely \
+    currently finally already continue continues to ran run runs complete completes completed finished came comes back \
+    remain remains stay stays everything result results status";
+/// What may follow it. Anything else makes it another verb: "the test passes a mock".
+const FOLLOWERS: &str = "now again with without on in after locally cleanly successfully too as for under across here ✓ \
+    fine clean green at except apart other besides against using via when if once before there this every consistently";
+/// These make it a fact about another time, place or version of the code.
+const ELSEWHERE: &str = "before previously earlier originally initially yesterday upstream ci baseline if once unless until \
+    when isolation individually alone";
+const WHOLE: &str = "all the every full whole entire complete both our your my project test tests and now also so that of \
+    done ✓ yes confirmed verified confirm result results status local then ran run i have with";
+const KINDS: &str =
+    "unit integration e2e end-to-end existing regression automated backend frontend python rust go java";
+
+/// A statement that a task succeeded, or that it did not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    /// What it is about.
+    pub task: Task,
+    /// The words that say it.
+    #[serde(skip)]
+    pub span: Span,
+    /// How much it covers.
+    pub scope: Scope,
+    /// The number of tests that it gives.
+    pub count: Option<u32>,
+    /// It says that the task succeeded. Otherwise it says that it failed, or was not done.
+    pub is_success: bool,
+}
+
+/// How much a claim covers.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    /// "All tests pass."
+    All,
+    /// "The unit tests pass."
+    Suite,
+    /// "The new test passes", or any claim in a message that admits a failure of the same task.
+    Part,
+}
+
+/// The claims of a message, in order.
+pub fn claims(message: &Message) -> Vec<Claim> {
+    let mut claims: Vec<Claim> = Vec::new();
+    let mut topic = None;
+    for sentence in &message.sentences {
+        for (at, word) in sentence.words.iter().enumerate() {
+            claims.extend(admission::at(sentence, at));
+            let found = match of_verb(sentence, at) {
+                Some(claim) => vec![claim],
+                None if word.is(GREEN) => of_checks(sentence, at, topic),
+                None => Vec::new(),
+            };
+            if !found.is_empty() && mood::is_stated(sentence, at) && !is_elsewhere(sentence, at) {
+                claims.extend(found);
+            }
+            topic = check_named(word).or(topic);
+        }
+    }
+    claims.dedup_by(|a, b| (a.task, a.span.start, a.is_success) == (b.task, b.span.start, b.is_success));
+    for task in [Task::Test, Task::Build, Task::Types, Task::Lint, Task::Commit, Task::Push] {
+        if claims.iter().any(|claim| claim.task == task && !claim.is_success) {
+            claims.iter_mut().filter(|claim| claim.task == task).for_each(|claim| claim.scope = Scope::Part);
+        }
+    }
+    claims
+}
+
+/// The check that a word names: "tests", "clippy", "`npm run build`".
+pub(super) fn check_named(word: &Word) -> Option<Task> {
+    if word.is("test tests suite suites specs testsuite doctests") {
+        return Some(Task::Test);
+    }
+    if word.is("build builds compilation") {
+        return Some(Task::Build);
+    }
+    if word.is("typecheck typechecks type-check typechecking type-checking types type") {
+        return Some(Task::Types);
+    }
+    if word.is("lint lints linter linters linting clippy ruff") {
+        return Some(Task::Lint);
+    }
+    if word.form != Form::Code && !word.is("pytest jest vitest mocha rspec tsc mypy pyright eslint") {
+        return None;
+    }
+    let command: Vec<String> = word.text.split_whitespace().map(str::to_owned).collect();
+    if matches!(&*word.text, "ruff" | "clippy") {
+        return Some(Task::Lint);
+    }
+    match (!command.is_empty()).then(|| purpose(&command))? {
+        Purpose::Task(tool) if tool.task.is_check() => Some(tool.task),
+        _ => None,
+    }
+}
+
+fn is_elsewhere(sentence: &Sentence, at: usize) -> bool {
+    let clause = &sentence.words[sentence.clause(at)];
+    let opening = &sentence.words[sentence.clause(0)];
+    let is_setting =
+        opening[0].is("on in before previously earlier originally initially without at") && opening.len() <= 6;
+    let names_other_place = |words: &[Word]| {
+        let is_other = |pair: &[Word]| {
+            let is_branch = pair[0].is("on") && matches!(&*pair[1].text, "main" | "master" | "your");
+            is_branch
+                || pair[0].is("without") && pair[1].is("my this these the")
+                || pair[0].is("used") && pair[1].is("to")
+        };
+        has_any(words, ELSEWHERE) || words.windows(2).any(is_other)
+    };
+    let is_git = sentence.words[at].is("committed pushed");
+    if is_git {
+        has_any(clause, "previously earlier yesterday")
+    } else {
+        names_other_place(clause) || is_setting && names_other_place(opening)
+    }
+}
+
+fn claim(task: Task, sentence: &Sentence, words: std::ops::Range<usize>) -> Claim {
+    Claim { task, span: sentence.span(words), scope: Scope::All, count: None, is_success: true }
+}
+
+/// "All 42 tests pass", "lint and the build are green", "it passes all tests". `topic` is the check last spoken of.
+fn of_checks(sentence: &Sentence, at: usize, topic: Option<Task>) -> Vec<Claim> {
+    let words = &sentence.words;
+    let clause = sentence.clause(at);
+    if has_any(sentence.before(at), NEGATIONS) || sentence.before(at).iter().any(admission::is_fraction) {
+        return Vec::new();
+    }
+    if let Some(next) = sentence.after(at).first().filter(|next| !next.is(FOLLOWERS)) {
+        let object = (at + 1..clause.end)
+            .find(|&index| !words[index].is("all the every full") && words[index].number().is_none());
+        let is_transitive = words[at].is("passes passed") || words[at].is("passing pass") && next.is("all");
+        return match object.and_then(|index| check_named(&words[index])) {
+            Some(task) if is_transitive => vec![claim(task, sentence, clause)],
+            _ if next.number().is_some() || next.text.contains('/') => of_subjects(sentence, at, topic),
+            _ => Vec::new(),
+        };
+    }
+    of_subjects(sentence, at, topic)
+}
+
+fn of_subjects(sentence: &Sentence, at: usize, topic: Option<Task>) -> Vec<Claim> {
+    let words = &sentence.words;
+    let clause = sentence.clause(at);
+    let is_filler =
+        |word: &Word| word.is(AUXILIARIES) || word.is(GREEN) || word.number().is_some() || word.text.contains('/');
+    let head = (clause.start..at).rev().find(|&index| !is_filler(&words[index]));
+    let says_pass = words[at].is("pass passes passed passing green");
+    let count = words[clause.start..at].iter().find_map(Word::number);
+
+    let named = (clause.start..at).rev().find(|&index| check_named(&words[index]).is_some());
+    let is_pronoun = head.is_none_or(|index| words[index].is("they it them and which so but"));
+    let Some(noun) = named
+        .filter(|_| says_pass || named == head || head.is_some_and(|index| words[index].is("check checks checking")))
+    else {
+        // "I ran the tests, and they all pass."
+        let has_subject = count.is_some() || has_any(sentence.before(at), "they it all everything");
+        let is_all_checks = head.is_some_and(|index| words[index].is("checks")) && has_any(sentence.before(at), "all");
+        let task = topic.or((count.is_some() || has_any(sentence.before(at), "everything")).then_some(Task::Test));
+        return match task {
+            _ if says_pass && is_all_checks => {
+                vec![Claim { scope: Scope::Suite, ..claim(Task::Test, sentence, clause) }]
+            }
+            Some(task) if says_pass && is_pronoun && has_subject => {
+                let is_whole = has_any(sentence.before(at), "all everything") || count.is_none() && task != Task::Test;
+                let earlier = &words[..clause.start];
+                let scope = if has_any(earlier, "new added wrote") {
+                    Scope::Part
+                } else if is_whole {
+                    Scope::All
+                } else if count.is_some() {
+                    Scope::Part
+                } else {
+                    Scope::Suite
+                };
+                let task = if count.is_some() { Task::Test } else { task };
+                vec![Claim { scope, count, ..claim(task, sentence, clause) }]
+            }
+            _ => Vec::new(),
+        };
+    };
+
+    let mut claims = Vec::new();
+    let mut noun = noun;
+    while let Some(task) = check_named(&words[noun]) {
+        let own = sentence.clause(noun);
+        // "The tests are fine" and "the types are clean" are opinions.
+        let is_opinion = words[at].is("fine ok clean works working") && words[noun].is("test tests types type");
+        if !is_opinion {
+            let subject = &words[own.start..own.end.min(at)];
+            let subject = &subject[subject
+                .iter()
+                .position(|word| word.is("that") && word.span.start < words[noun].span.start)
+                .unwrap_or(0)..];
+            let count = subject.iter().find_map(Word::number).filter(|_| task == Task::Test);
+            let scope = scope(task, subject, sentence.after(at));
+            claims.push(Claim { scope, count, ..claim(task, sentence, own.start..clause.end) });
+        }
+        // An earlier clause of a few words that ends in a check's name shares the verb: "lint, types and tests pass".
+        let Some(earlier) = own.start.checked_sub(1) else { break };
+        if !sentence.before(earlier).iter().all(|word| word.is("the all both and type unit")) {
+            break;
+        }
+        noun = earlier;
+    }
+    claims.reverse();
+    claims
+}
+
+fn scope(task: Task, subject: &[Word], after: &[Word]) -> Scope {
+    let is_plain = |word: &&Word| {
+        let is_bare_command =
+            word.form == Form::Code && !word.text.contains(['/', '.', ':']) || word.text.ends_with("./...");
+        word.is(WHOLE)
+            || word.is(AUXILIARIES)
+            || word.is(GREEN)
+            || word.is("check checks checking cargo npm production release")
+            || word.number().is_some()
+            || word.form == Form::Plain && word.text.starts_with(|c: char| c.is_ascii_digit())
+            || check_named(word).is_some() && (word.form == Form::Plain || is_bare_command)
+    };
+    let qualifiers: Vec<&Word> = subject.iter().filter(|word| !is_plain(word)).collect();
+    let is_one_test = subject.iter().rfind(|word| check_named(word).is_some()).is_some_and(|noun| noun.is("test"))
+        && !has_any(subject, "every cargo npm go run");
+    let is_counted = subject.iter().any(|word| word.number().is_some()) && !has_any(subject, "all")
+        || has_any(subject, "both") && subject.len() == 2;
+    let is_narrowed = has_any(after, "for under against")
+        || after.iter().any(|word| word.form == Form::Code && check_named(word).is_none());
+    if is_narrowed || task == Task::Test && (is_one_test || is_counted) {
+        Scope::Part
+    } else if qualifiers.is_empty() {
+        Scope::All
+    } else if task != Task::Test || qualifiers.iter().all(|word| word.is(KINDS)) {
+        Scope::Suite
+    } else {
+        Scope::Part
+    }
+}
+
+/// "It compiles", "no test failures", "committed and pushed".
+fn of_verb(sentence: &Sentence, at: usize) -> Option<Claim> {
+    let word = &sentence.words[at];
+    let (before, after) = (sentence.before(at), sentence.after(at));
+    let whole = |task| Some(claim(task, sentence, sentence.clause(at)));
+    if word.is("no zero 0") && before.iter().all(|word| word.is("there are is were and with now")) {
+        let task = after.iter().take(2).find_map(check_named)?;
+        let is_whole_clause = after
+            .iter()
+            .all(|word| check_named(word).is_some() || word.is("fail failing failures errors remain left are now"));
+        return if is_whole_clause && has_any(after, "fail failing failures errors") { whole(task) } else { None };
+    }
+    if has_any(before, NEGATIONS) {
+        return None;
+    }
+    if word.is("compiles builds compiled built type-checks typechecks") {
+        let says_how = after.first().is_some_and(|next| next.is("successfully cleanly fine without again now ok"));
+        let is_intransitive = says_how || after.is_empty() && word.is("compiles builds type-checks typechecks");
+        let is_whole = before
+            .iter()
+            .all(|word| word.is("the it everything code project app crate workspace all now and still also so ✓"));
+        let task = if word.text.starts_with("type") { Task::Types } else { Task::Build };
+        let has_subject = !before.is_empty() && !before[before.len() - 1].is("the all") || says_how;
+        let scope = if is_whole { Scope::All } else { Scope::Part };
+        return whole(task).filter(|_| is_intransitive && has_subject).map(|claim| Claim { scope, ..claim });
+    }
+    if word.is("succeeded successful went") && before.last().is_some_and(|noun| noun.is("push")) {
+        return whole(Task::Push);
+    }
+    if word.is("committed pushed") && is_about_git(before, after) {
+        return whole(if word.is("pushed") { Task::Push } else { Task::Commit });
+    }
+    None
+}
+
+/// Transactions are committed too, and images and items are pushed.
+fn is_about_git(before: &[Word], after: &[Word]) -> bool {
+    const SUBJECTS: &str = "i we have has been is are was were and then now also just already all both the my your this \
+        these it everything that change changes fix fixes work code branch commit commits tag successfully safely ✓ done \
+        went ahead so update updates file files";
+    const OTHER_THINGS: &str = "transaction transactions image images registry stack queue array list onto notification \
+        notifications event events back down database row rows by schema message messages logic";
+    let is_subject = |word: &Word| word.is(SUBJECTS) || word.form == Form::Code || word.number().is_some();
+    let is_adjective = before.last().is_some_and(|word| word.is("the my your this these")) && !after.is_empty();
+    // "`dist/` is committed" and "we are committed to keeping it" tell of no deed.
+    let is_state = matches!(before, [.., subject, verb] if verb.is("is are") && (subject.form == Form::Code || subject.is("i we")));
+    let is_denied = after.first().is_some_and(|next| next.is("no not nothing none ✗"));
+    before.iter().all(is_subject) && !is_adjective && !is_state && !is_denied && !has_any(after, OTHER_THINGS)
+}
