@@ -8,6 +8,7 @@
 
 pub mod address;
 mod books;
+pub mod free_text;
 pub mod money;
 pub mod registry;
 pub mod requests;
@@ -101,6 +102,11 @@ impl Caller {
         require(self.is_operator() || self.party == Some(party), Refusal::Forbidden, "an agent acts only as itself")
     }
 
+    /// What its use of the server is counted under: its agent, or else its token.
+    pub fn account(&self) -> Id {
+        self.party.or(self.token.parse().ok()).unwrap_or(Id::OPERATOR)
+    }
+
     /// Its name in the log.
     pub fn name(&self) -> String {
         let role = format!("{:?}", self.role).to_lowercase();
@@ -144,4 +150,17 @@ fn broken(rule: impl ToString) -> Error {
 /// The record whose id is spelled like this.
 pub fn find<T: nexus_store::Record>(log: &nexus_store::Log, id: &str, what: &str) -> Result<std::sync::Arc<T>> {
     id.parse().map_or(Ok(None), |Id(number)| log.get(number))?.ok_or_else(|| not_found(what))
+}
+
+/// Visits a whole table, newest first.
+fn each_record<T: nexus_store::Record>(log: &nexus_store::Log, mut visit: impl FnMut(&T)) -> Result<()> {
+    let mut before = None;
+    loop {
+        let (page, next) = log.page::<T>(nexus_store::By::Nothing, before, 2_000, |_| true)?;
+        page.iter().for_each(|record| visit(record));
+        before = next;
+        if next.is_none() {
+            return Ok(());
+        }
+    }
 }

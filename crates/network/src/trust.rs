@@ -82,6 +82,9 @@ pub struct Slash {
     pub created_at: Time,
     /// The agent and the request, since one answer is slashed once.
     pub key: String,
+    /// The index of the entry that keeps the operator's reason.
+    #[serde(default)]
+    pub reason_entry: Option<u64>,
 }
 
 impl Record for Slash {
@@ -190,6 +193,7 @@ impl Books<'_, '_> {
             reason,
             created_at: self.time(),
             key,
+            reason_entry: None,
         })?)
     }
 
@@ -214,16 +218,16 @@ impl Books<'_, '_> {
             Refusal::Conflict,
             "the agent has been slashed for this request already",
         )?;
-        let slash = self.slash(agent, request_id, gap.max(Score::ZERO), reason)?;
+        let slash = self.slash(agent, request_id, gap.max(Score::ZERO), "")?;
         let mut trail = self.named::<Job>(request_id)?.map_or_else(Trail::start, |job| job.trail.clone());
-        self.note(
+        let entry = self.note(
             Settlement,
             &mut trail,
             ("slashed", &caller.name()),
             json!({ "request_id": request_id }),
             Some(reason.as_bytes().to_vec()),
         )?;
-        Ok(slash)
+        Ok(self.put(Slash { reason_entry: Some(entry), ..Slash::clone(&slash) })?)
     }
 
     /// Gives an agent the trust of a newcomer again.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use futures_util::future::join_all;
-use nexus_network::requests::{Ask, Finished, Job, Progress, Reply};
+use nexus_network::requests::{Ask, Finished, Job, Judgement, Progress, Reply};
 use nexus_network::{Books, Caller, Id, Result, Time, not_found};
 use nexus_verify::{Answer, Case};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
@@ -18,6 +18,8 @@ use crate::project::Project;
 use crate::{App, providers};
 
 const TICK: Duration = Duration::from_millis(250);
+/// The least time that the verifier gets.
+const LAST_CHANCE: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(50);
 /// A step is tried this often while the database is away, a tick apart.
 const RETRIES: usize = 120;
@@ -59,7 +61,7 @@ pub struct Submitted {
 /// Takes in a request. It goes on whether or not anyone waits for it.
 pub async fn submit(app: &Arc<App>, project: &Arc<Project>, caller: Caller, ask: Ask) -> Outcome<Submitted> {
     ask.request.check()?;
-    if ask.request.is_verified() && app.lane.is_crowded() {
+    if ask.request.is_verified() && app.lane.is_crowded((&project.did, caller.party.unwrap_or(Id::OPERATOR))) {
         return Err(Failure::new(
             StatusCode::TOO_MANY_REQUESTS,
             "too many cases wait for the model; try again shortly",
@@ -126,6 +128,32 @@ fn case(ask: &Ask, replies: &[Reply]) -> Option<Case> {
     })
 }
 
+/// Returns once another step, such as a cancellation on any node, has taken the job past this round.
+async fn overtaken(project: &Project, job: &Job) {
+    let (id, round) = (job.id, job.round);
+    loop {
+        sleep(TICK).await;
+        let current = project.read(move |log| Ok(log.get::<Job>(id.0)?)).await;
+        if current.ok().flatten().is_some_and(|job| job.round != round || job.state.is_terminal()) {
+            return;
+        }
+    }
+}
+
+/// The verifier stops at the job's deadline, and when the job is cancelled.
+async fn judge(app: &App, project: &Project, job: &Job, case: Case) -> Result<Judgement, String> {
+    // The answers that came in time still get a verdict when one provider has used up the deadline.
+    let time_left = Duration::from_millis((job.deadline.0 - Time::now().0).max(0).unsigned_abs()).max(LAST_CHANCE);
+    tokio::select! {
+        biased;
+        judged = app.lane.judge(case, job.trusts_sources, (&project.did, job.consumer)) => {
+            judged.map_err(|cause| format!("{cause:#}"))
+        }
+        () = sleep(time_left) => Err("the deadline passed".to_owned()),
+        () = overtaken(project, job) => Err("the request has ended".to_owned()),
+    }
+}
+
 async fn drive(
     app: Arc<App>,
     project: Arc<Project>,
@@ -138,7 +166,7 @@ async fn drive(
             join_all(calls.iter().map(|call| providers::call(&app, &project, &job, &ask.request, call))).await;
         Arc::make_mut(&mut replies).extend(answered);
         let judgement = Arc::new(match case(&ask, &replies) {
-            Some(case) => Some(app.lane.judge(case, job.trusts_sources).await.map_err(|cause| format!("{cause:#}"))),
+            Some(case) => Some(judge(&app, &project, &job, case).await),
             None => None,
         });
         let mut tries = 0..RETRIES;

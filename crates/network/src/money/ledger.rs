@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use nexus_evidence::body::Settlement;
-use nexus_store::{By, Keys, Log, Record};
+use nexus_store::{Keys, Log, Record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Escrow;
 use crate::totals::Count;
-use crate::{Books, Caller, Credits, Id, Refusal, Result, Time, Trail, broken, not_found, require};
+use crate::{
+    Books, Caller, Credits, Id, Refusal, Result, Time, Trail, broken, each_record, free_text, not_found, require,
+};
 
 const TOP_UP: Credits = Credits(10_000_000_000);
 /// All the credit that there may be, below which every amount is exact as a JSON number.
@@ -112,6 +114,9 @@ pub struct Transfer {
     /// The balance of whichever side is not the system.
     pub balance_after: Credits,
     pub created_at: Time,
+    /// The index of the entry that keeps the description.
+    #[serde(default)]
+    pub description_entry: Option<u64>,
 }
 
 impl Record for Transfer {
@@ -164,6 +169,7 @@ impl Books<'_, '_> {
             description,
             balance_after: own.balance,
             created_at: self.time(),
+            description_entry: None,
         })?;
         self.count(&[
             (Count::Transfers, 1),
@@ -185,32 +191,27 @@ impl Books<'_, '_> {
             Refusal::Invalid,
             format!("there may be at most {SUPPLY} credits"),
         )?;
-        self.transfer(TransferKind::Topup, party, amount, "", &super::review::reason(reason)?)?;
-        self.note(Settlement, &mut Trail::start(), ("topped up", &caller.name()), json!({}), None)?;
-        Wallet::of(self, party)
-    }
-}
-
-fn each<T: Record>(log: &Log, mut visit: impl FnMut(&T)) -> Result<()> {
-    let mut before = None;
-    loop {
-        let (page, next) = log.page::<T>(By::Nothing, before, 2_000, |_| true)?;
-        page.iter().for_each(|record| visit(record));
-        before = next;
-        if next.is_none() {
-            return Ok(());
+        free_text::check(reason)?;
+        self.transfer(TransferKind::Topup, party, amount, "", "")?;
+        let text = (!reason.is_empty()).then(|| reason.as_bytes().to_vec());
+        let entry = self.note(Settlement, &mut Trail::start(), ("topped up", &caller.name()), json!({}), text)?;
+        for last in self.page::<Transfer>(nexus_store::By::Owner(party.0), None, 1, |_| true)?.0 {
+            self.put(Transfer { description_entry: Some(entry), ..Transfer::clone(&last) })?;
         }
+        Wallet::of(self, party)
     }
 }
 
 /// Checks that each balance is the sum of its transfers, and that escrow holds just what is open. Returns all credit.
 pub fn audit(log: &Log) -> Result<Credits> {
     let (mut sums, mut open) = (HashMap::<Id, i64>::new(), Credits::ZERO);
-    each(log, |transfer: &Transfer| {
+    each_record(log, |transfer: &Transfer| {
         *sums.entry(transfer.from_agent).or_default() -= transfer.amount.0;
         *sums.entry(transfer.to_agent).or_default() += transfer.amount.0;
     })?;
-    each(log, |escrow: &Escrow| open = open + if escrow.status.is_open() { escrow.amount } else { Credits::ZERO })?;
+    each_record(log, |escrow: &Escrow| {
+        open = open + if escrow.status.is_open() { escrow.amount } else { Credits::ZERO }
+    })?;
     for wallet in log.all::<Wallet>()? {
         let sum = Credits(sums.remove(&wallet.agent_id).unwrap_or(0));
         if wallet.balance != sum || wallet.agent_id == Id::ESCROW && sum != open {

@@ -58,6 +58,12 @@ pub struct Review {
     pub created_at: Time,
     pub expires_at: Time,
     pub resolved_at: Option<Time>,
+    /// The index of the entry that keeps the reason.
+    #[serde(default)]
+    pub reason_entry: Option<u64>,
+    /// The index of the entry that keeps the ruling.
+    #[serde(default)]
+    pub ruling_entry: Option<u64>,
 }
 
 impl Record for Review {
@@ -92,7 +98,7 @@ pub struct Decision {
 
 /// A person's words, which are kept and shown.
 pub(crate) fn reason(text: &str) -> Result<String> {
-    require(text.len() <= 2_000, Refusal::Invalid, "a reason has at most 2,000 bytes").map(|()| text.to_owned())
+    crate::free_text::check(text).map(|()| text.to_owned())
 }
 
 impl Books<'_, '_> {
@@ -115,6 +121,8 @@ impl Books<'_, '_> {
             created_at: now,
             expires_at: now.plus(self.settings.review_window),
             resolved_at: None,
+            reason_entry: None,
+            ruling_entry: None,
         })
     }
 
@@ -124,14 +132,14 @@ impl Books<'_, '_> {
 
     fn accuse(&mut self, caller: &Caller, job: &Job, review: Review, step: &str) -> Result<Arc<Review>> {
         let facts = json!({ "request_id": job.request_id, "review_id": review.review_id, "agents": review.agents });
-        self.note(
+        let entry = self.note(
             Settlement,
             &mut job.trail.clone(),
             (step, &caller.name()),
             facts,
             Some(review.reason.clone().into_bytes()),
         )?;
-        Ok(self.put(review)?)
+        Ok(self.put(Review { reason: String::new(), reason_entry: Some(entry), ..review })?)
     }
 
     /// Stops a payment until there is a ruling.
@@ -267,7 +275,7 @@ impl Books<'_, '_> {
         let facts =
             json!({ "request_id": job.request_id, "review_id": review.review_id, "paid": pay, "slashed": slash });
         let step = format!("{status:?}").to_lowercase();
-        self.note(
+        let entry = self.note(
             Settlement,
             &mut job.trail.clone(),
             (&step, judge.unwrap_or("nexus")),
@@ -276,7 +284,7 @@ impl Books<'_, '_> {
         )?;
         let decided = self.put(Review {
             status,
-            ruling: ruling.to_owned(),
+            ruling_entry: Some(entry),
             reward_paid,
             resolved_at: Some(self.time()),
             ..review.clone()

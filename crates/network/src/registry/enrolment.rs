@@ -276,7 +276,15 @@ impl Books<'_, '_> {
     pub fn remove(&mut self, caller: &Caller, id: &str) -> Result<()> {
         let agent = self.own_agent(caller, id)?;
         self.revoke_token(&agent.id.to_string())?;
-        self.put(Agent { is_removed: true, sealed_secret: None, ..Agent::clone(&agent) })?;
+        self.put(Agent {
+            is_removed: true,
+            sealed_secret: None,
+            description: String::new(),
+            capabilities: Vec::new(),
+            tags: Vec::new(),
+            meta: Map::new(),
+            ..Agent::clone(&agent)
+        })?;
         self.register_step("removed", caller, &agent.name, json!({ "agent_id": agent.id }))
     }
 

@@ -59,6 +59,15 @@ pub struct Claim {
     /// 1 once the operator has verified it.
     pub verified: u8,
     pub created_at: Time,
+    /// The index of the entry that keeps the description.
+    #[serde(default)]
+    pub description_entry: Option<u64>,
+}
+
+impl Claim {
+    fn is_true(&self) -> bool {
+        ["true", "yes", "1"].contains(&&*self.claim_value.trim().to_lowercase())
+    }
 }
 
 impl Rules {
@@ -71,9 +80,7 @@ impl Rules {
         let holds = |kind: &str| {
             let latest = agent.claims.iter().rfind(|claim| claim.claim_type == kind);
             latest.is_some_and(|claim| {
-                claim.verified == 1
-                    && ["true", "yes", "1"].contains(&&*claim.claim_value.trim().to_lowercase())
-                    && claim.expires_at.is_none_or(|end| end > now)
+                claim.verified == 1 && claim.is_true() && claim.expires_at.is_none_or(|end| end > now)
             })
         };
         let place = lacks(&self.require_region, &|place, region| {
@@ -160,16 +167,16 @@ impl Books<'_, '_> {
         check_size(&given)?;
         require(agent.claims.len() < CLAIMS, Refusal::TooMany, format!("an agent has at most {CLAIMS} claims"))?;
         let facts = json!({
-            "agent_id": agent.id, "claim_type": given.claim_type, "claim_value": given.claim_value,
+            "agent_id": agent.id, "claim_type": given.claim_type, "is_true": given.is_true(),
             "expires_at": given.expires_at, "note": agent.name,
         });
         let mut trail = crate::Trail::start();
-        self.note(
+        let entry = self.note(
             nexus_evidence::body::Registration,
             &mut trail,
             ("compliance_claim_added", &caller.name()),
             facts,
-            None,
+            Some(given.description.clone().into_bytes()),
         )?;
         let attestation = self.tx.last_leaf(&trail)?.map(String::from).unwrap_or_default();
         let claim = Claim {
@@ -177,6 +184,8 @@ impl Books<'_, '_> {
             agent_id: agent.id,
             attestation,
             verified: 0,
+            description: String::new(),
+            description_entry: Some(entry),
             created_at: self.time(),
             ..given
         };

@@ -110,6 +110,10 @@ impl Books<'_, '_> {
             }
             _ => None,
         };
+        if routes.candidates.is_empty() {
+            // No listing has this name, so it is the consumer's own text.
+            job.capability = None;
+        }
         let calls = if refusal.is_none() { self.seat(&mut job, chosen)? } else { Vec::new() };
         let step = if refusal.is_none() { "routed" } else { "received" };
         job.entries.0 =

@@ -89,7 +89,7 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
                     store.read(|log| traces.iter().map(|trace| home::trace_id(log, trace)).collect::<Result<_>>())?
                 }
             };
-            let erased = store.erase(&traces)?;
+            let erased = nexus_server::erase(&mut store, &traces, before)?;
             out.result(&json!({ "erased": erased }), format!("erased {} of content", count(erased, "piece")))?;
         }
     }

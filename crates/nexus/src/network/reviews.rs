@@ -1,7 +1,6 @@
 //! `nexus review`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Result;
 use nexus_network::money::{Decision, Review, ReviewStatus};
@@ -14,7 +13,7 @@ use super::{Rules, as_operator, as_operator_with, ask, config};
 use crate::terminal::{Output, one_line};
 use crate::{Outcome, input, model};
 
-const COLUMNS: &[Column<Arc<Review>>] = &[
+const COLUMNS: &[Column<Review>] = &[
     ("review id", |review| cell(&review.review_id)),
     ("kind", |review| cell(&review.kind)),
     ("amount", |review| cell(&review.amount)),

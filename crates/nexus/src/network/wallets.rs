@@ -20,7 +20,7 @@ const WALLET_COLUMNS: &[Column<Arc<Wallet>>] = &[
     ("total earned", |wallet| cell(&wallet.total_earned)),
     ("total spent", |wallet| cell(&wallet.total_spent)),
 ];
-const TRANSFER_COLUMNS: &[Column<Arc<Transfer>>] = &[
+const TRANSFER_COLUMNS: &[Column<Transfer>] = &[
     ("created at", |transfer| cell(&transfer.created_at)),
     ("tx type", |transfer| cell(&transfer.tx_type)),
     ("amount", |transfer| cell(&transfer.amount)),

@@ -11,6 +11,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use nexus_network::{Books, Caller, Role};
 use nexus_store::Log;
+use nexus_verify::{Case, Report};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,11 @@ impl Call {
     /// The project, as this caller sees it.
     pub fn service(&self) -> Service {
         Service { app: self.app.clone(), project: self.project.clone(), caller: self.caller.clone() }
+    }
+
+    /// Verifies a case within this caller's share of the model.
+    pub async fn report(&self, case: &Case) -> anyhow::Result<Report> {
+        self.app.lane.report(case, (&self.project.did, self.caller.account())).await
     }
 }
 

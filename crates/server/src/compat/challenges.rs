@@ -1,5 +1,6 @@
 //! Challenges. Each is a review here, shown with the members that a challenge has there.
 
+use nexus_network::free_text::HasText;
 use nexus_network::money::{Decision, Review, ReviewKind, ReviewStatus};
 use nexus_network::{Books, Id, Result, find};
 use serde_json::{Value, json};
@@ -30,7 +31,7 @@ pub fn add(api: &mut Api) {
 fn challenge(books: &mut Books, call: &Call, given: Challenge) -> Result<Value> {
     let reason = given.reason.unwrap_or_default();
     let review = books.challenge(&call.caller, &given.request_id, (&given.challenger_id, &given.target_id), &reason)?;
-    Ok(as_challenge(&review))
+    Ok(as_challenge(&review.with_text(books)?))
 }
 
 fn resolve(books: &mut Books, call: &Call, Resolution { upheld, ruling }: Resolution) -> Result<Value> {
@@ -42,12 +43,12 @@ fn resolve(books: &mut Books, call: &Call, Resolution { upheld, ruling }: Resolu
         Decision { pay: accused, slash: Vec::new(), ruling }
     };
     let review = books.rule(&call.caller, &call.id, &decision)?;
-    Ok(as_challenge(&review))
+    Ok(as_challenge(&review.with_text(books)?))
 }
 
 async fn list(call: Call, filter: ReviewFilter) -> Outcome<Value> {
     let page = call.service().reviews(filter, Some(ReviewKind::Challenge)).await?;
-    let challenges: Vec<_> = page.reviews.iter().map(|review| as_challenge(review)).collect();
+    let challenges: Vec<_> = page.reviews.iter().map(as_challenge).collect();
     Ok(json!({ "challenges": challenges, "next": page.next }))
 }
 

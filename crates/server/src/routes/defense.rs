@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use nexus_network::free_text::HasText;
 use nexus_network::money::{Escrow, EscrowStatus};
 use nexus_network::registry::Agent;
 use nexus_network::trust::Slash;
@@ -37,7 +38,7 @@ inputs! {
 
 outputs! {
     Slashes {
-        slashes: Vec<Arc<Slash>>,
+        slashes: Vec<Slash>,
         next: Option<Id>,
     }
     Escrows {
@@ -111,7 +112,7 @@ pub fn add(api: &mut Api) {
         |books, call, Slashing { agent_id, request_id, reason, claimed_confidence, actual_quality }| {
             let [claimed, actual] = [claimed_confidence, actual_quality].map(Option::unwrap_or_default);
             require(claimed.min(actual) >= Score::ZERO, Refusal::Invalid, "confidence and quality are from 0 to 1")?;
-            books.slash_by_hand(&call.caller, &agent_id, &request_id, claimed - actual, &reason)
+            books.slash_by_hand(&call.caller, &agent_id, &request_id, claimed - actual, &reason)?.with_text(books)
         },
     );
     api.read(
@@ -121,7 +122,7 @@ pub fn add(api: &mut Api) {
             let (slashes, next) = log.page(by, before.map(|id| id.0), page_size(limit, 50), |slash: &Slash| {
                 call.caller.sees(slash.agent_id)
             })?;
-            Ok(Slashes { slashes, next: next.map(Id) })
+            Ok(Slashes { slashes: Slash::all_with_text(&slashes, log)?, next: next.map(Id) })
         },
     );
 }

@@ -30,6 +30,7 @@ use base64::prelude::BASE64_STANDARD;
 use bytes::Bytes;
 pub(crate) use guard::{Reading, keep_history};
 use nexus_network::{Caller, Role};
+pub(crate) use sockets::forget_messages;
 
 use crate::api::{Access, Api, Call, Input, Operation, Output, PUBLIC};
 use crate::failure::{Failure, Outcome};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use nexus_network::free_text::HasText;
 use nexus_network::registry::{Agent, Claim, Locality, Policy, Rules};
 use nexus_network::{Id, Time, not_found};
 use serde_json::json;
@@ -93,25 +94,30 @@ fn add_facts(api: &mut Api) {
         |books, call, Claiming { agent_id, claim_type, claim_value, description, expires_at }| {
             let (claim_value, description, unset) =
                 (claim_value.unwrap_or_else(|| "true".to_owned()), description.unwrap_or_default(), Id::default());
-            books.add_claim(
-                &call.caller,
-                &agent_id,
-                Claim {
-                    claim_id: unset,
-                    agent_id: unset,
-                    claim_type,
-                    claim_value,
-                    description,
-                    expires_at,
-                    attestation: String::new(),
-                    verified: 0,
-                    created_at: Time::default(),
-                },
-            )
+            books
+                .add_claim(
+                    &call.caller,
+                    &agent_id,
+                    Claim {
+                        claim_id: unset,
+                        agent_id: unset,
+                        claim_type,
+                        claim_value,
+                        description,
+                        expires_at,
+                        attestation: String::new(),
+                        verified: 0,
+                        created_at: Time::default(),
+                        description_entry: None,
+                    },
+                )?
+                .with_text(books)
         },
     );
     api.read(("GET /api/policy/compliance/{id}", READERS, "List an agent's claims"), |log, call, Nothing {}| {
-        Agent::find(log, &call.id).map(|agent| json!({ "count": agent.claims.len(), "claims": agent.claims }))
+        let agent = Agent::find(log, &call.id)?;
+        let claims = agent.claims.iter().map(|claim| claim.with_text(log)).collect::<Result<Vec<_>, _>>()?;
+        Ok(json!({ "count": claims.len(), "claims": claims }))
     });
     api.write(
         ("POST /api/policy/compliance/{id}/verify", OPERATOR, "Mark a claim as verified"),

@@ -10,7 +10,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use nexus_network::registry::Agent;
 use nexus_network::{Id, Result, Time};
-use nexus_store::{By, Keys, Log, Record};
+use nexus_store::{By, Keys, Log, Record, Tx};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, sleep, timeout};
@@ -83,6 +83,15 @@ impl Cursor {
     }
 }
 
+/// Deletes up to `limit` messages that have had their time, or that were sent before `before`.
+pub(crate) fn forget_messages(tx: &Tx, before: Option<Time>, limit: usize) -> Result<()> {
+    let due_by = tx.now().as_millisecond().max(before.unwrap_or_default().plus(NOTE_LIFE).0);
+    for note in tx.due::<Note>(due_by, limit)? {
+        tx.delete::<Note>(note.id.0)?;
+    }
+    Ok(())
+}
+
 async fn relay(project: &Project, from: Id, text: &str) -> Result<()> {
     let Ok(mut data) = serde_json::from_str::<Map<_, _>>(text) else { return Ok(()) };
     project
@@ -93,7 +102,7 @@ async fn relay(project: &Project, from: Id, text: &str) -> Result<()> {
                 .and_then(|to| Agent::find(books, to).ok())
                 .map(|agent| agent.id);
             data.extend([("from_agent".to_owned(), json!(from)), ("timestamp".to_owned(), json!(books.time()))]);
-            books.due::<Note>(books.time().0, 4)?.iter().try_for_each(|old| books.delete::<Note>(old.id.0))?;
+            forget_messages(books, None, 4)?;
             Ok(books.put(Note { id: books.new_id()?, to, data, sent: books.time() }).map(drop)?)
         })
         .await

@@ -1,7 +1,6 @@
 //! Holds, disputes and challenges, which wait for a ruling.
 
-use std::sync::Arc;
-
+use nexus_network::free_text::HasText;
 use nexus_network::money::{Decision, Review, ReviewKind, ReviewStatus};
 use nexus_network::requests::Verification;
 use nexus_network::{Caller, Credits, Id, find, not_found};
@@ -25,7 +24,7 @@ inputs! {
 
 outputs! {
     Reviews {
-        reviews: Vec<Arc<Review>>,
+        reviews: Vec<Review>,
         next: Option<Id>,
     }
 }
@@ -46,22 +45,22 @@ impl Service {
                     && kind.is_none_or(|kind| review.kind == kind)
             };
             let (reviews, next) = log.page(by, before.map(|id| id.0), page_size(limit, 50), keep)?;
-            Ok(Reviews { reviews, next: next.map(Id) })
+            Ok(Reviews { reviews: Review::all_with_text(&reviews, log)?, next: next.map(Id) })
         })
         .await
     }
 
     /// To anyone who is no party to it, a review does not exist.
-    pub async fn review(&self, id: String) -> Outcome<Arc<Review>> {
+    pub async fn review(&self, id: String) -> Outcome<Review> {
         self.read(move |log, service| {
             let review = find::<Review>(log, &id, "review")?;
-            if may_see(&service.caller, &review) { Ok(review) } else { Err(not_found("review")) }
+            if may_see(&service.caller, &review) { review.with_text(log) } else { Err(not_found("review")) }
         })
         .await
     }
 
-    pub async fn rule(&self, review: String, decision: Decision) -> Outcome<Arc<Review>> {
-        self.write(move |books, service| books.rule(&service.caller, &review, &decision)).await
+    pub async fn rule(&self, review: String, decision: Decision) -> Outcome<Review> {
+        self.write(move |books, service| books.rule(&service.caller, &review, &decision)?.with_text(books)).await
     }
 
     /// Decides a review by asking further providers, at the caller's cost.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use nexus_network::free_text::HasText;
 use nexus_network::money::{Transfer, Wallet};
 use nexus_network::registry::Agent;
 use nexus_network::{Caller, Credits, Id, Result};
@@ -29,7 +30,7 @@ outputs! {
     }
     Transfers {
         count: usize,
-        transactions: Vec<Arc<Transfer>>,
+        transactions: Vec<Transfer>,
         next: Option<Id>,
     }
 }
@@ -71,6 +72,7 @@ impl Service {
         self.read(move |log, service| {
             let by = By::Owner(find_wallet(log, &service.caller, &owner)?.agent_id.0);
             let (transactions, next) = log.page(by, before.map(|id| id.0), page_size(limit, 50), |_| true)?;
+            let transactions = Transfer::all_with_text(&transactions, log)?;
             Ok(Transfers { count: transactions.len(), transactions, next: next.map(Id) })
         })
         .await
