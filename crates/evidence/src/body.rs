@@ -70,6 +70,7 @@ kinds! {
     Revocation "KeyRevocation" "revocation",
     Approval "ToolApproval" "approval",
     Erasure "ContentErasure" "erasure",
+    Resumption "LogResumption" "resumption",
 }
 
 impl fmt::Display for Kind {
@@ -345,5 +346,20 @@ members! {
     Erasure {
         /// How many pieces.
         pieces: u32,
+    }
+}
+
+members! {
+    /// The log had lost its latest entries, or could not show that it had not, and its operator let it go on.
+    Resumption {
+        /// How many entries it still had.
+        entries_kept: u64,
+    } optional {
+        /// How many it had signed.
+        entries_signed: u64,
+        /// The signed note of the checkpoint that it no longer extends.
+        lost_checkpoint: String,
+        /// The commitment to the operator's reason.
+        detail_hash: Digest,
     }
 }

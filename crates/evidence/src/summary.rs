@@ -2,7 +2,8 @@
 
 use crate::Envelope;
 use crate::body::{
-    Acceptance, Approval, Decision, Execution, Intent, Kind, Provenance, Revocation, Rotation, Status, Step, Verdict,
+    Acceptance, Approval, Decision, Execution, Intent, Kind, Provenance, Resumption, Revocation, Rotation, Status,
+    Step, Verdict,
 };
 
 /// The line for people.
@@ -45,8 +46,20 @@ pub fn of(envelope: &Envelope) -> String {
         }),
         Kind::CoSignature => Ok("a witness saw the call admitted".to_owned()),
         Kind::Erasure => Ok("the content was erased".to_owned()),
+        Kind::Resumption => envelope.body().map(|body| resumption(&body)),
     };
     summary.unwrap_or_else(|fault| fault.0)
+}
+
+/// What was lost, in one line.
+pub fn resumption(&Resumption { entries_kept, entries_signed, .. }: &Resumption) -> String {
+    match entries_signed {
+        Some(signed) if signed > entries_kept => {
+            format!("the log went on with {entries_kept} of the {signed} entries that it had signed")
+        }
+        Some(signed) => format!("the log went on with other entries than the first {signed} that it had signed"),
+        None => format!("the log went on with {entries_kept} entries, and no record of how many it had signed"),
+    }
 }
 
 fn step(Step { step, actor, facts, .. }: Step) -> String {

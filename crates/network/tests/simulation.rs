@@ -260,7 +260,7 @@ impl World {
             });
             assert_eq!(now.unwrap(), (folded, Credits::ZERO));
         }
-        self.store.audit(&[]).unwrap();
+        self.store.read(|log| log.audit(&[])).unwrap();
     }
 }
 

@@ -203,7 +203,7 @@ fn growth(folder: &Path) -> Result<()> {
     println!("an export: {c:.3} ms at ten thousand entries, {d:.3} ms at a million: {:.2} times", d / c);
     println!("the database takes {} bytes a call", folder.join("large/nexus.db").metadata()?.len() / 333_333);
     let start = Instant::now();
-    Store::open(&folder.join("large"))?.audit(&[])?;
+    Store::open(&folder.join("large"))?.read(|log| log.audit(&[]))?;
     println!("an audit of a million entries: {:.0} s", start.elapsed().as_secs_f64());
     Ok(())
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use nexus_entail::{Hub, Model};
-use nexus_store::Error;
+use nexus_store::{Error, Store};
 use serde_json::json;
 
+use crate::evidence::audit::audit;
 use crate::terminal::{BAD, GOOD, Output, one_line};
 use crate::{Outcome, guard, home, model};
 
@@ -27,28 +28,48 @@ fn cached_model(args: &model::Args) -> Result<String> {
     Ok(lines.join("; "))
 }
 
-fn database() -> Result<String> {
-    let mut store = home::open()?;
-    let size = store.read(|log| log.signed_state())?.1.size;
-    let place = store.place();
-    let name = if place.database_url.is_some() {
-        "PostgreSQL".to_owned()
-    } else {
-        store.home().path("nexus.db").display().to_string()
+/// Checks each project, and joins what is said of them.
+fn each_project(check: fn(&mut Store) -> Result<String>) -> Result<String> {
+    let root = home::root()?;
+    let mut default = match Store::unchecked(&root) {
+        Err(no_log @ Error::NoLog(_)) => return Ok(format!("{no_log} yet. The first command that writes makes one")),
+        opened => home::explained(&root, opened)?,
     };
-    Ok(format!("{name} has {size} entries under a valid checkpoint"))
+    let mut lines = vec![check(&mut default)?];
+    for place in default.all_projects()?.iter().skip(1) {
+        let checked = home::explained(place, Store::unchecked(place)).and_then(|mut store| check(&mut store));
+        lines.push(checked.with_context(|| format!("in the project {}", place.project_name()))?);
+    }
+    Ok(lines.join("; "))
 }
 
-fn keys() -> Result<String> {
-    let mut store = home::open()?;
-    let kid = store.write(|tx| Ok::<_, Error>(tx.signer().kid.clone()))?;
+fn disk() -> Result<String> {
+    let root = home::root()?;
+    if !root.folder.exists() || root.database_url.is_some() {
+        return Ok(format!("{} holds no database", root.folder.display()));
+    }
+    root.home()?.check_disk()?;
+    Ok(format!("{} takes writes", root.folder.display()))
+}
+
+fn database(store: &mut Store) -> Result<String> {
+    let size = store.read(|log| audit(log, &[]))?.size;
+    // Without its keys it takes no write, which is for the next check to say.
+    if store.read(|log| log.check_keys()).is_ok() {
+        store.check_writable()?;
+    }
+    Ok(format!("{} has {size} entries, which audit", store.place().database_name()))
+}
+
+fn keys(store: &mut Store) -> Result<String> {
+    let (history, _) = store.read(|log| log.check_keys().and_then(|()| log.signed_state()))?;
     #[cfg(unix)]
-    for file in store.home().path("keys").read_dir()? {
+    for file in store.home().path("keys").read_dir().into_iter().flatten() {
         let path = file?.path();
         let mode = std::os::unix::fs::PermissionsExt::mode(&path.metadata()?.permissions());
         ensure!(mode & 0o077 == 0, "others may read {}", path.display());
     }
-    Ok(format!("{kid} signs, and is private"))
+    Ok(format!("{} signs, and is private", history.current().0))
 }
 
 fn hooks() -> Result<String> {
@@ -59,8 +80,8 @@ fn hooks() -> Result<String> {
     Ok("every client that is in use runs the guard".to_owned())
 }
 
-fn clock() -> Result<String> {
-    let newest = home::open()?.read(|log| log.entry(log.size()?.saturating_sub(1)))?;
+fn clock(store: &mut Store) -> Result<String> {
+    let newest = store.read(|log| log.entry(log.size()?.saturating_sub(1)))?;
     let Some(newest) = newest else {
         return Ok(format!("it is {:.0}, and there is no entry to compare with", Timestamp::now()));
     };
@@ -75,14 +96,19 @@ fn clock() -> Result<String> {
 pub fn run(model: &model::Args, out: &mut Output) -> Result<Outcome> {
     let checks = [
         ("model", cached_model(model), "run `nexus demo` once with a network, or name a folder in NEXUS_MODEL"),
+        ("disk", disk(), "free some space, or make the folder writable"),
         (
             "database",
-            database(),
+            each_project(database),
             "check NEXUS_HOME and NEXUS_DATABASE_URL. If it is damaged, `nexus restore` a backup into a new home",
         ),
-        ("keys", keys(), "put the home's keys folder back from a backup, and give its files mode 600"),
+        ("keys", each_project(keys), "put the home's keys folder back from a backup, and give its files mode 600"),
         ("hooks", hooks(), "run `nexus init`"),
-        ("clock", clock(), "set this machine's clock, and those of the others that write to this log, by NTP"),
+        (
+            "clock",
+            each_project(clock),
+            "set this machine's clock, and those of the others that write to this log, by NTP",
+        ),
     ];
     for (name, result, fix) in &checks {
         match result.as_ref().map_err(|cause| format!("{cause:#}")) {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use nexus_network::requests::Job;
-use nexus_store::{Log, Place, Store};
+use nexus_store::{Error, Log, Place, Store};
 
 static PROJECT: OnceLock<String> = OnceLock::new();
 
@@ -28,12 +28,16 @@ pub fn root() -> Result<Place> {
 
 /// The chosen project, which must exist, so that a slip of the pen makes no new one.
 pub fn place() -> Result<Place> {
+    let root = root()?;
     let project = PROJECT.get().cloned().or_else(|| variable("NEXUS_PROJECT")).filter(|name| name != "default");
     if let Some(name) = &project {
-        let is_known = connect(&root()?)?.read(|log| log.projects())?.contains(name);
-        ensure!(is_known, "there is no project `{name}` (see `nexus project list`)");
+        let projects = match Store::unchecked(&root) {
+            Err(Error::NoLog(_)) => Vec::new(),
+            opened => explained(&root, opened)?.read(|log| log.projects())?,
+        };
+        ensure!(projects.contains(name), "there is no project `{name}` (see `nexus project list`)");
     }
-    Ok(Place { project, ..root()? })
+    Ok(root.of_project(project))
 }
 
 /// For a folder that is to become a home.
@@ -43,24 +47,41 @@ pub fn expect_unused(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn connect(place: &Place) -> Result<Store> {
-    Store::connect(place).with_context(|| match place.database_url {
-        Some(_) => "cannot open NEXUS_DATABASE_URL".to_owned(),
-        None => format!("cannot open {}", place.folder.display()),
-    })
+/// Adds where it was to an error from opening a project.
+pub fn explained(place: &Place, opened: nexus_store::Result<Store>) -> Result<Store> {
+    match opened {
+        Ok(store) => Ok(store),
+        Err(cause @ Error::NoLog(_)) => bail!("{cause} (see NEXUS_HOME). `nexus key export` starts a new one"),
+        Err(cause) if place.database_url.is_some() => Err(cause).context("cannot open NEXUS_DATABASE_URL"),
+        Err(cause) => Err(cause).context(format!("cannot open {}", place.folder.display())),
+    }
 }
 
+/// Opens the project for a command that adds to it. The default project is made on first use.
 pub fn open() -> Result<Store> {
-    connect(&place()?)
+    let place = place()?;
+    explained(&place, Store::connect(&place))
 }
 
-/// Opens the home to read its log, after ending the calls that a dead proxy left open.
-pub fn open_recovered() -> Result<Store> {
-    let mut store = open()?;
-    if let Err(cause) = store.recover() {
+/// Opens the project for a command that makes no sense without a log. Nothing is created.
+pub fn open_existing() -> Result<Store> {
+    let place = place()?;
+    explained(&place, Store::existing(&place))
+}
+
+/// As [`open_existing`], even if the log has lost entries.
+pub fn open_unchecked() -> Result<Store> {
+    let place = place()?;
+    explained(&place, Store::unchecked(&place))
+}
+
+/// Ends the calls that a dead proxy left open, so that a reader sees their outcome.
+pub fn recover(store: &mut Store) {
+    if !store.is_read_only()
+        && let Err(cause) = store.recover()
+    {
         crate::terminal::warning(&format!("some calls are still open: {cause}"));
     }
-    Ok(store)
 }
 
 /// The id of the trace that a person means: in full, without its `urn:uuid:`, by its request, or `last`.

@@ -118,9 +118,9 @@ enum Command {
     Anchor(evidence::anchor::Args),
     /// Copy every project, with its keys, into a new folder
     Backup { folder: std::path::PathBuf },
-    /// Copy a backup, or another home, into this unused home or database
+    /// Copy a backup, or another home, into a home or database that is unused or has lost its log
     Restore { folder: std::path::PathBuf },
-    /// Check the model, keys, hooks, database and clock
+    /// Check the model, disk, database, keys, hooks and clock
     Doctor(model::Args),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
@@ -190,8 +190,8 @@ fn run(command: Command, json: bool) -> anyhow::Result<u8> {
         Command::Peer(command) => network::peers::run(command, &mut out),
         Command::Member(command) => network::members::run(command, &mut out),
         Command::Project(command) => evidence::projects::run(command, &mut out),
-        Command::Backup { folder } => evidence::projects::backup(&folder, &mut out),
-        Command::Restore { folder } => evidence::projects::restore(&folder, &mut out),
+        Command::Backup { folder } => evidence::backup::backup(&folder, &mut out),
+        Command::Restore { folder } => evidence::backup::restore(&folder, &mut out),
         Command::Login(args) => guard::team::login(args, &mut out),
         Command::Logout => guard::team::logout(&mut out),
         Command::Init(args) => guard::init::run(&args, &mut out),

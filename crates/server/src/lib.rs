@@ -19,17 +19,17 @@ mod providers;
 mod routes;
 pub mod service;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, OnceLock, RwLock};
 use std::time::Duration;
 
 pub use access::GitHub;
 use anyhow::Result;
-use axum::serve::ListenerExt;
 pub use erasure::erase;
 pub use failure::{Failure, Outcome};
 use nexus_guard::Guard;
+use nexus_listener::Limits;
 use nexus_network::{Caller, Settings};
 use nexus_store::Place;
 use project::Project;
@@ -70,6 +70,8 @@ struct App {
     default: Arc<Project>,
     /// The other projects, by how their tokens start.
     projects: RwLock<BTreeMap<String, Arc<Project>>>,
+    /// The projects that could not be opened, so that each is reported once.
+    unopened: Mutex<BTreeSet<String>>,
     api: api::Api,
     lane: lane::Lane,
     outbound: providers::Outbound,
@@ -116,6 +118,7 @@ impl Node {
             public_urls,
             address: OnceLock::new(),
             projects: RwLock::default(),
+            unopened: Mutex::default(),
             api: routes::all(),
             lane: lane::Lane::new(model),
             outbound: providers::Outbound::default(),
@@ -154,12 +157,8 @@ impl Node {
     pub async fn serve(&self, listener: TcpListener, stop: impl Future<Output = ()>) -> Result<()> {
         let app = self.0.clone();
         _ = app.address.set(listener.local_addr()?);
-        let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-        let stopping = app.clone();
-        let serving = axum::serve(listener, routes::router(&app))
-            .with_graceful_shutdown(async move { stopping.stopping().await });
         let drained = async {
-            serving.await?;
+            nexus_listener::serve(listener, routes::router(&app), Limits::of_this_process(), app.stopping()).await;
             anyhow::Ok(app.jobs.acquire_many(JOBS as u32).await.map(drop)?)
         };
         let limit = async {

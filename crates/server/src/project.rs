@@ -83,10 +83,20 @@ impl App {
         for name in self.default.writer.quick_read(|log| log.projects()).await? {
             let prefix = token_prefix(&name);
             if self.project_of_token(&prefix).is_none() {
-                let (place, settings) = (Place { project: Some(name), ..self.place.clone() }, self.settings.clone());
+                let place = self.place.of_project(Some(name.clone()));
+                let settings = self.settings.clone();
                 let opened = tokio::task::spawn_blocking(move || Project::open(&place, settings)).await;
-                let project = opened.map_err(|cause| nexus_store::Error::Database(cause.to_string()))??;
-                self.projects.write().unwrap_or_else(PoisonError::into_inner).entry(prefix).or_insert(project);
+                match opened.map_err(|cause| nexus_store::Error::Database(cause.to_string()))? {
+                    Ok(project) => {
+                        self.projects.write().unwrap_or_else(PoisonError::into_inner).entry(prefix).or_insert(project);
+                    }
+                    // One damaged project does not keep the others from being served.
+                    Err(cause) => {
+                        if self.unopened.lock().unwrap_or_else(PoisonError::into_inner).insert(name.clone()) {
+                            tracing::error!(project = name, %cause, "a project cannot be opened");
+                        }
+                    }
+                }
             }
         }
         Ok(())

@@ -3,31 +3,28 @@
 use nexus_evidence::tree::{self, Frontier};
 use nexus_evidence::{Checkpoint, KeyHistory};
 
-use crate::db::{Db, Row};
+use crate::db::{Engine, Row};
 use crate::log::parse;
-use crate::{Error, Log, Result, Store};
-
-impl Store {
-    /// Hashes every entry again, and checks that the log extends each of the `earlier` notes and the last it published.
-    /// Fails with [`Error::Damaged`] if it is not as it was signed.
-    pub fn audit(&mut self, earlier: &[String]) -> Result<Checkpoint> {
-        // Read first: a checkpoint that is published meanwhile would be ahead of our view.
-        let published = self.home.published()?;
-        self.read(|log| {
-            let (history, checkpoint) = log.signed_state()?;
-            log.check_entries(&checkpoint)?;
-            for note in earlier.iter().chain(&published) {
-                log.check_against(&history, &checkpoint, note)?;
-            }
-            log.publish()?;
-            Ok(checkpoint)
-        })
-    }
-}
+use crate::{Error, Log, Result};
 
 impl Log<'_> {
-    fn check_entries(&self, checkpoint: &Checkpoint) -> Result<()> {
-        if matches!(self.db, Db::Sqlite(_))
+    /// Hashes every entry again, and checks that the log extends each of the `earlier` notes and its high-water mark.
+    /// If the content key is at hand, all content must decrypt. Fails with [`Error::Damaged`] if anything is amiss.
+    pub fn audit(&self, earlier: &[String]) -> Result<Checkpoint> {
+        let (history, checkpoint) = self.signed_state()?;
+        self.check_entries(&checkpoint)?;
+        for note in earlier {
+            self.check_against(&history, &checkpoint, note)?;
+        }
+        self.check_high_water(&self.note()?)?;
+        if let Ok(Some(key)) = self.checked_content_key() {
+            self.check_contents(key)?;
+        }
+        Ok(checkpoint)
+    }
+
+    pub(crate) fn check_entries(&self, checkpoint: &Checkpoint) -> Result<()> {
+        if matches!(self.db.engine, Engine::Sqlite(_))
             && let Some(fault) = self.value::<String>("PRAGMA integrity_check(1)", ())?.filter(|fault| fault != "ok")
         {
             return Err(Error::Damaged(fault));

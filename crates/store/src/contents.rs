@@ -6,27 +6,35 @@ use nexus_evidence::body::Erasure;
 use nexus_evidence::{Content, Digest, Entry};
 use serde_json::Value;
 
-use crate::db::Db;
+use crate::db::{Engine, Row};
 use crate::secrets::CONTENT_KEY;
 use crate::{Error, Log, Logged, Result, Store, Tx, random};
 
 const NONCE_BYTES: usize = 24;
 
-impl Tx<'_> {
-    /// A new key is made only while nothing is encrypted with an old one.
-    fn first_content_key(&self) -> Result<Digest> {
-        if !self.has_secret(CONTENT_KEY)? && self.value::<i64>("SELECT 1 FROM contents LIMIT 1", ())?.is_none() {
-            self.add_secret(CONTENT_KEY, random())?;
-        }
-        self.secret(CONTENT_KEY).map_err(|cause| {
-            Error::Refused(format!("{cause}. Restore it, or give up the content with `nexus log erase --before`"))
-        })
-    }
+/// The row at this position, which no entry has, is sealed with the content key. It shows that there is such a key, and
+/// which, even when all that was sealed is outside this table.
+const KEY_CHECK_POSITION: i64 = -1;
+const KEY_CHECK_CONTEXT: [u8; 32] = [0; 32];
 
-    /// The key that content is encrypted with.
+impl Tx<'_> {
+    /// The key that content is encrypted with. A new one is made only while nothing is encrypted with an old one.
     fn content_key(&mut self) -> Result<Digest> {
-        let key = self.head.content_key.map_or_else(|| self.first_content_key(), Ok)?;
-        Ok(*self.head.content_key.insert(key))
+        if let Some(key) = self.head.content_key {
+            return Ok(key);
+        }
+        let key = match self.checked_content_key()? {
+            Some(key) => key,
+            None => {
+                let key = random();
+                self.add_secret(CONTENT_KEY, key)?;
+                key
+            }
+        };
+        self.head.content_key = Some(key);
+        let key_check = self.seal(&[], &KEY_CHECK_CONTEXT)?;
+        self.send("INSERT INTO contents VALUES (?, 'key', ?) ON CONFLICT DO NOTHING", (KEY_CHECK_POSITION, key_check))?;
+        Ok(key)
     }
 
     /// Encrypts something that will only be opened together with `context`.
@@ -57,7 +65,50 @@ fn open(key: Digest, sealed: &[u8], context: &[u8]) -> Option<Vec<u8>> {
     XChaCha20Poly1305::new(&key.0.into()).decrypt(nonce.into(), Payload { msg: sealed, aad: context }).ok()
 }
 
+/// The start of a query for each piece of content, with its entry's hashes. The first of those is its context.
+const SEALED_PIECES: &str = "SELECT position, sealed, hashes FROM contents LEFT JOIN entries USING (position)";
+
+fn opens(key: Digest, piece: &Row) -> Result<bool> {
+    let (_, sealed, hashes): (i64, Vec<u8>, Option<Vec<u8>>) = piece.try_into()?;
+    let context = hashes.and_then(|hashes| hashes.first_chunk().copied()).unwrap_or(KEY_CHECK_CONTEXT);
+    Ok(open(key, &sealed, &context).is_some())
+}
+
 impl Log<'_> {
+    /// The content key, once it has opened something that was sealed. `None` if none has been needed yet.
+    pub(crate) fn checked_content_key(&self) -> Result<Option<Digest>> {
+        let lost = |cause: String| {
+            Error::Refused(format!(
+                "{cause}. Put it back from a backup, or give up all content with `nexus log erase --before 9999-01-01`"
+            ))
+        };
+        if !self.has_secret(CONTENT_KEY)? {
+            return match self.value::<i64>("SELECT 1 FROM contents LIMIT 1", ())? {
+                Some(_) => Err(lost(format!("{} is missing", self.secret_name(CONTENT_KEY)))),
+                None => Ok(None),
+            };
+        }
+        let key = self.secret(CONTENT_KEY)?;
+        let first = self.rows(&format!("{SEALED_PIECES} ORDER BY position LIMIT 1"), (), |piece| opens(key, piece))?;
+        if first == [false] {
+            return Err(lost(format!("{} is not the key of this log's content", self.secret_name(CONTENT_KEY))));
+        }
+        Ok(Some(key))
+    }
+
+    /// Decrypts every piece of content.
+    pub(crate) fn check_contents(&self, key: Digest) -> Result<()> {
+        self.db.each(SEALED_PIECES, &(), &mut |piece| {
+            if opens(key, piece)? {
+                return Ok(());
+            }
+            Err(Error::Damaged(format!(
+                "the content of entry {} cannot be decrypted. `nexus log erase` with that entry's trace gives it up",
+                piece.get::<i64>(0)?
+            )))
+        })
+    }
+
     /// The content that is kept for an entry.
     pub fn contents(&self, entry: &Entry) -> Result<Vec<Content>> {
         let content = |(part, sealed): (String, Vec<u8>)| {
@@ -88,9 +139,15 @@ impl Store {
                     erased += pieces;
                 }
             }
+            // With the last of the content goes the need for a key that has been lost.
+            if tx.value::<i64>("SELECT 1 FROM contents WHERE position >= 0 LIMIT 1", ())?.is_none()
+                && tx.checked_content_key().is_err()
+            {
+                tx.execute("DELETE FROM contents", ())?;
+            }
             Ok::<_, Error>(erased)
         })?;
-        let Db::Sqlite(connection) = &self.db else { return Ok(erased) };
+        let Engine::Sqlite(connection) = &self.db.engine else { return Ok(erased) };
         // Until the write-ahead log is emptied, it has the old pages.
         match connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
             true => {

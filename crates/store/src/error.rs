@@ -25,6 +25,9 @@ pub enum Error {
         /// The latest that this release knows.
         known: u32,
     },
+    /// A log was asked for where there never was one.
+    #[error("there is no log in {0}")]
+    NoLog(String),
     /// What is stored is not what was signed.
     #[error("the log is damaged: {0}")]
     Damaged(String),

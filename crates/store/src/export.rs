@@ -12,18 +12,14 @@ use crate::tx::Head;
 use crate::{Error, Log, Result, Tx};
 
 impl Log<'_> {
-    /// The signed checkpoint, for someone else to keep. The home keeps it too, as a guard against rollback.
+    /// The signed checkpoint, for someone else to keep. A log that is behind its high-water mark gives out none.
     pub fn publish(&self) -> Result<String> {
-        let (note, (_, checkpoint)) = (self.note()?, self.signed_state()?);
-        let earlier =
-            self.home.published()?.map(|note| Checkpoint::read_unsigned(&note).map_err(Error::damaged)).transpose()?;
-        // A checkpoint that the log no longer extends is evidence, and stays for the audit to find.
-        let supersedes =
-            |earlier: &Checkpoint| earlier.size < checkpoint.size && self.extends(&checkpoint, earlier).is_ok();
-        if earlier.as_ref().is_none_or(supersedes) {
-            // A full disk must not keep evidence from being read.
-            _ = self.home.set_published(&note);
-        }
+        self.signed_state()?;
+        let note = self.note()?;
+        self.check_high_water(&note)?;
+        // A full or read-only disk must not keep evidence from being read.
+        let mark = self.home.high_water_mark();
+        _ = mark.raise(&note).and_then(|()| mark.sync());
         Ok(note)
     }
 

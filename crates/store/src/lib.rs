@@ -4,6 +4,7 @@
 //! and the signed checkpoint over them reach the disk together or not at all.
 
 mod audit;
+mod batch;
 mod calls;
 mod contents;
 mod copy;
@@ -11,23 +12,28 @@ mod db;
 mod draft;
 mod error;
 mod export;
+mod health;
+mod high_water;
 mod home;
 mod keys;
 mod limits;
 mod locks;
 mod log;
+mod opening;
 mod queue;
 mod records;
 mod secrets;
+#[cfg(test)]
+mod simulation;
 mod tokens;
 mod tools;
 mod tx;
 mod writer;
 
 use std::cell::RefCell;
-use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
+pub use copy::{Copied, copy_home};
 use db::Db;
 pub use draft::Draft;
 pub use error::{Error, Result};
@@ -37,6 +43,7 @@ pub use limits::Reservation;
 pub use locks::{Lock, Owner};
 pub use log::{Filter, Log, Search};
 use nexus_evidence::Digest;
+pub use opening::Place;
 pub use queue::Trail;
 use records::Cache;
 pub use records::{By, Keys, Record};
@@ -45,24 +52,6 @@ pub use tools::Tool;
 use tx::Head;
 pub use tx::{Logged, Tx};
 pub use writer::Writer;
-
-/// Where a project is kept. Projects share nothing: each has a database file or schema, and keys, of its own.
-#[derive(Clone)]
-pub struct Place {
-    /// The home's folder.
-    pub folder: PathBuf,
-    /// A PostgreSQL database to use instead of SQLite.
-    pub database_url: Option<String>,
-    /// `None` for the default project.
-    pub project: Option<String>,
-}
-
-impl Place {
-    /// Whether it is a folder in which no home has been made. A database server is not asked.
-    pub fn is_blank(&self) -> bool {
-        self.database_url.is_none() && !self.folder.join(db::FILE).is_file()
-    }
-}
 
 /// One connection to a project's database.
 pub struct Store {
@@ -77,24 +66,6 @@ pub struct Store {
 }
 
 impl Store {
-    /// Opens the default project in SQLite. On first use this makes the folder, the database and the first key.
-    pub fn open(folder: &Path) -> Result<Self> {
-        Self::connect(&Place { folder: folder.to_owned(), database_url: None, project: None })
-    }
-
-    /// Opens a project, and makes it on first use.
-    pub fn connect(place: &Place) -> Result<Self> {
-        let home = Home::create(place)?;
-        Ok(Self {
-            db: Db::open(place, &home)?,
-            place: place.clone(),
-            home,
-            head: None,
-            cache: RefCell::default(),
-            signing: None,
-        })
-    }
-
     /// Where its files are.
     pub fn home(&self) -> &Home {
         &self.home
@@ -110,14 +81,20 @@ impl Store {
     }
 
     fn transact<T, E: From<Error>>(&mut self, writes: bool, work: impl FnOnce(Log) -> Result<T, E>) -> Result<T, E> {
-        (self.cache.get_mut().head, self.cache.get_mut().changes) = (None, 0);
+        self.cache.get_mut().head = None;
+        self.cache.get_mut().changes = 0;
         let result = self.db.begin(writes).map_err(E::from).and_then(|()| work(self.log()));
-        self.db.end(result).inspect_err(|_| _ = writes.then(|| self.cache.take()))
+        let result = self.db.end(result);
+        if writes && result.is_err() {
+            self.cache.take();
+        }
+        result
     }
 
     /// Runs `work` on one unchanging view of the log.
     pub fn read<T, E: From<Error>>(&mut self, work: impl FnOnce(&Log) -> Result<T, E>) -> Result<T, E> {
-        self.transact(false, |log| work(&log))
+        let mark = self.home.high_water_mark().read();
+        self.transact(false, |log| work(&Log { mark: Some(&mark), ..log }))
     }
 
     /// Runs `work` in a transaction, and returns once that is on the disk.
@@ -131,13 +108,33 @@ impl Store {
         clock: impl FnOnce() -> Timestamp,
         work: impl FnOnce(&mut Tx) -> Result<T, E>,
     ) -> Result<T, E> {
-        let (last, signing) = (self.head.take(), self.signing.clone());
-        let (result, head) = self.transact(true, |log| {
-            let mut tx = Tx::begin(log, last, signing, clock)?;
-            Ok::<_, E>((work(&mut tx)?, tx.finish()?))
+        let mut size_before = 0;
+        let (result, head) = self.write_unchecked(clock, |tx| {
+            tx.check_high_water(&tx.head.note)?;
+            size_before = tx.head.frontier.size();
+            work(tx)
         })?;
+        if head.frontier.size() > size_before {
+            // The write is durable, so its caller must hear of it whatever becomes of the mark.
+            _ = self.home.high_water_mark().raise(&head.note);
+        }
         self.head = Some(head);
         Ok(result)
+    }
+
+    /// A transaction that pays no heed to the high-water mark.
+    fn write_unchecked<T, E: From<Error>>(
+        &mut self,
+        clock: impl FnOnce() -> Timestamp,
+        work: impl FnOnce(&mut Tx) -> Result<T, E>,
+    ) -> Result<(T, Head), E> {
+        let last = self.head.take();
+        let signing = self.signing.clone();
+        self.transact(true, |log| {
+            let mut tx = Tx::begin(log, last, signing, clock)?;
+            let result = work(&mut tx)?;
+            Ok((result, tx.finish()?))
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::db::{Db, Session};
+use crate::db::{Engine, Session};
 use crate::{Error, Log, Result, Store, random};
 
 const OWNER_PREFIX: &str = "owner-";
@@ -73,9 +73,9 @@ fn lock_file(path: &Path) -> Result<Option<File>> {
 impl Store {
     /// Takes the lock of this name, unless a process holds it.
     pub fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
-        Ok(match &self.db {
-            Db::Sqlite(_) => lock_file(&self.home.path("running").join(name))?.map(Held::File),
-            Db::Postgres(session) => session.try_lock(name)?.map(|holder| Held::Session(Box::new(holder.into()))),
+        Ok(match &self.db.engine {
+            Engine::Sqlite(_) => lock_file(&self.home.path("running").join(name))?.map(Held::File),
+            Engine::Postgres(session) => session.try_lock(name)?.map(|holder| Held::Session(Box::new(holder.into()))),
         }
         .map(Lock))
     }
@@ -85,19 +85,18 @@ impl Log<'_> {
     /// Whether the owner of this name still runs.
     pub fn is_alive(&self, owner: &str) -> Result<bool> {
         let file = self.home.path("running").join(owner);
-        match self.db {
-            Db::Postgres(session) => session.is_locked(owner),
-            Db::Sqlite(_) => Ok(file.exists() && lock_file(&file)?.inspect(|_| _ = fs::remove_file(&file)).is_none()),
+        match &self.db.engine {
+            Engine::Postgres(session) => session.is_locked(owner),
+            Engine::Sqlite(_) => {
+                Ok(file.exists() && lock_file(&file)?.inspect(|_| _ = fs::remove_file(&file)).is_none())
+            }
         }
     }
 
     /// Removes the files of owners that have died.
     pub(crate) fn sweep_owners(&self) -> Result<()> {
-        let folder = self.home.path("running");
-        let names = fs::read_dir(&folder)
-            .map_err(Error::io(&folder))?
-            .flatten()
-            .filter_map(|file| file.file_name().into_string().ok());
+        let files = fs::read_dir(self.home.path("running")).into_iter().flatten().flatten();
+        let names = files.filter_map(|file| file.file_name().into_string().ok());
         names.filter(|name| name.starts_with(OWNER_PREFIX)).try_for_each(|name| self.is_alive(&name).map(drop))
     }
 }

@@ -8,6 +8,7 @@ use nexus_evidence::{Checkpoint, Digest, Entry, KEYS_TRACE, KeyHistory};
 use rusqlite::types::FromSql;
 
 use crate::db::{Db, Params, Row};
+use crate::high_water::Mark;
 use crate::records::Cache;
 use crate::{Error, Home, Result};
 
@@ -16,6 +17,8 @@ pub struct Log<'a> {
     pub(crate) db: &'a Db,
     pub(crate) cache: &'a RefCell<Cache>,
     pub(crate) home: &'a Home,
+    /// The high-water mark from just before the view began, unless the view is one that writes.
+    pub(crate) mark: Option<&'a Mark>,
 }
 
 /// Which entries to list.
@@ -48,7 +51,7 @@ pub(crate) fn parse(leaf: &str) -> Result<Entry> {
 
 impl<'a> Log<'a> {
     pub(crate) fn new(db: &'a Db, home: &'a Home, cache: &'a RefCell<Cache>) -> Self {
-        Self { db, home, cache }
+        Self { db, home, cache, mark: None }
     }
 
     pub(crate) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
@@ -126,8 +129,8 @@ impl<'a> Log<'a> {
 
     /// The trace of the newest entry that is more than upkeep of keys, tools or content.
     pub fn last_trace(&self) -> Result<Option<String>> {
-        let sql = "SELECT trace_id FROM entries WHERE kind NOT IN ('rotation', 'revocation', 'approval', 'erasure', 'registry')
-            ORDER BY position DESC LIMIT 1";
+        let sql = "SELECT trace_id FROM entries WHERE kind NOT IN ('rotation', 'revocation', 'approval', 'erasure', 'registry',
+            'resumption') ORDER BY position DESC LIMIT 1";
         self.value(sql, ())
     }
 

@@ -31,6 +31,7 @@ impl Trail {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Queued {
     index: u64,
     is_first: bool,
@@ -69,7 +70,7 @@ impl Tx<'_> {
     }
 
     pub(crate) fn append_queue(&mut self) -> Result<()> {
-        let queue = std::mem::take(&mut self.cache.borrow_mut().queue);
+        let queue = self.cache.borrow_mut().take_queue();
         let mut unsigned = queue.iter().rev();
         for Queued { is_first, envelope, contents, .. } in &queue {
             // Rather than wait for the other thread, this one signs from the far end.

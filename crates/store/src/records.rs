@@ -98,6 +98,75 @@ pub(crate) struct Cache {
     pub changes: usize,
     /// The entries that this transaction has yet to append.
     pub queue: Vec<Queued>,
+    undo: Option<Undo>,
+}
+
+/// What puts the cache back as it was before one write of a batch.
+#[derive(Default)]
+struct Undo {
+    /// Oldest first.
+    rows: Vec<EarlierRow>,
+    queue_length: usize,
+    /// What was in the queue, if the write has emptied it.
+    queue: Option<Vec<Queued>>,
+}
+
+struct EarlierRow {
+    table: &'static str,
+    number: i64,
+    row: Option<Arc<dyn Stored>>,
+    was_changed: bool,
+}
+
+impl Cache {
+    pub fn begin_attempt(&mut self) {
+        self.undo = Some(Undo { queue_length: self.queue.len(), ..Undo::default() });
+    }
+
+    pub fn keep_attempt(&mut self) {
+        self.undo = None;
+    }
+
+    pub fn undo_attempt(&mut self) {
+        let Some(undo) = self.undo.take() else { return };
+        for EarlierRow { table, number, row, was_changed } in undo.rows.into_iter().rev() {
+            let table = self.tables.entry(table).or_default();
+            match row {
+                Some(row) => table.rows.insert(number, row),
+                None => table.rows.remove(&number),
+            };
+            if was_changed {
+                table.changed.insert(number);
+            } else {
+                table.changed.remove(&number);
+            }
+        }
+        match undo.queue {
+            Some(queue) => self.queue = queue,
+            None => self.queue.truncate(undo.queue_length),
+        }
+    }
+
+    /// To be called before a row is changed, deleted or saved.
+    fn remember(&mut self, name: &'static str, number: i64) {
+        let Some(undo) = &mut self.undo else { return };
+        let table = self.tables.get(name);
+        undo.rows.push(EarlierRow {
+            table: name,
+            number,
+            row: table.and_then(|table| table.rows.get(&number)).cloned(),
+            was_changed: table.is_some_and(|table| table.changed.contains(&number)),
+        });
+    }
+
+    pub fn take_queue(&mut self) -> Vec<Queued> {
+        if let Some(undo) = &mut self.undo
+            && undo.queue.is_none()
+        {
+            undo.queue = Some(self.queue[..undo.queue_length].to_vec());
+        }
+        std::mem::take(&mut self.queue)
+    }
 }
 
 fn typed<T: Record>(row: &Arc<dyn Stored>) -> Option<Arc<T>> {
@@ -172,6 +241,9 @@ impl Log<'_> {
     fn save_table(&self, name: &'static str) -> Result<()> {
         let (version, _) = self.counters()?;
         let mut cache = self.cache.borrow_mut();
+        for number in cache.tables.get(name).map(|table| table.changed.clone()).unwrap_or_default() {
+            cache.remember(name, number);
+        }
         let Some(Table { rows, changed, .. }) = cache.tables.get_mut(name) else { return Ok(()) };
         std::mem::take(changed)
             .iter()
@@ -235,9 +307,17 @@ impl Tx<'_> {
         Ok(last + 1)
     }
 
+    fn remember<T: Record>(&self, number: i64) -> Result<()> {
+        // The table is brought up to date first, so that an undo puts back a row that is true.
+        self.table::<T, _>(|_| ())?;
+        self.cache.borrow_mut().remember(T::TABLE, number);
+        Ok(())
+    }
+
     /// Adds a record, or replaces the one with its number.
     pub fn put<T: Record>(&self, record: T) -> Result<Arc<T>> {
         let record = Arc::new(record);
+        self.remember::<T>(record.number())?;
         self.table::<T, _>(|table| {
             table.changed.insert(record.number());
             table.rows.insert(record.number(), record.clone());
@@ -248,6 +328,7 @@ impl Tx<'_> {
 
     /// Deletes a record of a table that is not resident.
     pub fn delete<T: Record>(&self, number: i64) -> Result<()> {
+        self.remember::<T>(number)?;
         self.table::<T, _>(|table| table.rows.remove(&number))?;
         self.cache.borrow_mut().changes += 1;
         self.send(&format!("DELETE FROM {} WHERE number = ?", T::TABLE), [number])

@@ -26,16 +26,24 @@ pub(crate) struct Head {
 impl Head {
     /// Damage is refused here, since the next checkpoint would otherwise sign it.
     pub fn load(log: &Log) -> Result<Self> {
-        let (history, checkpoint) = log.signed_state()?;
-        let frontier = Frontier::load(checkpoint.size, |node| log.node(node))?;
-        let beyond =
-            log.value::<i64>("SELECT 1 FROM entries WHERE position >= ? LIMIT 1", [checkpoint.size.cast_signed()])?;
-        if frontier.root() != checkpoint.root || beyond.is_some() {
-            return Err(Error::damaged("its entries are not those that its checkpoint signs"));
-        }
+        let (history, frontier) = log.checked_end()?;
         let (kid, public) = history.current();
         let signer = Signer { kid: kid.clone(), key: log.key(public)? };
         Ok(Self { note: log.note()?, frontier, history, signer, content_key: None, last_leaves: HashMap::new() })
+    }
+}
+
+impl Log<'_> {
+    /// The log's keys and the edge of its tree, once those are found to be what its checkpoint signs.
+    pub(crate) fn checked_end(&self) -> Result<(KeyHistory, Frontier)> {
+        let (history, checkpoint) = self.signed_state()?;
+        let frontier = Frontier::load(checkpoint.size, |node| self.node(node))?;
+        let beyond =
+            self.value::<i64>("SELECT 1 FROM entries WHERE position >= ? LIMIT 1", [checkpoint.size.cast_signed()])?;
+        if frontier.root() != checkpoint.root || beyond.is_some() {
+            return Err(Error::damaged("its entries are not those that its checkpoint signs"));
+        }
+        Ok((history, frontier))
     }
 }
 

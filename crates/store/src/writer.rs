@@ -1,8 +1,10 @@
 //! Group commit: writes that wait at the same time share one transaction, and so one disk sync.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nexus_evidence::Signer;
 use nexus_evidence::body::Body;
@@ -15,6 +17,10 @@ const QUEUE: usize = 256;
 /// This many writes in one transaction count as load.
 const BUSY: usize = 8;
 const SWEEP_PAUSE: Duration = Duration::from_millis(30);
+/// Anyone may ask about health, so an answer is reused for this long.
+const HEALTH_LASTS: Duration = Duration::from_secs(1);
+/// A writer that makes a write wait longer than this is not healthy.
+const HEALTH_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Runs a write, and returns what to do once it is known to be durable.
 type Job = Box<dyn FnOnce(&mut Tx) -> Result<Box<dyn FnOnce() + Send>> + Send>;
@@ -30,6 +36,9 @@ pub struct Writer {
     written: watch::Receiver<()>,
     /// The key that the last write signed with.
     signer: watch::Receiver<Signer>,
+    /// A transaction has failed since the last check of health.
+    has_failed: Arc<AtomicBool>,
+    last_health: Mutex<Option<(Instant, Result<()>)>>,
     /// Last, so that it is dropped once `jobs` has closed.
     _thread: Joined,
 }
@@ -54,6 +63,33 @@ async fn read_aside<T: Send + 'static>(
     read.unwrap_or_else(|cause| Err(Error::Database(cause.to_string())))
 }
 
+/// Runs the jobs in one transaction, and answers each.
+fn commit(store: &mut Store, waiting: impl Iterator<Item = (Job, oneshot::Sender<Error>)>, has_failed: &AtomicBool) {
+    let (jobs, failures): (Vec<_>, Vec<_>) = waiting.unzip();
+    // A panic costs its transaction, and not every write after it.
+    let batch = catch_unwind(AssertUnwindSafe(|| store.write_batch(jobs))).unwrap_or_else(|_| {
+        store.db.roll_back();
+        store.cache.take();
+        Err(Error::Database("a write panicked, and its transaction was undone".to_owned()))
+    });
+    match batch {
+        Ok(results) => {
+            for (result, failure) in results.into_iter().zip(failures) {
+                match result {
+                    Ok(reply) => reply(),
+                    Err(error) => _ = failure.send(error),
+                }
+            }
+        }
+        Err(error) => {
+            has_failed.store(true, Ordering::Relaxed);
+            for failure in failures {
+                _ = failure.send(error.clone());
+            }
+        }
+    }
+}
+
 impl Writer {
     /// Moves the store to its thread, which ends when the writer is dropped.
     pub fn spawn(mut store: Store) -> Result<Self> {
@@ -66,13 +102,15 @@ impl Writer {
         let (sender, mut receiver) = mpsc::channel::<(Job, oneshot::Sender<Error>)>(QUEUE);
         let (rotated, signer) = watch::channel(store.write(|tx| Ok::<_, Error>(tx.signer().clone()))?);
         let sweeper = store.place.database_url.is_none().then(|| Store::connect(&store.place)).transpose()?;
+        let has_failed = Arc::new(AtomicBool::new(false));
+        let failure_flag = has_failed.clone();
         let thread = thread::spawn(move || {
             let (sender, is_busy) = std::sync::mpsc::sync_channel(0);
             // Under load another thread copies the write-ahead log into the database, so that no commit waits for that.
             let _sweeper = Joined(sweeper.map(|sweeper| {
                 thread::spawn(move || {
                     for () in is_busy {
-                        sweeper.db.sweep();
+                        _ = sweeper.db.sweep();
                         thread::sleep(SWEEP_PAUSE);
                     }
                 })
@@ -83,18 +121,46 @@ impl Writer {
                 if waiting.len() >= BUSY {
                     _ = busy.try_send(());
                 }
-                let (jobs, failures): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
-                match store.write(|tx| jobs.into_iter().map(|job| job(tx)).collect::<Result<Vec<_>>>()) {
-                    Ok(replies) => replies.into_iter().for_each(|reply| reply()),
-                    Err(error) => failures.into_iter().for_each(|failure| _ = failure.send(error.clone())),
-                }
+                commit(&mut store, waiting.drain(..), &failure_flag);
                 wrote.send_replace(());
                 if let Some(head) = store.head.as_ref().filter(|head| head.signer.kid != rotated.borrow().kid) {
                     rotated.send_replace(head.signer.clone());
                 }
             }
         });
-        Ok(Self { jobs: sender, readers, quick_reader, written, signer, _thread: Joined(Some(thread)) })
+        Ok(Self {
+            jobs: sender,
+            readers,
+            quick_reader,
+            written,
+            signer,
+            has_failed,
+            last_health: Mutex::default(),
+            _thread: Joined(Some(thread)),
+        })
+    }
+
+    /// Fails, with the cause, unless a write would succeed now.
+    pub async fn health(&self) -> Result<()> {
+        let mut last = self.last_health.lock().await;
+        if let Some((time, health)) = &*last
+            && time.elapsed() < HEALTH_LASTS
+            && (health.is_err() || !self.has_failed.load(Ordering::Relaxed))
+        {
+            return health.clone();
+        }
+        let was_unhealthy = matches!(*last, Some((_, Err(_))));
+        let is_in_doubt = self.has_failed.swap(false, Ordering::Relaxed) || was_unhealthy;
+        let probe = self.write(move |tx| {
+            tx.check_health()?;
+            if is_in_doubt { tx.write_on_trial() } else { Ok(()) }
+        });
+        let health = match tokio::time::timeout(HEALTH_PATIENCE, probe).await {
+            Ok(health) => health,
+            Err(_) => Err(Error::Database(format!("a write has waited for {HEALTH_PATIENCE:?}"))),
+        };
+        *last = Some((Instant::now(), health.clone()));
+        health
     }
 
     /// Signs a statement on the caller's thread, with an agent's countersignature if one is given.
@@ -110,13 +176,18 @@ impl Writer {
         read_aside(store, work).await
     }
 
-    /// As [`read`](Self::read), for a look-up that in SQLite costs less than changing threads would.
+    /// As [`read`](Self::read), for a look-up that in SQLite costs less than changing threads would. It must not
+    /// [`publish`](Log::publish).
     pub async fn quick_read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Log) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let mut store = self.quick_reader.clone().lock_owned().await;
-        if store.place.database_url.is_none() { store.read(work) } else { read_aside(store, work).await }
+        if store.place.database_url.is_none() {
+            store.transact(false, |log| work(&log))
+        } else {
+            read_aside(store, work).await
+        }
     }
 
     /// Tells of this process's writes. Others' can only be polled for.
@@ -129,8 +200,8 @@ impl Writer {
         self.signer.borrow().clone()
     }
 
-    /// Runs `work`, and returns once it is durable. An error undoes the writes that share its transaction too, so a
-    /// refusal must be a value.
+    /// Runs `work`, and returns once it is durable. If it fails, nothing of it is kept. The writes that share its
+    /// transaction go on, unless it is the database that failed.
     pub async fn write<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,

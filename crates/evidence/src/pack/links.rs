@@ -72,7 +72,8 @@ fn follows(envelope: &Envelope, earlier: &Earlier) -> Result<()> {
         | Kind::Rotation
         | Kind::Revocation
         | Kind::Approval
-        | Kind::Erasure => {}
+        | Kind::Erasure
+        | Kind::Resumption => {}
     }
     Ok(())
 }

@@ -71,8 +71,8 @@ fn plan(home: &Home) -> Result<Plan> {
 }
 
 pub fn run(Args { watch }: Args, out: &mut Output) -> Result<Outcome> {
+    let plan = plan(&home::place()?.home()?)?;
     let mut store = home::open()?;
-    let plan = plan(store.home())?;
     if watch {
         keep_anchoring(store, &plan);
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use nexus_evidence::{Digest, Kid, SecretKey, Signer};
+use nexus_store::{Error, Store};
 use serde_json::json;
 
 use crate::terminal::{Output, one_line};
@@ -37,10 +38,10 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
     match command {
         Command::Export { agent_key: Some(file) } => out.document(&trust_of(nexus_store::read_secret(&file)?))?,
         Command::Export { agent_key: None } => {
-            out.document(&json!(home::open()?.read(|log| log.signed_state())?.0.trust()).to_string())?
+            out.document(&json!(open_identity()?.read(|log| log.signed_state())?.0.trust()).to_string())?
         }
         Command::List => {
-            let (history, checkpoint) = home::open()?.read(|log| log.signed_state())?;
+            let (history, checkpoint) = open_identity()?.read(|log| log.signed_state())?;
             for (kid, key) in history.keys() {
                 let state = if history.is_revoked(kid) {
                     "revoked"
@@ -57,7 +58,7 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
             }
         }
         Command::Rotate => {
-            let kid = home::open()?.rotate_key()?;
+            let kid = home::open_existing()?.rotate_key()?;
             out.result(
                 &json!({ "kid": kid }),
                 format!("{kid} signs from now on. Give other sidecars the new `nexus key export`."),
@@ -74,6 +75,15 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
         }
     }
     Ok(Outcome::Green)
+}
+
+/// Two parties exchange their identities before either has logged anything, so asking for one is a first use.
+fn open_identity() -> Result<Store> {
+    let place = home::place()?;
+    match Store::existing(&place) {
+        Err(Error::NoLog(_)) => home::open(),
+        opened => home::explained(&place, opened),
+    }
 }
 
 fn trust_of(seed: Digest) -> String {

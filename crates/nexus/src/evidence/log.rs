@@ -1,17 +1,17 @@
 //! `nexus log`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use nexus_evidence::tree::Claim;
 use nexus_evidence::{Checkpoint, Entry};
 use nexus_store::{Error, Filter, Log};
 use serde_json::{Value, json};
 
-use super::summary;
-use crate::terminal::{BAD, GOOD, Output, STRONG, count, one_line};
-use crate::{Outcome, home, input};
+use super::{audit, summary};
+use crate::terminal::{self, Output, STRONG, count, one_line};
+use crate::{Outcome, home};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -37,6 +37,12 @@ pub enum Command {
         /// An earlier checkpoint, or a pack, that the log must extend; may be repeated
         #[arg(long, value_name = "FILE")]
         against: Vec<PathBuf>,
+    },
+    /// Let a log that has lost its latest entries go on, and sign the loss into it
+    Resume {
+        /// What happened. It is kept as erasable content
+        #[arg(long, value_name = "TEXT")]
+        reason: Option<String>,
     },
     /// Print the signed checkpoint, to keep somewhere else
     Checkpoint,
@@ -68,21 +74,29 @@ fn time(text: &str) -> Result<Timestamp> {
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
     match command {
-        Command::List { trace, since, until } => home::open_recovered()?.read(|log| {
-            let trace_id = trace.map(|trace| home::trace_id(log, &trace)).transpose()?;
-            log.scan(&Filter { trace_id, since, until }, |entry| list(&entry, out))
-        })?,
-        Command::Show { trace } => home::open_recovered()?.read(|log| show(log, &trace, out))?,
-        Command::Audit { against } => return audit(&against, out),
+        Command::List { trace, since, until } => {
+            return read_what_is_left(|log| {
+                let trace_id = trace.map(|trace| home::trace_id(log, &trace)).transpose()?;
+                log.scan(&Filter { trace_id, since, until }, |entry| list(&entry, out))
+            });
+        }
+        Command::Show { trace } => return read_what_is_left(|log| show(log, &trace, out)),
+        Command::Audit { against } => return audit::run(&against, out),
+        Command::Resume { reason } => {
+            let resumption = home::open_unchecked()?.resume(reason)?;
+            let advice =
+                "Whatever the lost entries did is undone: repeat any revocation of a key or token, and any erasure.";
+            out.result(&resumption, format!("Logged that {}.\n{advice}", summary::resumption(&resumption)))?;
+        }
         Command::Checkpoint => {
-            let note = home::open()?.read(|log| log.publish())?;
+            let note = home::open_existing()?.read(|log| log.publish())?;
             out.result(&json!({ "checkpoint": note }), note.trim_end())?;
         }
         Command::Prove { entry, extends } => {
-            out.document(&home::open()?.read(|log| prove(log, entry, extends))?.to_string())?
+            out.document(&home::open_existing()?.read(|log| prove(log, entry, extends))?.to_string())?
         }
         Command::Erase { traces, before } => {
-            let mut store = home::open()?;
+            let mut store = home::open_existing()?;
             let traces = match before {
                 Some(time) => store.traces_with_content(time)?,
                 None => {
@@ -94,6 +108,24 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
         }
     }
     Ok(Outcome::Green)
+}
+
+/// A log that has lost entries can still be read, but the command says so and is not green.
+fn read_what_is_left(read: impl FnOnce(&Log) -> Result<()>) -> Result<Outcome> {
+    let mut store = home::open_unchecked()?;
+    let outcome = match store.check() {
+        Ok(()) => {
+            home::recover(&mut store);
+            Outcome::Green
+        }
+        Err(damage @ Error::Damaged(_)) => {
+            terminal::error(&damage.to_string());
+            Outcome::NotGreen
+        }
+        Err(other) => return Err(other.into()),
+    };
+    store.read(read)?;
+    Ok(outcome)
 }
 
 fn list(Entry { envelope, index, time, .. }: &Entry, out: &mut Output) -> Result<()> {
@@ -110,7 +142,7 @@ fn show(log: &Log, given: &str, out: &mut Output) -> Result<()> {
     for entry in entries {
         let title =
             one_line(&format!("{} {}: {}", entry.index, entry.envelope.header.kind, summary::of(&entry.envelope)));
-        let whole = crate::terminal::inert(&format!("{:#}", json!(entry)));
+        let whole = terminal::inert(&format!("{:#}", json!(entry)));
         out.result(&entry, format!("{STRONG}{title}{STRONG:#}\n{whole}\n"))?;
     }
     Ok(())
@@ -132,46 +164,6 @@ fn prove(log: &Log, entry: Option<u64>, extends: Option<u64>) -> Result<Value> {
                 .filter(|earlier| (1..=size).contains(earlier))
                 .with_context(|| format!("the log has {size} entries"))?;
             json!({ "checkpoint": note, "extends": earlier, "proof": log.prove(Claim::Extends(earlier), size)? })
-        }
-    })
-}
-
-/// A checkpoint's note, from a file of its own or from JSON that has it as `checkpoint`.
-fn earlier_note(path: &Path) -> Result<String> {
-    let text = input::text(path)?;
-    let inside =
-        serde_json::from_str::<Value>(&text).ok().and_then(|json| Some(json["checkpoint"].as_str()?.to_owned()));
-    let note = inside.unwrap_or_else(|| text.trim().lines().map(|line| line.trim_end().to_owned() + "\n").collect());
-    Checkpoint::read_unsigned(&note)
-        .with_context(|| format!("{} is neither a checkpoint nor a pack", input::name(path)))?;
-    Ok(note)
-}
-
-fn audit(against: &[PathBuf], out: &mut Output) -> Result<Outcome> {
-    let earlier: Vec<_> = against.iter().map(|path| earlier_note(path)).collect::<Result<_>>()?;
-    // Opening it would make an empty log, and find that intact.
-    let root = home::root()?;
-    ensure!(!root.is_blank(), "there is no log in {} (see NEXUS_HOME)", root.folder.display());
-    let audit = home::open().and_then(|mut store| {
-        let checkpoint = store.audit(&earlier)?;
-        match store.read(nexus_network::money::audit) {
-            Err(nexus_network::Error::Store(cause)) => Err(cause.into()),
-            books => Ok(books.map(|_| checkpoint)?),
-        }
-    });
-    Ok(match audit.map_err(anyhow::Error::downcast) {
-        Err(Ok(Error::Damaged(fault))) => {
-            out.result(
-                &json!({ "intact": false, "fault": fault }),
-                format!("{BAD}damaged{BAD:#}: {}", one_line(&fault)),
-            )?;
-            Outcome::NotGreen
-        }
-        Err(other) => return Err(other.map_or_else(|other| other, Into::into)),
-        Ok(Checkpoint { origin, size, root }) => {
-            let line = format!("{GOOD}intact{GOOD:#}: all {size} entries are as {origin} signed them");
-            out.result(&json!({ "intact": true, "did": origin, "entries": size, "root": root }), line)?;
-            Outcome::Green
         }
     })
 }

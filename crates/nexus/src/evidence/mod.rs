@@ -1,6 +1,8 @@
 //! The commands for the evidence log and what goes into it.
 
 pub mod anchor;
+pub mod audit;
+pub mod backup;
 pub mod credential;
 pub mod key;
 pub mod log;

@@ -52,8 +52,9 @@ pub struct Verify {
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
     match command {
         Command::Export { trace, disclose } => {
-            let pack =
-                home::open_recovered()?.read(|log| anyhow::Ok(log.export(&home::trace_id(log, &trace)?, disclose)?))?;
+            let mut store = home::open_existing()?;
+            home::recover(&mut store);
+            let pack = store.read(|log| anyhow::Ok(log.export(&home::trace_id(log, &trace)?, disclose)?))?;
             out.document(&pack.unwrap_or_default())?;
             Ok(Outcome::Green)
         }

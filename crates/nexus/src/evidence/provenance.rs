@@ -39,7 +39,7 @@ pub fn run(Args { trace, file, content_type, model_id }: Args, out: &mut Output)
         salt: nexus_store::random(),
         data: std::fs::read(&file).with_context(unreadable)?,
     };
-    let trace_id = home::open()?.write(|tx| {
+    let trace_id = home::open_existing()?.write(|tx| {
         let trace_id = home::trace_id(tx, &trace)?;
         let has_output = |execution: Execution| execution.result.is_some();
         let execution = tx.trace(&trace_id)?.into_iter().rfind(|entry| entry.envelope.body().is_ok_and(has_output));

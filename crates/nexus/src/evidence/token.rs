@@ -28,7 +28,7 @@ pub enum Command {
 }
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
-    let mut store = home::open()?;
+    let mut store = if matches!(command, Command::Create { .. }) { home::open()? } else { home::open_existing()? };
     // An agent's key goes with its agent.
     let tokens: Vec<_> = store.read(|log| log.tokens())?.into_iter().filter(|token| token.role != "agent").collect();
     match command {

@@ -22,7 +22,7 @@ pub enum Command {
 }
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
-    let mut store = home::open()?;
+    let mut store = home::open_existing()?;
     let mut tools = store.read(|log| log.tools())?;
     if let Command::Approve { name, server } = command {
         tools.retain(|tool| {

@@ -74,6 +74,9 @@ pub struct Add {
 }
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
+    if !matches!(command, Command::Add(_)) {
+        crate::home::open_existing()?;
+    }
     as_operator(async |service| match command {
         Command::Add(args) => {
             let agent = add(service, *args).await?;

@@ -28,6 +28,9 @@ pub enum Command {
 }
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
+    if !matches!(command, Command::Add { .. }) {
+        crate::home::open_existing()?;
+    }
     as_operator(async |service| match command {
         Command::Add { login, role } => out.result(&service.add_member(NewMember { login, role }).await?, "Added."),
         Command::List => table::print(&service.members().await?, COLUMNS, "No members yet.", out),

@@ -56,6 +56,9 @@ pub enum Command {
 }
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
+    if !matches!(command, Command::Add { .. }) {
+        crate::home::open_existing()?;
+    }
     as_operator(async |service| act(service, command, out).await)
 }
 

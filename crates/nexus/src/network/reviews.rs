@@ -58,6 +58,7 @@ pub enum Command {
 }
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
+    crate::home::open_existing()?;
     match command {
         Command::List => {
             let filter = ReviewFilter { status: Some(ReviewStatus::Pending), limit: Some(1_000), before: None };

@@ -47,6 +47,9 @@ pub enum Command {
 }
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
+    if !matches!(command, Command::Topup { .. }) {
+        crate::home::open_existing()?;
+    }
     as_operator(async |service| match command {
         Command::List => {
             let wallets = service.wallets(Window::default()).await?.wallets;

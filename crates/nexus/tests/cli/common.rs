@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -53,9 +54,35 @@ impl Sandbox {
         command
     }
 
+    /// A shell script with the binary as `$0`, and the environment of [`command`](Self::command).
+    #[cfg(target_os = "linux")]
+    pub fn in_shell(&self, script: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_nexus")]).current_dir(self.0.path());
+        for (name, value) in self.command(&[]).get_envs() {
+            match value {
+                Some(value) => shell.env(name, value),
+                None => shell.env_remove(name),
+            };
+        }
+        shell
+    }
+
     pub fn store(&self) -> Store {
         let database_url = Some(self.1.clone()).filter(|url| !url.is_empty());
         Store::connect(&Place { folder: self.path("home"), database_url, project: None }).unwrap()
+    }
+
+    /// Runs SQL on the default project in PostgreSQL, and returns what it prints.
+    pub fn psql(&self, sql: &str) -> String {
+        let options = [&self.1, "--quiet", "--no-align", "--tuples-only", "--set=ON_ERROR_STOP=1"];
+        let run = Run::of(Command::new("psql").args(options), format!("SET search_path = nexus;\n{sql}").as_bytes());
+        assert_eq!(run.code, 0, "{run:?}");
+        run.stdout
+    }
+
+    pub fn is_on_postgres(&self) -> bool {
+        !self.1.is_empty()
     }
 
     /// Runs another program here.
@@ -121,6 +148,20 @@ impl Sandbox {
             assert_eq!(self.faults(&self.pack(&trace), trust), [""; 0], "{:#}", self.pack(&trace));
         }
     }
+}
+
+/// Every file under a folder, by its path from there.
+pub fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for file in fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
+        let name = PathBuf::from(file.file_name());
+        if file.path().is_dir() {
+            files.extend(files_under(&file.path()).into_iter().map(|(path, bytes)| (name.join(path), bytes)));
+        } else {
+            files.insert(name, fs::read(file.path()).unwrap());
+        }
+    }
+    files
 }
 
 /// Waits for something that another process brings about.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::common::Sandbox;
-use crate::mcp::call;
+use crate::mcp::{RECEIPT, call};
 
 /// Checks that every call that reached the tool has its intent, that every call has an outcome, and that the log audits.
 fn assert_nothing_is_lost(home: &Sandbox) {
@@ -27,10 +27,13 @@ fn assert_nothing_is_lost(home: &Sandbox) {
     }
 }
 
+/// `NEXUS_TEST_KILLS` sets how many.
 #[test]
-fn two_hundred_kills_lose_no_call_that_reached_the_tool() {
+fn kills_lose_no_call_that_reached_the_tool_and_no_receipt() {
+    let kills = std::env::var("NEXUS_TEST_KILLS").map_or(200, |count| count.parse().unwrap());
     let home = Sandbox::new();
-    for round in 0..200_u32 {
+    let mut receipts = Vec::new();
+    for round in 0..kills {
         let mut client = home.proxy(&[]);
         let mut input = client.child.stdin.take().unwrap();
         let calls = std::thread::spawn(move || {
@@ -42,17 +45,27 @@ fn two_hundred_kills_lose_no_call_that_reached_the_tool() {
             }
         });
         // The first rounds die while they make the database, and most others in full flow.
-        if round > 20 && round % 4 != 0 {
-            client.next();
+        let mut line = if round > 20 && round % 4 != 0 { client.line() } else { String::new() };
+        std::thread::sleep(Duration::from_micros(round * 7919 % 15_000));
+        client.child.kill().unwrap();
+        loop {
+            if let Ok(response) = serde_json::from_str::<Value>(&line) {
+                receipts.push(response["result"]["_meta"][RECEIPT]["execution"].clone());
+            }
+            line = client.line();
+            if line.is_empty() {
+                break;
+            }
         }
-        std::thread::sleep(Duration::from_micros(u64::from(round) * 7919 % 15_000));
-        drop(client);
         calls.join().unwrap();
     }
-    assert!(
-        home.journal().len() > 200 && home.logged("execution").iter().any(|summary| summary.starts_with("unknown"))
-    );
+    assert!(receipts.len() > 100 && home.logged("execution").iter().any(|summary| summary.starts_with("unknown")));
     assert_nothing_is_lost(&home);
+    let mut store = home.store();
+    for execution in receipts {
+        let last = store.read(|log| log.last_of(execution["trace_id"].as_str().unwrap())).unwrap();
+        assert_eq!(json!(last.unwrap().envelope), execution);
+    }
 }
 
 /// A limit on the size of files stands in for a full disk: it needs no privilege, and it can be lifted.
@@ -60,16 +73,11 @@ fn two_hundred_kills_lose_no_call_that_reached_the_tool() {
 #[cfg(target_os = "linux")]
 fn with_a_full_disk_calls_are_refused_and_nothing_is_lost() {
     use crate::common::eventually;
-    use crate::mcp::{Client, RECEIPT, server, text};
+    use crate::mcp::{Client, server, text};
 
     let home = Sandbox::on_sqlite();
-    let script = r#"trap '' XFSZ; ulimit -S -f 1500; exec "$0" proxy -- "$1" journal"#;
-    let mut shell = std::process::Command::new("sh");
-    shell
-        .args(["-c", script, env!("CARGO_BIN_EXE_nexus"), &server()])
-        .current_dir(home.path(""))
-        .env("NEXUS_HOME", "home");
-    let mut client = Client::start(shell.stderr(std::process::Stdio::null()));
+    let mut shell = home.in_shell(r#"trap '' XFSZ; ulimit -S -f 1500; exec "$0" proxy -- "$1" journal"#);
+    let mut client = Client::start(shell.arg(server()).stderr(std::process::Stdio::null()));
     let large = client.call("big", json!({ "bytes": 2 << 20 }));
     assert!(text(&large).len() == 2 << 20 && large["result"]["_meta"][RECEIPT].get("execution").is_none());
 

@@ -13,13 +13,13 @@ pub fn with_calls(count: usize) -> Sandbox {
     home
 }
 
-fn in_files(count: usize) -> Sandbox {
+pub fn in_files(count: usize) -> Sandbox {
     let home = Sandbox::on_sqlite();
     add_calls(&home, count);
     home
 }
 
-fn add_calls(home: &Sandbox, count: usize) {
+pub fn add_calls(home: &Sandbox, count: usize) {
     let mut client = home.proxy(&[]);
     (0..count).for_each(|_| drop(client.call("pay", json!({ "to": "a-secret-payee" }))));
     client.finish();
@@ -167,15 +167,6 @@ fn secrets_are_for_their_owner_alone() {
         .map(|path| path.metadata().unwrap().permissions().mode() & 0o777)
         .collect();
     assert_eq!(modes, [0o600; 3]);
-}
-
-#[test]
-fn an_audit_of_a_mistyped_home_is_not_green() {
-    let home = Sandbox::on_sqlite();
-    home.run(&["log", "audit"]).assert_refused("there is no log in");
-    assert!(!home.path("home").exists());
-    fs::create_dir(home.path("home")).unwrap();
-    home.run(&["log", "audit"]).assert_refused("there is no log in");
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod backup;
 mod cases;
 mod claims;
 mod common;
+mod damage;
 mod demo;
 mod durability;
 #[cfg(target_os = "linux")]
@@ -14,7 +16,10 @@ mod http;
 mod init;
 mod input;
 mod log;
+mod losses;
 mod mcp;
+#[cfg(target_os = "linux")]
+mod overload;
 mod pack;
 mod plans;
 mod policy;

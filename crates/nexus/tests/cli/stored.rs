@@ -2,22 +2,41 @@ use std::fs;
 
 use crate::common::{Sandbox, repository};
 
+fn assert_whole(sandbox: &Sandbox) {
+    sandbox.json(&["pack", "verify", "pack.json", "--trust", "keys.json"]);
+    sandbox.json(&["log", "audit", "--against", "pack.json"]);
+    sandbox.json(&["wallet", "topup", "comet", "1"]);
+    let wallets = sandbox.json(&["wallet", "list"]);
+    assert_eq!(wallets.iter().find(|wallet| wallet["agent_name"] == "comet").unwrap()["balance"].to_string(), "9.02");
+    assert_eq!(sandbox.json(&["agent", "list"]).len(), 4);
+    sandbox.assert_sound("keys.json");
+    sandbox.json(&["backup", "copy"]);
+}
+
+/// The dump has the same log as the release's home, and then a top-up, a new key and a second project.
+#[test]
+fn what_a_release_stored_in_postgres_still_opens() {
+    for release in fs::read_dir(repository().join("crates/nexus/tests/stored")).unwrap() {
+        let (release, sandbox) = (release.unwrap().path(), Sandbox::new());
+        if !sandbox.is_on_postgres() {
+            return;
+        }
+        sandbox.psql(&fs::read_to_string(release.join("postgres.sql")).unwrap());
+        for name in ["pack.json", "keys.json"] {
+            fs::copy(release.join(name), sandbox.path(name)).unwrap();
+        }
+        assert_whole(&sandbox);
+        assert_eq!(sandbox.json(&["--project", "shop", "wallet", "history", "operator"])[0]["amount"], 5.0);
+    }
+}
+
 /// Each folder is what one release stored: the demo's home, its pack, and a repository with a plan.
 #[test]
 fn what_a_release_stored_still_opens() {
     for release in fs::read_dir(repository().join("crates/nexus/tests/stored")).unwrap() {
         let sandbox = Sandbox::on_sqlite();
         sandbox.tool(&["cp", "-R", &format!("{}/.", release.unwrap().path().display()), "."]);
-        sandbox.json(&["pack", "verify", "pack.json", "--trust", "keys.json"]);
-        sandbox.json(&["log", "audit", "--against", "pack.json"]);
-        sandbox.json(&["wallet", "topup", "comet", "1"]);
-        let wallets = sandbox.json(&["wallet", "list"]);
-        assert_eq!(
-            wallets.iter().find(|wallet| wallet["agent_name"] == "comet").unwrap()["balance"].to_string(),
-            "9.02"
-        );
-        assert_eq!(sandbox.json(&["agent", "list"]).len(), 4);
-        sandbox.assert_sound("keys.json");
+        assert_whole(&sandbox);
 
         sandbox.tool(&["git", "init", "--quiet"]);
         fs::create_dir(sandbox.path(".git/nexus")).unwrap();

@@ -15,11 +15,11 @@ use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
-use axum::serve::ListenerExt;
 use axum::{Json, Router, middleware};
 use bytes::Bytes;
 use children::Children;
 use futures_util::future::join_all;
+use nexus_listener::Limits;
 use serde_json::json;
 
 use crate::channel::{Channel, Scope};
@@ -68,7 +68,7 @@ pub(crate) async fn serve(notary: Arc<Notary>, listen: &Listen) -> Result<()> {
     let mut router = Router::new()
         .route("/mcp", mcp.layer(middleware::from_fn_with_state(app.clone(), access::may_call)))
         .route("/.well-known/{*document}", get(well_known))
-        .route("/health", get(async || Json(json!({ "status": "ok" }))))
+        .route("/health", get(health))
         .fallback(async || refusal(StatusCode::NOT_FOUND, "Not found"));
     if app.notary.settings.side == Side::Tool {
         router = router.merge(routes_v05::routes(&app));
@@ -80,9 +80,8 @@ pub(crate) async fn serve(notary: Arc<Notary>, listen: &Listen) -> Result<()> {
         .await
         .with_context(|| format!("cannot listen on {}", listen.address))?;
     warn(format!("listening on http://{}/mcp", listener.local_addr()?));
-    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     tokio::select! {
-        served = axum::serve(listener, router) => served?,
+        () = nexus_listener::serve(listener, router, Limits::of_this_process(), std::future::pending()) => {}
         () = app.sweep(listen.session_timeout) => {}
         () = stop_signal() => {}
     }
@@ -132,6 +131,17 @@ impl App {
                 .map(|(id, _)| id.clone())
                 .collect();
             join_all(idle.iter().map(|session| self.end_session(session))).await;
+        }
+    }
+}
+
+async fn health(State(app): State<Arc<App>>) -> Response {
+    match app.notary.writer.health().await {
+        Ok(()) => Json(json!({ "status": "ok" })).into_response(),
+        Err(cause) => {
+            // The cause names files of this machine, and anyone may ask.
+            warn(format!("calls cannot be logged: {cause}"));
+            refusal(StatusCode::SERVICE_UNAVAILABLE, "calls cannot be logged; `nexus doctor` says why")
         }
     }
 }

@@ -12,7 +12,7 @@ use nexus_store::Log;
 use serde_json::{Map, Value, json};
 
 use crate::api::{Api, Call, Nothing, Output, PUBLIC, STAFF};
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::{compat, metrics};
 
 outputs! {
@@ -28,8 +28,8 @@ outputs! {
 }
 
 pub fn add(api: &mut Api) {
-    api.read(
-        ("GET /health", PUBLIC, "See that the server and its database answer. Breakers are shown to staff"),
+    api.add(
+        ("GET /health", PUBLIC, "See that the server can write to its database. Breakers are shown to staff"),
         health,
     );
     api.read(("GET /api/session", &[Role::Operator, Role::Viewer, Role::Editor], "See who the credential is"), session);
@@ -39,12 +39,16 @@ pub fn add(api: &mut Api) {
     );
 }
 
-fn health(log: &Log, call: &Call, _: Nothing) -> Result<Value> {
-    // This fails if the database does not answer.
-    log.size()?;
+async fn health(call: Call, _: Nothing) -> Outcome<Value> {
+    if let Err(cause) = call.project.writer.health().await {
+        // The cause names files of this machine, and anyone may ask.
+        tracing::error!(%cause, "the log takes no writes");
+        return Err(Failure::unavailable("the log takes no writes; `nexus doctor` and the server's log say why"));
+    }
     let mut breakers = Map::new();
     if STAFF.contains(&call.caller.role) {
-        for standing in log.all::<Standing>()?.iter().filter(|standing| standing.interactions > 0) {
+        let standings = call.project.read(|log| Ok(log.all::<Standing>()?)).await?;
+        for standing in standings.iter().filter(|standing| standing.interactions > 0) {
             breakers.insert(standing.agent_id.to_string(), compat::health::breaker(standing));
         }
     }

@@ -1,23 +1,48 @@
 //! One way to run SQL on SQLite and on PostgreSQL. Statements and values are spelled as SQLite spells them.
 
 mod postgres;
+mod schema;
 mod sqlite;
 
-use nexus_evidence::Checkpoint;
-use nexus_evidence::tree::Frontier;
+use std::cell::{Cell, RefCell};
+
 pub use postgres::Session;
+use rusqlite::ErrorCode;
 use rusqlite::types::{FromSql, Value, ValueRef};
-pub use sqlite::FILE;
+pub use schema::tables;
+pub use sqlite::{FILE, WRITE_AHEAD_LOG};
 
-use crate::{Error, Home, Log, Place, Result};
+use crate::{Error, Result};
 
-/// The schema's version is the number of these that have run. A released one never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/1.sql")];
-const LATEST: u32 = MIGRATIONS.len() as u32;
+/// What a database is opened for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    /// It must take writes.
+    Write,
+    /// It may be read-only.
+    Any,
+}
 
-pub enum Db {
-    Sqlite(rusqlite::Connection),
+pub enum Engine {
+    Sqlite(sqlite::Database),
     Postgres(Box<Session>),
+}
+
+/// The savepoint before one write of a batch. It is set only once that write changes a row.
+#[derive(Clone, Copy, PartialEq)]
+enum Savepoint {
+    NotWanted,
+    Wanted,
+    Set,
+}
+
+pub struct Db {
+    pub engine: Engine,
+    pub is_read_only: bool,
+    savepoint: Cell<Savepoint>,
+    /// What has ended the transaction. If a caller passed over that error, SQLite would commit each later statement
+    /// by itself, and PostgreSQL would answer the commit with a rollback and no error.
+    failure: RefCell<Option<Error>>,
 }
 
 /// One row of a result.
@@ -131,117 +156,132 @@ tuples! {
     (A 0, B 1, C 2, D 3, E 4, F 5)
 }
 
-/// A migration, with its pattern for the tables of records written out for each.
-fn expanded(migration: &str) -> String {
-    let Some((plain, (names, pattern))) =
-        migration.split_once("-- RECORDS:").and_then(|(plain, rest)| Some((plain, rest.split_once('\n')?)))
-    else {
-        return migration.to_owned();
-    };
-    names.split_whitespace().fold(plain.to_owned(), |sql, name| sql + &pattern.replace("RECORD", name))
-}
-
-/// The names of all tables that both kinds of database have.
-pub fn tables() -> Vec<String> {
-    let sql = MIGRATIONS.map(expanded).concat();
-    sql.split("CREATE TABLE ").skip(1).filter_map(|rest| Some(rest.split_once(' ')?.0.to_owned())).collect()
-}
-
-fn known(version: u32) -> Result<u32> {
-    if version > LATEST { Err(Error::Newer { found: version, known: LATEST }) } else { Ok(version) }
-}
-
 impl Db {
-    /// Opens the database, and brings its schema up to date.
-    pub fn open(place: &Place, home: &Home) -> Result<Self> {
-        let db = match &place.database_url {
-            Some(url) => Self::Postgres(Box::new(Session::new(url, place.project.as_deref())?)),
-            None => Self::Sqlite(sqlite::open(home)?),
-        };
-        if db.version()? < LATEST {
-            let _turn = match &db {
-                Self::Sqlite(connection) => Some(sqlite::begin_migration(connection, home)?),
-                Self::Postgres(session) => session.begin_migration().map(|()| None)?,
-            };
-            db.end(db.migrate(home))?;
-        }
-        Ok(db)
+    fn new(engine: Engine, is_read_only: bool) -> Self {
+        Self { engine, is_read_only, savepoint: Cell::new(Savepoint::NotWanted), failure: RefCell::default() }
     }
 
-    fn version(&self) -> Result<u32> {
-        known(match self {
-            Self::Sqlite(connection) => connection.pragma_query_value(None, "user_version", |row| row.get(0))?,
-            Self::Postgres(session) => session.version()?,
-        })
-    }
-
-    fn migrate(&self, home: &Home) -> Result<()> {
-        let done = self.version()?;
-        let sql: String = MIGRATIONS[done as usize..].iter().map(|migration| expanded(migration)).collect();
-        match self {
-            Self::Sqlite(connection) => connection.execute_batch(&format!("{sql} PRAGMA user_version = {LATEST};"))?,
-            Self::Postgres(session) => session.migrate(&sql, LATEST)?,
+    /// Notes that the log has passed its check. Until then, SQLite's files are left as they were found.
+    pub fn mark_sound(&self) -> Result<()> {
+        match &self.engine {
+            Engine::Sqlite(database) => database.merge_on_close(),
+            Engine::Postgres(_) => Ok(()),
         }
-        if done == 0 {
-            let key = Log::new(self, home, &Default::default()).new_key()?;
-            let empty = Checkpoint { origin: key.public().did(), size: 0, root: Frontier::default().root() };
-            // Numbers start anywhere, so that one project's ids mean nothing in another.
-            self.execute(
-                "INSERT INTO head VALUES (1, ?, 0, ?)",
-                &(empty.sign(&key), rand::random_range(1_i64 << 44..1 << 47)),
-            )?;
-        }
-        Ok(())
     }
 
     /// For the connection that a busy process writes through, whose transactions touch the end of every index.
     pub fn keep_more_pages(&self) -> Result<()> {
-        let Self::Sqlite(connection) = self else { return Ok(()) };
-        Ok(connection.execute_batch("PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 3000;")?)
+        let Engine::Sqlite(database) = &self.engine else { return Ok(()) };
+        Ok(database.execute_batch("PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 3000;")?)
     }
 
     /// Copies what it can of the write-ahead log into the database. The writer does whatever this leaves.
-    pub fn sweep(&self) {
-        if let Self::Sqlite(connection) = self {
-            _ = connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
-        }
+    pub fn sweep(&self) -> Result<()> {
+        let Engine::Sqlite(database) = &self.engine else { return Ok(()) };
+        Ok(database.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?)
     }
 
     /// Starts a transaction. One that writes holds the whole database until it ends.
     pub fn begin(&self, writes: bool) -> Result<()> {
-        match self {
-            Self::Sqlite(_) => self.send(if writes { "BEGIN IMMEDIATE" } else { "BEGIN" }, &()),
-            Self::Postgres(session) => session.begin(writes),
+        self.failure.take();
+        match &self.engine {
+            Engine::Sqlite(database) if writes => {
+                database.check_in_place()?;
+                self.send("BEGIN IMMEDIATE", &())
+            }
+            Engine::Sqlite(_) => self.send("BEGIN", &()),
+            Engine::Postgres(session) => session.begin(writes),
         }
     }
 
     /// Commits if `result` is good, and else rolls back.
     pub fn end<T, E: From<Error>>(&self, result: Result<T, E>) -> Result<T, E> {
         let result = result.and_then(|value| Ok(self.execute("COMMIT", &()).map(|_| value)?));
-        match self {
-            _ if result.is_ok() => {}
-            // SQLite has rolled back by itself after some errors.
-            Self::Sqlite(connection) => _ = connection.execute_batch("ROLLBACK"),
-            Self::Postgres(session) => session.roll_back(),
+        if result.is_err() {
+            self.roll_back();
         }
         result
     }
 
+    pub fn roll_back(&self) {
+        self.savepoint.set(Savepoint::NotWanted);
+        self.failure.take();
+        match &self.engine {
+            // SQLite has rolled back by itself after some errors.
+            Engine::Sqlite(database) => _ = database.execute_batch("ROLLBACK"),
+            Engine::Postgres(session) => session.roll_back(),
+        }
+    }
+
+    /// Starts a part of the transaction that can be undone alone.
+    pub fn begin_attempt(&self) {
+        self.savepoint.set(Savepoint::Wanted);
+    }
+
+    pub fn keep_attempt(&self) -> Result<()> {
+        self.check_alive()?;
+        if self.savepoint.replace(Savepoint::NotWanted) == Savepoint::Set {
+            self.send("RELEASE attempt", &())?;
+        }
+        Ok(())
+    }
+
+    pub fn undo_attempt(&self) -> Result<()> {
+        self.check_alive()?;
+        if self.savepoint.get() == Savepoint::Set {
+            self.execute("ROLLBACK TO attempt", &())?;
+        }
+        self.keep_attempt()
+    }
+
+    fn check_alive(&self) -> Result<()> {
+        match &*self.failure.borrow() {
+            Some(failure) => Err(failure.clone()),
+            None => Ok(()),
+        }
+    }
+
+    fn before_change(&self) -> Result<()> {
+        self.check_alive()?;
+        if self.savepoint.get() == Savepoint::Wanted {
+            self.savepoint.set(Savepoint::Set);
+            self.send("SAVEPOINT attempt", &())?;
+        }
+        Ok(())
+    }
+
+    /// Notes that the transaction has ended with this error.
+    fn failed(&self, cause: impl Into<Error>) -> Error {
+        self.failure.borrow_mut().get_or_insert(cause.into()).clone()
+    }
+
     /// Runs a statement, and returns how many rows it changed.
     pub fn execute(&self, sql: &str, params: &dyn Params) -> Result<usize> {
-        match self {
-            Self::Sqlite(connection) => {
-                Ok(connection.prepare_cached(sql)?.execute(rusqlite::params_from_iter(params.list()))?)
+        self.before_change()?;
+        match &self.engine {
+            Engine::Sqlite(database) => {
+                let values = rusqlite::params_from_iter(params.list());
+                match database.prepare_cached(sql).and_then(|mut statement| statement.execute(values)) {
+                    Ok(changed) => Ok(changed),
+                    // SQLite has undone that statement alone.
+                    Err(cause) if cause.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) => {
+                        Err(cause.into())
+                    }
+                    Err(cause) => Err(self.failed(cause)),
+                }
             }
-            Self::Postgres(session) => session.execute(sql, &params.list()),
+            Engine::Postgres(session) => session.execute(sql, &params.list()).map_err(|cause| self.failed(cause)),
         }
     }
 
     /// Runs a statement without waiting for it. If it fails, so does a later one of the same transaction.
     pub fn send(&self, sql: &str, params: &dyn Params) -> Result<()> {
-        match self {
-            Self::Sqlite(_) => self.execute(sql, params).map(drop),
-            Self::Postgres(session) => session.send(sql, &params.list()),
+        match &self.engine {
+            Engine::Sqlite(_) => self.execute(sql, params).map(drop),
+            Engine::Postgres(session) => {
+                self.before_change()?;
+                session.send(sql, &params.list()).map_err(|cause| self.failed(cause))
+            }
         }
     }
 
@@ -252,19 +292,22 @@ impl Db {
         params: &dyn Params,
         visit: &mut dyn FnMut(&Row) -> Result<(), E>,
     ) -> Result<(), E> {
-        match self {
-            Self::Sqlite(connection) => {
-                let mut statement = connection.prepare_cached(sql).map_err(Error::from)?;
-                let mut rows = statement.query(rusqlite::params_from_iter(params.list())).map_err(Error::from)?;
-                while let Some(row) = rows.next().map_err(Error::from)? {
+        self.check_alive()?;
+        match &self.engine {
+            Engine::Sqlite(database) => {
+                let failed = |cause: rusqlite::Error| self.failed(cause);
+                let mut statement = database.prepare_cached(sql).map_err(failed)?;
+                let mut rows = statement.query(rusqlite::params_from_iter(params.list())).map_err(failed)?;
+                while let Some(row) = rows.next().map_err(failed)? {
                     visit(&Row::Sqlite(row))?;
                 }
                 Ok(())
             }
-            Self::Postgres(session) => {
-                let mut rows = session.query(sql, &params.list())?;
+            Engine::Postgres(session) => {
+                let failed = |cause: Error| self.failed(cause);
+                let mut rows = session.query(sql, &params.list()).map_err(failed)?;
                 session.is_streaming.set(true);
-                let visited = rows.try_for_each(|values| visit(&Row::Values(values?)));
+                let visited = rows.try_for_each(|values| visit(&Row::Values(values.map_err(failed)?)));
                 session.is_streaming.set(false);
                 visited
             }

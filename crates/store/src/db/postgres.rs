@@ -17,9 +17,12 @@ use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
 use tokio_postgres::{Client, Config, NoTls, Statement};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::Access;
 use crate::{Error, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// What the client library says of a host that is read-only. It has no code for that.
+const NO_WRITES: &str = "database does not allow writes";
 /// A node that hangs or is cut off must not hold the project's lock for long.
 const SETTINGS: &str = "SET lock_timeout = '30s'; SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 2;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
@@ -128,7 +131,8 @@ fn values(row: &tokio_postgres::Row) -> Result<Vec<Value>> {
 }
 
 impl Session {
-    pub fn new(url: &str, project: Option<&str>) -> Result<Self> {
+    /// Connects to a host that takes writes, or else to any if `access` allows, and says whether it is read-only.
+    pub fn new(url: &str, project: Option<&str>, access: Access) -> Result<(Self, bool)> {
         let url = url.replace("sslmode=verify-full", "sslmode=require");
         let mut config: Config = url.parse().map_err(|cause| {
             Error::Refused(format!("NEXUS_DATABASE_URL is not a PostgreSQL URL: {}", Error::from(cause)))
@@ -138,7 +142,18 @@ impl Session {
             .tcp_user_timeout(4 * CONNECT_TIMEOUT)
             .keepalives_idle(2 * CONNECT_TIMEOUT);
         config.target_session_attrs(TargetSessionAttrs::ReadWrite).application_name("nexus");
-        Self::on(config, project.map_or("nexus".to_owned(), |project| format!("nexus_{project}")))
+        let schema = project.map_or("nexus".to_owned(), |project| format!("nexus_{project}"));
+        match Self::on(config.clone(), schema.clone()) {
+            Ok(session) => Ok((session, false)),
+            Err(cause) if access == Access::Write => Err(cause),
+            // With several hosts, the error is the last one's, and an earlier one may be a standby.
+            Err(cause) if cause.to_string().contains(NO_WRITES) || config.get_hosts().len() > 1 => {
+                config.target_session_attrs(TargetSessionAttrs::Any);
+                let session = Self::on(config, schema).map_err(|_| cause)?;
+                Ok((session, true))
+            }
+            Err(cause) => Err(cause),
+        }
     }
 
     fn on(config: Config, schema: String) -> Result<Self> {
@@ -227,6 +242,7 @@ impl Session {
 
     pub fn roll_back(&self) {
         self.pending.take();
+        self.is_streaming.set(false);
         _ = block_on(self.client().batch_execute("ROLLBACK"));
     }
 
@@ -237,10 +253,6 @@ impl Session {
         } else {
             0
         })
-    }
-
-    pub fn begin_migration(&self) -> Result<()> {
-        self.begin(true)
     }
 
     pub fn migrate(&self, sql: &str, version: u32) -> Result<()> {
