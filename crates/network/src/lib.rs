@@ -60,6 +60,8 @@ pub enum Role {
     Enrol,
     /// Shares a clone's plans.
     Editor,
+    /// Verifies cases, and nothing else.
+    Verifier,
     Agent,
     /// Another server.
     Peer,

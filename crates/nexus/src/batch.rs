@@ -3,19 +3,12 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
+use nexus_intake::Record;
 use rayon::prelude::*;
 
-use crate::input::{self, Record};
-use crate::terminal;
-
-/// The records of `bytes`, which came from `path`. An empty input is an error, since nothing was checked.
-pub fn split<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Record<'a>>> {
-    let records = input::records(bytes);
-    ensure!(!records.is_empty(), "{} is empty: expected a JSON object, an array, or JSON Lines", input::name(path));
-    Ok(records)
-}
+use crate::{input, terminal};
 
 /// Runs `work` on `step` records at a time, and gives each result to `finish`, which returns what to print.
 ///
@@ -25,7 +18,7 @@ pub fn run<T: Send>(
     records: &[Record],
     step: usize,
     work: impl Fn(&Record) -> Result<T> + Sync,
-    mut finish: impl FnMut(T) -> Result<String>,
+    mut finish: impl FnMut(&Record, Result<T>) -> Result<String>,
 ) -> Result<usize> {
     let bar = if records.len() > 1 { ProgressBar::new(records.len() as u64) } else { ProgressBar::hidden() };
     bar.set_style(ProgressStyle::with_template("{bar:40} {pos}/{len}, {eta} left")?);
@@ -34,13 +27,11 @@ pub fn run<T: Send>(
         let results: Vec<_> = records.par_iter().map(&work).collect();
         let mut output = String::new();
         for (record, result) in records.iter().zip(results) {
-            match result {
-                Ok(result) => output += &finish(result)?,
-                Err(error) => {
-                    bad += 1;
-                    bar.suspend(|| terminal::error(&format!("{}, line {}: {error:#}", input::name(path), record.line)));
-                }
+            if let Err(error) = &result {
+                bad += 1;
+                bar.suspend(|| terminal::error(&format!("{}, {}: {error:#}", input::name(path), record.position)));
             }
+            output += &finish(record, result)?;
         }
         bar.suspend(|| anstream::stdout().write_all(output.as_bytes()))?;
         bar.inc(records.len() as u64);

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use nexus_claims::{Claim, Language, Reading, Trend, detect_language};
+use nexus_intake::{Record, json_records};
 use nexus_verify::limits::TEXT_BYTES;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::input::{self, Record};
 use crate::terminal::{STRONG, count, escaped, one_line};
-use crate::{Outcome, batch};
+use crate::{Outcome, batch, input};
 
 const STEP: usize = 1024;
 
@@ -26,7 +26,10 @@ pub struct Args {
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "an object")]
 struct Text {
+    #[serde(default)]
+    id: Value,
     text: String,
     lang: Option<String>,
 }
@@ -61,12 +64,15 @@ pub fn run(args: &Args, json: bool) -> Result<Outcome> {
         Some(path) => (path.clone(), input::bytes(path)?),
         None => ("--text".into(), serde_json::to_vec(&json!({ "text": args.text }))?),
     };
-    let bad = batch::run(&path, &batch::split(&path, &bytes)?, STEP, |record| list(record, json), Ok)?;
+    let records = json_records(&bytes);
+    ensure!(!records.is_empty(), "{} is empty: expected a JSON object, an array, or JSON Lines", input::name(&path));
+    let bad =
+        batch::run(&path, &records, STEP, |record| list(record, json), |_, listed| Ok(listed.unwrap_or_default()))?;
     Ok(if bad == 0 { Outcome::Green } else { Outcome::BadInput })
 }
 
 fn list(record: &Record, json: bool) -> Result<String> {
-    let (id, Text { text, lang }) = record.parse()?;
+    let Text { id, text, lang } = record.parse()?;
     ensure!(text.len() <= TEXT_BYTES, "the text has {} bytes; the limit is {TEXT_BYTES}", text.len());
     let language = match lang {
         Some(tag) => Language::from_tag(&tag).with_context(|| format!("`lang` is `{tag}`; use en, de, fr or es"))?,

@@ -15,9 +15,9 @@ pub mod limits {
     /// Bytes in the question, and in each answer.
     pub const TEXT_BYTES: usize = 1 << 20;
     /// Sources in a case.
-    pub const SOURCES: usize = 256;
+    pub const SOURCES: usize = 4096;
     /// Bytes in all sources together.
-    pub const SOURCE_BYTES: usize = 8 << 20;
+    pub const SOURCE_BYTES: usize = 32 << 20;
     /// Levels of nesting in a JSON answer.
     pub const JSON_DEPTH: usize = 32;
     /// Bytes of answers that the rules may compare with each other. Past this the case is inconclusive.

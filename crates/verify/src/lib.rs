@@ -24,6 +24,7 @@ mod read;
 mod report;
 mod rule;
 mod rules;
+mod shared;
 
 pub use budget::Cancellation;
 pub use case::{Answer, Case, limits};
@@ -33,6 +34,7 @@ pub use nexus_claims::Language;
 pub use read::json::compile_schema;
 pub use report::{AgentResult, Basis, Finding, Origin, Quote, Report, Severity, Standing, StatementResult, Verdict};
 pub use rule::{Rule, Support};
+pub use shared::SharedSources;
 
 use budget::{Budget, Stop};
 use model::Scorer;
@@ -75,10 +77,24 @@ pub fn verify(case: &Case, models: Option<&dyn Models>) -> Result<Report, Error>
 
 /// As [`verify`], with a way to cancel or to replay.
 pub fn verify_with(case: &Case, models: Option<&dyn Models>, options: Options) -> Result<Report, Error> {
+    verify_sharing(case, None, models, options)
+}
+
+/// The texts of `shared` are the last of the case's sources.
+fn verify_sharing(
+    case: &Case,
+    shared: Option<&SharedSources>,
+    models: Option<&dyn Models>,
+    options: Options,
+) -> Result<Report, Error> {
     case.check()?;
+    if !case.sources.is_empty() && case.sources.iter().all(|source| source.trim().is_empty()) {
+        let by_agreement = verify_with(&Case { sources: Vec::new(), ..case.clone() }, models, options)?;
+        return Ok(decide::with_empty_sources(by_agreement));
+    }
     let budget = Budget::new(options.cancellation);
     let mut scorer = Scorer::new(models, &budget, options.replay);
-    let mut report = match judge(case, &mut scorer, &budget) {
+    let mut report = match judge(case, shared, &mut scorer, &budget) {
         Ok(report) => report,
         Err(Stop::OverBudget(detail)) => decide::over_budget(case, &detail),
         Err(Stop::Failed(error)) => return Err(error),
@@ -88,8 +104,8 @@ pub fn verify_with(case: &Case, models: Option<&dyn Models>, options: Options) -
     Ok(report)
 }
 
-fn judge(case: &Case, scorer: &mut Scorer, budget: &Budget) -> Result<Report, Stop> {
-    let documents = Documents::read(case, budget)?;
+fn judge(case: &Case, shared: Option<&SharedSources>, scorer: &mut Scorer, budget: &Budget) -> Result<Report, Stop> {
+    let documents = Documents::read(case, shared, budget)?;
     let checks = rules::check(&documents, budget)?;
     let scores = model::score(&documents, &checks, scorer)?;
     Ok(decide::decide(&documents, &checks, &scores))

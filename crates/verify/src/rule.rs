@@ -121,6 +121,7 @@ rules! {
     Unconfirmed "unconfirmed" Unconfirmed "no other answer confirms this one";
     NeedsModel "needs-model" NeedsModel "the rules cannot settle this, and the model is off or does not cover its language";
     TooFewAnswers "too-few-answers" TooFewAnswers "there is nothing to compare the answer with";
+    EmptySources "empty-sources" Unsupported "the sources are empty, so nothing backs the answer";
     OverBudget "over-budget" OverBudget "the case needs more work than one case may have";
 }
 

@@ -11,8 +11,9 @@ use crate::{Outcome, home};
 pub enum Command {
     /// Make a token. It is shown only now
     Create {
-        /// `operator` does everything, `viewer` reads, `enrol` registers agents, and `editor` shares a clone's plans
-        #[arg(long, value_parser = ["operator", "viewer", "enrol", "editor"])]
+        /// `operator` does everything, `viewer` reads, `enrol` registers agents, `editor` shares a clone's plans, and
+        /// `verifier` only verifies cases
+        #[arg(long, value_parser = ["operator", "viewer", "enrol", "editor", "verifier"])]
         role: String,
         /// Let the agents of this enrol token be at loopback or private addresses
         #[arg(long)]

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use nexus_guard::{Change, Decision, Edit, Guard, Replacement, Weight};
-use nexus_verify::{Answer, Cancellation, Case, Models, Options, verify_with};
+use nexus_intake::{CaseResult, Entry, Fields, Record};
+use nexus_verify::{Cancellation, Models, Options, verify_with};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock};
 use rmcp::schemars::{self, JsonSchema};
@@ -63,24 +64,18 @@ struct CheckWrite {
     replaces: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct Given {
-    /// Who answered.
-    agent: String,
-    /// The answer.
-    text: String,
-}
+/// A case. The schema offers a model our own form, and the reader takes other tools' forms too.
+#[derive(Deserialize)]
+struct Verify(serde_json::Map<String, Value>);
 
-#[derive(Deserialize, JsonSchema)]
-struct Verify {
-    /// The question.
-    query: String,
-    answers: Vec<Given>,
-    /// Documents that outrank any majority.
-    #[serde(default)]
-    sources: Vec<String>,
-    /// A JSON Schema that every answer must meet.
-    schema: Option<serde_json::Map<String, Value>>,
+impl JsonSchema for Verify {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Verify".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        nexus_intake::case_schema().try_into().unwrap_or_default()
+    }
 }
 
 #[derive(Default)]
@@ -211,16 +206,16 @@ impl Server {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn verify_answers(
         &self,
-        Parameters(Verify { query, answers, sources, schema }): Parameters<Verify>,
+        Parameters(Verify(case)): Parameters<Verify>,
         context: RequestContext<RoleServer>,
     ) -> CallToolResult {
-        let answers = answers.into_iter().map(|Given { agent, text }| Answer::new(agent, text)).collect();
-        let case = Case { query, answers, sources, schema: schema.map(Value::Object) };
         let (models, cancellation) = (self.models.clone(), Cancellation::default());
         let _cancel_when_dropped = cancellation.on_drop();
         let result = answer(move || {
             let options = Options { cancellation: Some(&cancellation), replay: None };
-            Ok(serde_json::to_value(verify_with(&case, models.as_deref(), options)?)?)
+            let entry = Entry::read(&Record::of(&serde_json::to_vec(&case)?), &Fields::default())?;
+            let report = verify_with(&entry.case, models.as_deref(), options)?;
+            Ok(serde_json::to_value(CaseResult::new(&entry, &report))?)
         });
         let cancelled = || CallToolResult::error(vec![ContentBlock::text(nexus_verify::Error::Cancelled.to_string())]);
         context.ct.run_until_cancelled(result).await.unwrap_or_else(cancelled)

@@ -1,6 +1,7 @@
 //! `--explain`: why each statement stood or fell.
 
-use nexus_verify::{Case, Origin, Report, StatementResult};
+use nexus_intake::{CaseResult, SourceNames};
+use nexus_verify::StatementResult;
 
 use super::render::standing_style;
 use crate::terminal::{STRONG, one_line};
@@ -10,7 +11,8 @@ const SHOWN_CHARS: usize = 140;
 /// The width of the standing and the risk, which the lines under a statement are set in by.
 const INDENT: usize = 27;
 
-pub fn statements(case: &Case, report: &Report) -> String {
+pub fn statements(case_result: &CaseResult) -> String {
+    let (case, report) = (&case_result.entry.case, case_result.report);
     let mut output = String::new();
     for (answer, result) in case.answers.iter().zip(&report.agents) {
         output += &format!("{STRONG}{}{STRONG:#}\n", one_line(&result.agent));
@@ -18,7 +20,7 @@ pub fn statements(case: &Case, report: &Report) -> String {
             let (standing, style) = (statement.standing, standing_style(statement.standing));
             let words = shortened(answer.text.get(statement.span.clone()).unwrap_or_default());
             output += &format!("  {style}{standing:<12}{style:#}  risk {:.2}  {words}\n", statement.risk);
-            for line in reasons(statement) {
+            for line in reasons(statement, case_result.source_names()) {
                 output += &format!("{:INDENT$}{line}\n", "");
             }
         }
@@ -27,7 +29,7 @@ pub fn statements(case: &Case, report: &Report) -> String {
     output
 }
 
-fn reasons(statement: &StatementResult) -> Vec<String> {
+fn reasons(statement: &StatementResult, names: SourceNames) -> Vec<String> {
     let mut lines = vec![format!("{}: {}", statement.rule, statement.reason)];
     if let Some(scores) = statement.scores {
         lines.push(format!("model: entailment {:.2}, contradiction {:.2}", scores.entailment, scores.contradiction));
@@ -36,9 +38,9 @@ fn reasons(statement: &StatementResult) -> Vec<String> {
         lines.push(format!("look at: {}", shortened(&words.text)));
     }
     if let Some(passage) = &statement.passage
-        && let Origin::Source(index) = passage.origin
+        && let Some(location) = names.locate(passage)
     {
-        lines.push(format!("source {}: {}", index + 1, shortened(&passage.text)));
+        lines.push(format!("{}: {}", one_line(&location.to_string()), shortened(&passage.text)));
     }
     lines
 }

@@ -1,20 +1,29 @@
 //! `nexus verify`.
 
+mod documents;
 mod explain;
+mod files;
+mod html;
+mod junit;
+mod markup;
 pub mod record;
 mod render;
+mod results;
+mod stream;
+mod tally;
 
-use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Result, bail};
-use nexus_verify::{Answer, Case, Error, Language, Models, Report, Verdict, verify};
-use serde::Serialize;
-use serde_json::Value;
+use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use nexus_intake::{CaseResult, Entry, FailOn, Field, Fields, Record};
+use nexus_verify::{Answer, Case, Error, Language, Models, Options, Origin, Quote, Report};
 
-use crate::input::{self, Record};
-use crate::{Outcome, batch, home, model, terminal};
+use self::documents::Documents;
+use self::files::{Files, SourceLists};
+use self::results::Results;
+use crate::{Outcome, batch, input, model};
 
 /// How many cases are worked on before their results are printed.
 const STEP_WITH_MODEL: usize = 16;
@@ -22,125 +31,196 @@ const STEP_BY_RULES: usize = 1024;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  nexus verify cases.jsonl\n  \
-    nexus verify -q \"How long is the notice period?\" a.txt b.txt --source contract.txt")]
+    nexus verify results.csv --source docs/ --min-pass-rate 0.9 --html report.html\n  \
+    nexus verify -q \"How long is the notice period?\" a.txt b.txt --source contract.pdf")]
 pub struct Args {
-    /// Cases as JSON `{id?, query, answers: [{agent, text}], sources?, schema?}`: one, an array, or JSON Lines.
-    /// With --query, one text file for each answer. `-` is standard input
-    #[arg(required = true, value_name = "FILE")]
+    /// Cases as JSON, JSON Lines or CSV, each with a question, answers and any sources, under our names or those of
+    /// ragas, deepeval or promptfoo. With --query, one text file for each answer. `-` is standard input
+    #[arg(required_unless_present_any = ["source", "stream"], value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The question that the files answer
     #[arg(short, long, value_name = "QUESTION")]
     query: Option<String>,
-    /// With --query, a document to hold the answers against; may be repeated
-    #[arg(short, long, requires = "query", value_name = "FILE")]
-    source: Vec<PathBuf>,
+    #[command(flatten)]
+    source: SourceLists,
     /// A JSON Schema that every answer must meet
     #[arg(long, requires = "query", value_name = "FILE")]
     schema: Option<PathBuf>,
+    /// Which member or column holds the query, answers, sources, id or label, as in `sources=passages`; may be repeated
+    #[arg(long, conflicts_with = "query", value_name = "ROLE=NAME")]
+    field: Vec<Field>,
+    /// Exit with 1 only for this verdict or a worse one [default: inconclusive, or none with --min-pass-rate]
+    #[arg(long, value_name = "VERDICT", value_parser = fail_on_parser())]
+    fail_on: Option<FailOn>,
+    /// Exit with 1 if a smaller share of the cases passes, as in 0.9 or 90%
+    #[arg(long, value_name = "RATE", value_parser = tally::parse_rate)]
+    min_pass_rate: Option<f64>,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Also write a page that shows each answer's risky words beside their passages
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Show why each statement stood or fell: its rule, its risk and the model's scores
     #[arg(long)]
     explain: bool,
     /// Log each verdict, signed, with commitments to its case
     #[arg(long)]
     record: bool,
+    /// Answer each line of standard input as it comes, with one line of JSON, and keep the models loaded
+    #[arg(long, conflicts_with_all = ["files", "query", "fail_on", "min_pass_rate", "junit", "html", "explain", "record"])]
+    stream: bool,
     #[command(flatten)]
     model: model::Args,
 }
 
+fn fail_on_parser() -> impl TypedValueParser<Value = FailOn> {
+    PossibleValuesParser::new(["fail", "suspicious", "inconclusive"]).try_map(|word| word.parse::<FailOn>())
+}
+
+/// What all cases of a run share.
+struct Verifier {
+    fields: Fields,
+    documents: Documents,
+    models: Option<Arc<dyn Models>>,
+}
+
 struct Judged {
-    id: Value,
-    case: Case,
+    entry: Entry,
     /// A model that fails would fail every case, so this error ends the run.
     report: Result<Report, Error>,
+}
+
+/// A verdict, with all that is needed to show it.
+struct Shown<'a> {
+    result: CaseResult<'a>,
+    shared_texts: &'a [String],
 }
 
 pub fn run(args: &Args, json: bool) -> Result<Outcome> {
     // The word tables take a few milliseconds to load, which can pass while the input is read.
     rayon::spawn(|| drop(nexus_claims::read("", Language::English)));
-    let mut tally = BTreeMap::<Verdict, usize>::new();
-    let mut store = args.record.then(home::open).transpose()?;
-    let mut finish = |Judged { id, case, report }: Judged| {
-        let report = report?;
-        #[derive(Serialize)]
-        struct Line<'a> {
-            id: &'a Value,
-            #[serde(flatten)]
-            report: &'a Report,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            trace_id: Option<String>,
-        }
-        let trace_id = store.as_mut().map(|store| record::record(store, &case, &report)).transpose()?;
-        *tally.entry(report.verdict).or_default() += 1;
-        Ok(match json {
-            true => terminal::escaped(&serde_json::to_string(&Line { id: &id, report: &report, trace_id })?) + "\n",
-            false => {
-                let explanation = if args.explain { explain::statements(&case, &report) } else { String::new() };
-                explanation + &render::case(&id, &case, &report, &args.source, trace_id.as_deref())
-            }
-        })
-    };
+    if args.stream {
+        return stream::run(args);
+    }
+    let files = Files::sort_out(args)?;
+    let mut verifier = Verifier::new(args, &files)?;
 
-    let mut bad = 0;
     if let Some(query) = &args.query {
-        let case = args.quick_case(query)?;
-        let output = finish(judge(Value::Null, case, args.model.checked_models()?.as_deref())?)?;
-        anstream::stdout().write_all(output.as_bytes())?;
-    } else {
-        let inputs: Vec<_> = args.files.iter().map(|path| input::bytes(path)).collect::<Result<_>>()?;
-        let split = |(path, bytes): (&PathBuf, _)| cases(path, Vec::as_slice(bytes));
-        let batches: Vec<_> = args.files.iter().zip(&inputs).map(split).collect::<Result<_>>()?;
-        let has_case = batches.iter().flatten().any(|record| record.parse::<Case>().is_ok());
-        let models = if has_case { args.model.checked_models()? } else { None };
-        let step = if models.is_some() { STEP_WITH_MODEL } else { STEP_BY_RULES };
-        let work = |record: &Record| record.parse().and_then(|(id, case)| judge(id, case, models.as_deref()));
-        for (path, records) in args.files.iter().zip(&batches) {
-            if let Some(record) = records.iter().find(|record| record.has("source") && !record.has("sources")) {
-                let (name, line) = (input::name(path), record.line);
-                terminal::warning(&format!(
-                    "{name}, line {line}: `source` is ignored. Documents go in the list `sources`"
-                ));
-            }
-            bad += batch::run(path, records, step, work, &mut finish)?;
-        }
+        let entry = Entry::from(args.quick_case(query, &files.inputs)?);
+        verifier.models = args.model.checked_models()?;
+        let judged = verifier.judge(entry)?;
+        let mut results = Results::new(args, json, &verifier.documents)?;
+        let output = results.add("", judged)?;
+        return results.finish(&output);
     }
 
-    if !json && tally.values().sum::<usize>() + bad > 1 {
-        writeln!(anstream::stdout(), "{}", render::summary(&tally, bad))?;
+    let inputs: Vec<_> = files.inputs.iter().map(|path| input::bytes(path)).collect::<Result<_>>()?;
+    let split = |(path, bytes): (&PathBuf, _)| cases(path, Vec::as_slice(bytes), &verifier.fields);
+    let batches: Vec<_> = files.inputs.iter().zip(&inputs).map(split).collect::<Result<_>>()?;
+    if batches.iter().flatten().any(|record| Entry::read(record, &verifier.fields).is_ok()) {
+        verifier.models = args.model.checked_models()?;
     }
-    Ok(match tally.keys().all(|&verdict| verdict == Verdict::Pass) {
-        _ if bad > 0 => Outcome::BadInput,
-        true => Outcome::Green,
-        false => Outcome::NotGreen,
+    let mut results = Results::new(args, json, &verifier.documents)?;
+    for (path, records) in files.inputs.iter().zip(&batches) {
+        let file = input::name(path);
+        let finish = |record: &Record, judged: Result<Judged>| {
+            let place = format!("{file}, {}", record.position);
+            match judged {
+                Ok(judged) => results.add(&place, judged),
+                Err(error) => {
+                    results.add_bad(&place, &error);
+                    Ok(String::new())
+                }
+            }
+        };
+        batch::run(path, records, verifier.step(), |record| verifier.read_and_judge(record), finish)?;
+    }
+    results.finish("")
+}
+
+fn cases<'a>(path: &Path, bytes: &'a [u8], fields: &Fields) -> Result<Vec<Record<'a>>> {
+    nexus_intake::cases(bytes, fields).or_else(|cause| {
+        let advice = "Name its columns with --field or, if it is an answer, give its question with -q";
+        let is_blank = bytes.iter().all(|byte| b"[] \t\r\n".contains(byte));
+        if is_blank {
+            bail!("{}: {cause}", input::name(path));
+        }
+        bail!("{}: {cause}\n{advice}", input::name(path))
     })
 }
 
-fn cases<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Record<'a>>> {
-    if !bytes.trim_ascii().is_empty() && !bytes.iter().any(|byte| b"{[".contains(byte)) {
-        bail!("{} is not JSON. If it is an answer, give its question with -q", input::name(path));
+impl Verifier {
+    /// It has no models yet, so that bad input is reported before any download.
+    fn new(args: &Args, files: &Files) -> Result<Self> {
+        Ok(Self { fields: Fields(args.field.clone()), documents: Documents::read(files)?, models: None })
     }
-    batch::split(path, bytes)
+
+    fn step(&self) -> usize {
+        if self.models.is_some() { STEP_WITH_MODEL } else { STEP_BY_RULES }
+    }
+
+    fn read_and_judge(&self, record: &Record) -> Result<Judged> {
+        self.judge(Entry::read(record, &self.fields)?)
+    }
+
+    fn judge(&self, mut entry: Entry) -> Result<Judged> {
+        if !self.documents.names.is_empty() {
+            entry.expect_shared_sources();
+        }
+        match self.documents.sources.verify(&entry.case, self.models.as_deref(), Options::default()) {
+            Err(Error::BadCase(fault)) => bail!(fault),
+            report => Ok(Judged { entry, report }),
+        }
+    }
 }
 
-fn judge(id: Value, case: Case, models: Option<&dyn Models>) -> Result<Judged> {
-    match verify(&case, models) {
-        Err(Error::BadCase(fault)) => bail!(fault),
-        report => Ok(Judged { id, case, report }),
+impl Shown<'_> {
+    /// The answer or the source that a quote is from.
+    fn text_of(&self, origin: &Origin) -> &str {
+        let case = &self.result.entry.case;
+        let text = match origin {
+            Origin::Agent(agent) => {
+                case.answers.iter().find(|answer| answer.agent == *agent).map(|answer| &answer.text)
+            }
+            Origin::Source(index) => case.sources.iter().chain(self.shared_texts).nth(*index),
+        };
+        text.map_or("", String::as_str)
+    }
+
+    /// Whose words they are: an agent's name, or a source's file and page.
+    fn place_of(&self, quote: &Quote) -> String {
+        match &quote.origin {
+            Origin::Agent(agent) => agent.clone(),
+            Origin::Source(index) => self.result.source_names().at(*index, quote.span.start).to_string(),
+        }
+    }
+
+    /// Its id, or the start of its question.
+    fn name(&self) -> String {
+        const QUESTION_CHARS: usize = 80;
+        let entry = self.result.entry;
+        match &entry.id {
+            serde_json::Value::Null => entry.case.query.chars().take(QUESTION_CHARS).collect(),
+            serde_json::Value::String(id) => id.clone(),
+            id => id.to_string(),
+        }
     }
 }
 
 impl Args {
     /// Each file is one agent's answer, and its path is the agent's name.
-    fn quick_case(&self, query: &str) -> Result<Case> {
+    fn quick_case(&self, query: &str, files: &[PathBuf]) -> Result<Case> {
         let answer = |path: &PathBuf| Ok(Answer::new(input::name(path), input::text(path)?));
-        let schema = |path: &PathBuf| match serde_json::from_slice(&input::bytes(path)?) {
-            Ok(schema) => Ok(schema),
-            Err(cause) => bail!("{} is not valid JSON: {cause}", input::name(path)),
+        let schema = |path: &PathBuf| {
+            serde_json::from_slice(&input::bytes(path)?)
+                .with_context(|| format!("{} is not valid JSON", input::name(path)))
         };
         Ok(Case {
             query: query.to_owned(),
-            answers: self.files.iter().map(answer).collect::<Result<_>>()?,
-            sources: self.source.iter().map(|path| input::text(path)).collect::<Result<_>>()?,
+            answers: files.iter().map(answer).collect::<Result<_>>()?,
             schema: self.schema.as_ref().map(schema).transpose()?,
+            ..Case::default()
         })
     }
 }

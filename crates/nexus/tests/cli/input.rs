@@ -64,7 +64,7 @@ fn a_bad_item_of_an_array_is_named_by_its_line() {
 #[test]
 fn nothing_to_check_is_never_green() {
     for input in ["", " \n", "[]"] {
-        verify(input).assert_refused("is empty");
+        verify(input).assert_refused("it is empty");
     }
     verify("The fee is $5.").assert_refused("give its question with -q");
     Sandbox::new().run(&["verify", "absent.json"]).assert_refused("cannot read absent.json");

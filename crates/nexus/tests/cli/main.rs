@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod backup;
+mod batches;
 mod cases;
 mod claims;
 mod common;

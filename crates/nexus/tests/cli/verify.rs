@@ -92,16 +92,3 @@ fn a_long_source_is_searched_to_its_end() {
     let results = Sandbox::new().pipe(&["verify", "-", "--json"], cases.to_string()).lines();
     assert_eq!([&results[0]["verdict"], &results[1]["verdict"]], ["pass", "suspicious"]);
 }
-
-#[test]
-fn a_source_under_the_wrong_name_is_pointed_out() {
-    let answers = json!([{ "agent": "a", "text": "45 days" }, { "agent": "b", "text": "the \"source\"" }]);
-    let warns = |member: &str| {
-        let case = json!({ "query": "How long is the notice?", "answers": answers, member: ["It is 30 days."] });
-        Sandbox::new()
-            .pipe(&["verify", "-", "--model", "none"], case.to_string())
-            .stderr
-            .contains("`source` is ignored")
-    };
-    assert_eq!(["source", "sources", "notes"].map(warns), [true, false, false]);
-}

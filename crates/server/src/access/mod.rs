@@ -41,9 +41,12 @@ pub fn unauthorised() -> Failure {
     )
 }
 
-/// The token in an `Authorization` header: a bearer, or the password of Basic.
+/// The token in an `Authorization` header, as a bearer or the password of Basic, or else in LiteLLM's `X-API-Key`.
 fn presented(headers: &HeaderMap) -> Option<String> {
-    match header(headers, "authorization")?.split_once(' ')? {
+    let Some(authorization) = header(headers, "authorization") else {
+        return header(headers, "x-api-key").map(|token| token.trim().to_owned());
+    };
+    match authorization.split_once(' ')? {
         (scheme, token) if scheme.eq_ignore_ascii_case("bearer") => Some(token.trim().to_owned()),
         (scheme, encoded) if scheme.eq_ignore_ascii_case("basic") => {
             Some(String::from_utf8(BASE64_STANDARD.decode(encoded.trim()).ok()?).ok()?.split_once(':')?.1.to_owned())

@@ -11,6 +11,7 @@ mod discovery;
 pub mod errors;
 pub mod health;
 mod history;
+mod litellm;
 pub mod query;
 mod schemas;
 mod stats;
@@ -29,6 +30,7 @@ pub fn add(api: &mut Api) {
     discovery::add(api);
     health::add(api);
     history::add(api);
+    litellm::add(api);
     schemas::add(api);
     stats::add(api);
     sybil::add(api);

@@ -13,6 +13,7 @@ mod registry;
 mod sockets;
 mod status;
 mod trust;
+pub(crate) mod verify;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -53,6 +54,7 @@ pub fn all() -> Api {
     guard::add(&mut api);
     peers::add(&mut api);
     a2a::add(&mut api);
+    verify::add(&mut api);
     compat::add(&mut api);
     api
 }

@@ -1,5 +1,6 @@
 //! From the evidence to each statement's and each agent's standing, and to the verdict.
 
+mod empty_sources;
 mod evidence;
 mod findings;
 mod grounding;
@@ -12,6 +13,7 @@ use std::cmp::Reverse;
 
 use nexus_claims::Claim;
 
+pub(crate) use self::empty_sources::with_empty_sources;
 use self::evidence::Evidence;
 use self::findings::Findings;
 use crate::model::CaseScores;

@@ -64,7 +64,7 @@ fn rounded(risk: f32) -> f64 {
     (f64::from(risk) * 1000.0).round() / 1000.0
 }
 
-fn fall(result: &mut StatementResult, rule: Rule, standing: Standing, is_error: bool) {
+pub(super) fn fall(result: &mut StatementResult, rule: Rule, standing: Standing, is_error: bool) {
     let risk = match rule {
         _ if is_error => RISK_OF_ERROR,
         Rule::NeedsModel | Rule::Unconfirmed | Rule::TooFewAnswers => RISK_OF_UNKNOWN,

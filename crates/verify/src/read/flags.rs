@@ -1,5 +1,7 @@
 //! The fields of records that hold a yes, a no or nothing, found by the words that an answer would use for their keys.
 
+use std::sync::Arc;
+
 use nexus_claims::{Word, WordClass};
 use rustc_hash::FxHashMap;
 
@@ -27,7 +29,7 @@ pub(crate) struct Flag {
 pub(crate) struct Flags(FxHashMap<String, Vec<Flag>>);
 
 impl Flags {
-    pub fn new(sources: &[Source]) -> Self {
+    pub fn new(sources: &[Arc<Source>]) -> Self {
         let mut flags = FxHashMap::<String, Vec<Flag>>::default();
         for (index, source) in sources.iter().enumerate() {
             let text = &source.text;

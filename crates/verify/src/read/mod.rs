@@ -24,11 +24,13 @@ pub(crate) mod text;
 pub(crate) mod week;
 pub(crate) mod words;
 
+use std::sync::Arc;
+
 use self::question::Question;
 use self::reply::Reply;
 use self::source::Sources;
 use crate::budget::{Budget, Stop};
-use crate::{Answer, Case};
+use crate::{Answer, Case, SharedSources};
 
 /// A case, read. An agent is known by its index in `answers` and `replies`.
 pub(crate) struct Documents<'a> {
@@ -36,11 +38,12 @@ pub(crate) struct Documents<'a> {
     pub answers: Vec<&'a Answer>,
     pub question: Question,
     pub replies: Vec<Reply>,
-    pub sources: Sources,
+    pub sources: Arc<Sources>,
 }
 
 impl<'a> Documents<'a> {
-    pub fn read(case: &'a Case, budget: &Budget) -> Result<Self, Stop> {
+    /// The texts of `shared` are the last of the case's sources.
+    pub fn read(case: &'a Case, shared: Option<&SharedSources>, budget: &Budget) -> Result<Self, Stop> {
         // Ties are broken by position, so the answers are sorted, and the order that they came in cannot matter.
         let mut answers: Vec<_> = case.answers.iter().collect();
         answers.sort_by_key(|answer| (&answer.text, &answer.agent));
@@ -55,7 +58,11 @@ impl<'a> Documents<'a> {
             let current = if case.sources.is_empty() { reply.as_of_now(&question) } else { None };
             replies.push(current.unwrap_or(reply));
         }
-        Ok(Self { case, answers, question, replies, sources: Sources::read(&case.sources, language) })
+        let sources = match shared {
+            Some(shared) => shared.read(&case.sources, language),
+            None => Arc::new(Sources::read(&case.sources, language)),
+        };
+        Ok(Self { case, answers, question, replies, sources })
     }
 
     pub fn has_sources(&self) -> bool {
@@ -65,7 +72,10 @@ impl<'a> Documents<'a> {
     /// The language that a model must cover, as an ISO 639-1 code.
     pub fn language(&self) -> &'static str {
         let replies = self.replies.iter().map(|reply| &reply.text);
-        let sources = self.sources.list.iter().map(|source| &source.text);
+        let points = replies
+            .clone()
+            .flat_map(|text| text.assertions().map(|statement| text.terms(statement).with(&self.question.topic)));
+        let sources = self.sources.texts_about(points);
         language::code([&self.question.text].into_iter().chain(replies).chain(sources))
     }
 }

@@ -1,5 +1,7 @@
 //! The sources of a case, each read as prose or records, and the search for the statements that bear on a point.
 
+use std::sync::Arc;
+
 use nexus_claims::{Kind, Language, Span};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +14,8 @@ use super::{citation, html, records, week};
 
 /// How many statements are scored for one search, which keeps its cost from growing with the sources.
 const SEARCHED: usize = 160;
+/// Up to this many sources were picked for their question, so the models may see any of them.
+const FEW_SOURCES: usize = 16;
 
 pub(crate) struct Source {
     pub text: Text,
@@ -36,7 +40,7 @@ pub(crate) struct Excerpt {
 }
 
 pub(crate) struct Sources {
-    pub list: Vec<Source>,
+    pub list: Vec<Arc<Source>>,
     /// The statements that have each term, or stand under a title that has it.
     postings: FxHashMap<Term, Vec<Place>>,
     statements: usize,
@@ -78,18 +82,28 @@ impl Source {
 
 impl Sources {
     pub fn read(raws: &[String], language: Language) -> Self {
-        let list: Vec<Source> = raws.iter().map(|raw| Source::read(raw, language)).collect();
+        Self::read_before(raws, language, None)
+    }
+
+    /// Reads `raws`, and puts sources that are read already after them.
+    pub fn read_before(raws: &[String], language: Language, rest: Option<&Self>) -> Self {
+        let mut list: Vec<_> = raws.iter().map(|raw| Arc::new(Source::read(raw, language))).collect();
+        list.extend(rest.iter().flat_map(|rest| &rest.list).cloned());
         let bytes = list.iter().flat_map(|source| &source.text.statements).map(|statement| statement.span.len()).sum();
         let has_records = list.iter().any(|source| !source.fields.is_empty());
         let (flags, timetable) = (Flags::new(&list), timetable(&list));
         let mut sources =
             Self { list, postings: FxHashMap::default(), statements: 0, bytes, has_records, flags, timetable };
-        let places: Vec<Place> = sources.places().collect();
-        sources.statements = places.len();
+        sources.statements = sources.list.iter().map(|source| source.text.statements.len()).sum();
+        let places: Vec<Place> = sources.places().take_while(|place| place.source < raws.len()).collect();
         for place in places {
             for term in sources.terms(place).iter() {
                 sources.postings.entry(term).or_default().push(place);
             }
+        }
+        for (&term, places) in rest.iter().flat_map(|rest| &rest.postings) {
+            let moved = places.iter().map(|&place| Place { source: place.source + raws.len(), ..place });
+            sources.postings.entry(term).or_default().extend(moved);
         }
         sources
     }
@@ -104,7 +118,7 @@ impl Sources {
     }
 
     pub fn places(&self) -> impl Iterator<Item = Place> {
-        let of_source = |(source, own): (usize, &Source)| {
+        let of_source = |(source, own): (usize, &Arc<Source>)| {
             (0..own.text.statements.len()).map(move |statement| Place { source, statement })
         };
         self.list.iter().enumerate().flat_map(of_source)
@@ -176,6 +190,17 @@ impl Sources {
         ranked.into_iter().take(count).map(|(_, place)| place).collect()
     }
 
+    /// The texts whose language matters to statements with these terms. In a whole folder, most texts bear on none.
+    pub fn texts_about(&self, points: impl Iterator<Item = Terms>) -> Vec<&Text> {
+        if self.list.len() <= FEW_SOURCES {
+            return self.list.iter().map(|source| &source.text).collect();
+        }
+        let mut found: Vec<usize> = points.filter_map(|terms| Some(self.closest(&terms)?.source)).collect();
+        found.sort_unstable();
+        found.dedup();
+        found.into_iter().map(|source| &self.list[source].text).collect()
+    }
+
     pub fn closest(&self, terms: &Terms) -> Option<Place> {
         self.search(terms, 1).pop()
     }
@@ -190,7 +215,7 @@ impl Sources {
     }
 }
 
-fn timetable(sources: &[Source]) -> Option<[Option<Place>; 7]> {
+fn timetable(sources: &[Arc<Source>]) -> Option<[Option<Place>; 7]> {
     let mut days = [None; 7];
     let mut has_hours = false;
     for (index, source) in sources.iter().enumerate() {

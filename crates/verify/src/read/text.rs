@@ -1,7 +1,7 @@
 //! A text read into statements, with the terms and the index that align it with another.
 
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use compact_str::CompactString;
 use nexus_claims::{Claim, Kind, Language, Reading, Span, Word, WordClass, detect_language};
@@ -24,8 +24,8 @@ pub(crate) struct Statement {
     pub role: Role,
     /// The headings, lead-in and labels that it stands under, outermost first.
     pub under: Vec<Span>,
-    terms: OnceCell<Terms>,
-    context: OnceCell<Terms>,
+    terms: OnceLock<Terms>,
+    context: OnceLock<Terms>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +47,7 @@ pub(crate) enum Role {
 
 impl Statement {
     pub fn new(span: Span, words: Range<usize>, claims: Range<usize>, role: Role, under: Vec<Span>) -> Self {
-        Self { span, words, claims, role, under, terms: OnceCell::new(), context: OnceCell::new() }
+        Self { span, words, claims, role, under, terms: OnceLock::new(), context: OnceLock::new() }
     }
 
     pub fn is_title(&self) -> bool {
@@ -64,10 +64,10 @@ pub(crate) struct Text {
     pub reading: Reading,
     pub statements: Vec<Statement>,
     pub language: Language,
-    foreign: OnceCell<bool>,
+    foreign: OnceLock<bool>,
     /// The statements that each term is in.
-    postings: OnceCell<FxHashMap<Term, Vec<usize>>>,
-    subjects: Vec<OnceCell<Terms>>,
+    postings: OnceLock<FxHashMap<Term, Vec<usize>>>,
+    subjects: Vec<OnceLock<Terms>>,
 }
 
 impl Text {
@@ -80,8 +80,8 @@ impl Text {
     pub fn read_as(raw: String, language: Language) -> Self {
         let reading = nexus_claims::read(&raw, language);
         let statements = outline::statements(&raw, &reading);
-        let subjects = vec![OnceCell::new(); reading.claims.len()];
-        Self { raw, reading, statements, language, foreign: OnceCell::new(), postings: OnceCell::new(), subjects }
+        let subjects = vec![OnceLock::new(); reading.claims.len()];
+        Self { raw, reading, statements, language, foreign: OnceLock::new(), postings: OnceLock::new(), subjects }
     }
 
     /// The language, unless the text looks as if it were in one that the rules cannot read.

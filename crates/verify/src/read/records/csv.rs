@@ -26,7 +26,7 @@ pub(super) fn table(raw: &str, span: Span) -> Option<(Span, Vec<Vec<Cell>>)> {
 }
 
 fn is_header(line: &str, separator: char) -> bool {
-    let names: Vec<&str> = line.trim_end().split(separator).collect();
+    let names: Vec<&str> = line.trim_end().trim_end_matches(separator).split(separator).collect();
     let is_name = |name: &&str| {
         name.split(' ').count() <= HEADER_WORDS && !name.ends_with(['.', '?', '!']) && !name.contains(':')
     };
@@ -39,18 +39,29 @@ fn is_header(line: &str, separator: char) -> bool {
 
 fn rows(raw: &str, span: Span, separator: char) -> Option<Vec<Vec<Cell>>> {
     let text = &raw[span.clone()];
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).delimiter(separator as u8).from_reader(text.as_bytes());
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator as u8)
+        .from_reader(text.as_bytes());
     let mut record = csv::StringRecord::new();
     let mut rows: Vec<Vec<Cell>> = Vec::new();
     let mut start = 0;
-    // A row of another length is an error, and shows that this is no table.
     while reader.read_record(&mut record).ok()? {
         let end = usize::try_from(reader.position().byte()).ok()?;
         let line = text.get(start..end)?;
+        let Some(last_filled) = (0..record.len()).rfind(|&column| !record[column].trim().is_empty()) else {
+            start = end;
+            continue;
+        };
+        // Empty cells at the end of a line do not count. Any other length than the header's shows that this is no table.
+        let width = rows.first().map_or(last_filled + 1, Vec::len);
+        if last_filled >= width || record.len() < width {
+            return None;
+        }
         let row = span.start + end - line.trim_start().len()..span.start + start + line.trim_end().len();
         let spell = |cell: &str| if separator == ';' { with_decimal_point(cell) } else { cell.to_owned() };
-        rows.push(record.iter().map(|cell| Cell { text: spell(cell), span: row.clone() }).collect());
+        rows.push(record.iter().take(width).map(|cell| Cell { text: spell(cell), span: row.clone() }).collect());
         start = end;
     }
     // Prose has a space after its commas, and seldom the same number of them on three lines.

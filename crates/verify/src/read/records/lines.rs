@@ -1,6 +1,7 @@
 //! Writes each value of a tree or a table as one line, with its record's name and its key.
 
 use nexus_claims::Span;
+use rustc_hash::FxHashSet;
 
 use super::Cell;
 use super::units::Key;
@@ -102,17 +103,44 @@ pub(crate) fn write_table(rows: &[Vec<Cell>], rendering: &mut Rendering) {
     {
         write_field(&Path::default(), &label.text, &value.text, &value.span, rendering);
     }
+    let naming = naming_column(header, body);
     for row in body {
         let cells =
             || row.iter().enumerate().map(|(at, cell)| (header.get(at).map_or("", |name| name.text.trim()), cell));
         let currency =
             cells().find(|(key, _)| key.eq_ignore_ascii_case("currency")).map(|(_, cell)| cell.text.trim().to_owned());
-        let path =
-            Path { owner: labels(cells().map(|(key, cell)| (key, cell.text.trim()))), parent: String::new(), currency };
+        let name = naming.and_then(|column| row.get(column)).map(|cell| one_line(&cell.text)).unwrap_or_default();
+        let path = Path { owner: join(&name, &opening_labels(header, row)), parent: String::new(), currency };
         for (key, cell) in cells() {
             write_field(&path, key, &cell.text, &cell.span, rendering);
         }
     }
+}
+
+fn opening_labels(header: &[Cell], row: &[Cell]) -> String {
+    let key = |column: usize| header.get(column).map_or("", |name| name.text.trim());
+    labels(row.iter().enumerate().map(|(column, cell)| (key(column), cell.text.trim())))
+}
+
+/// The column that names the rows, if it is not one that they open with.
+fn naming_column(header: &[Cell], body: &[Vec<Cell>]) -> Option<usize> {
+    let openings: Vec<String> = body.iter().map(|row| opening_labels(header, row)).collect();
+    let values = |column: usize| body.iter().map(move |row| row.get(column).map_or("", |cell| cell.text.trim()));
+    let has_names = |column: &usize| values(*column).all(|value| is_label("", value));
+    let is_called_name = |column: &usize| header[*column].text.trim().eq_ignore_ascii_case("name");
+    let column = match (0..header.len()).filter(is_called_name).find(has_names) {
+        Some(column) => column,
+        None if are_distinct(openings.iter().map(String::as_str)) => return None,
+        None => (0..header.len()).filter(has_names).find(|&column| are_distinct(values(column)))?,
+    };
+    let is_in_openings = values(column).zip(&openings).all(|(value, opening)| opening.contains(value));
+    (!is_in_openings).then_some(column)
+}
+
+/// Whether each is a name, and no two are the same.
+fn are_distinct<'a>(mut names: impl Iterator<Item = &'a str>) -> bool {
+    let mut seen = FxHashSet::default();
+    names.all(|name| !name.is_empty() && seen.insert(name))
 }
 
 fn write_field(path: &Path, key: &str, value: &str, origin: &Span, rendering: &mut Rendering) {
@@ -153,17 +181,18 @@ fn given_name(members: &[(String, Node)]) -> Option<(&str, &Span)> {
 
 /// What names a row: the one or two short cells that it opens with, if they are no plain quantities.
 fn labels<'a>(cells: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let is_label = |&(key, value): &(&str, &str)| {
-        let key = key.to_lowercase();
-        let is_year = key.ends_with("year") || key.ends_with("date") || key.ends_with("id");
-        let is_word =
-            value.starts_with(char::is_alphabetic) && !YES.has(&value.to_lowercase()) && !NO.has(&value.to_lowercase());
-        value.len() <= NAME_BYTES && (is_word || is_year && !value.contains(':'))
-    };
     let cells: Vec<_> = cells.take(3).collect();
     // The last cell of a row is what it tells, and no part of its name.
-    let names = cells[..cells.len().saturating_sub(1)].iter().copied().take_while(is_label);
+    let names = cells[..cells.len().saturating_sub(1)].iter().copied().take_while(|(key, value)| is_label(key, value));
     names.map(|(_, value)| one_line(value)).collect::<Vec<_>>().join(" ")
+}
+
+fn is_label(key: &str, value: &str) -> bool {
+    let key = key.to_lowercase();
+    let is_year = key.ends_with("year") || key.ends_with("date") || key.ends_with("id");
+    let is_word =
+        value.starts_with(char::is_alphabetic) && !YES.has(&value.to_lowercase()) && !NO.has(&value.to_lowercase());
+    value.len() <= NAME_BYTES && (is_word || is_year && !value.contains(':'))
 }
 
 fn scalar(node: &Node) -> Option<&str> {

@@ -28,7 +28,7 @@ use crate::read::Documents;
 use crate::read::question::{Asks, Question};
 use crate::read::refusal;
 use crate::read::reply::Reply;
-use crate::read::source::{Excerpt, Place, Source, Sources};
+use crate::read::source::{Excerpt, Place, Sources};
 use crate::read::terms::Terms;
 use crate::read::text::Text;
 use crate::{Rule, Support};
@@ -166,7 +166,7 @@ pub(super) fn check(reply: &Reply, documents: &Documents, budget: &Budget) -> Re
     }
     if let Some(fault) = &reply.fault {
         // A source that could not be read may well have the answer.
-        let can_be_checked = fault.rule == Rule::Abstains && sources.list.iter().all(Source::is_readable);
+        let can_be_checked = fault.rule == Rule::Abstains && sources.list.iter().all(|source| source.is_readable());
         return Ok(can_be_checked.then(|| abstention::check(reply, question, sources)));
     }
     let mut check = SourceCheck::default();

@@ -1,0 +1,258 @@
+//! Lines to paragraphs, headings and tables. A PDF marks none of these, so they are told from where the lines stand.
+
+use std::collections::{HashMap, HashSet};
+
+use super::content::{Line, Page};
+use crate::Document;
+use crate::markdown::{Passage, Writer};
+
+/// A running header or a page number is among this many lines at either end of its page.
+const EDGE_LINES: usize = 2;
+/// A shorter line ended because its text did, and was not wrapped.
+const WRAPPED_LETTERS: usize = 25;
+/// The line that is widest among this many on each side shows where the margin is.
+const NEAR_LINES: usize = 8;
+const HEADING_BYTES: usize = 120;
+const COLUMNS: usize = 64;
+
+/// A paragraph, a heading or a table's cell, and the box around its lines on its last page.
+struct Block {
+    passage: Passage,
+    page: u32,
+    left: f32,
+    right: f32,
+    top: f32,
+    bottom: f32,
+    size: f32,
+    /// Its last line reaches the margin, so the next word would not have fitted.
+    is_wrapped: bool,
+    /// It stands to the right of the block before it.
+    is_in_row: bool,
+}
+
+pub(super) fn write(mut pages: Vec<Page>) -> Document {
+    remove_running_lines(&mut pages);
+    let body_size = usual_size(&pages);
+    let blocks = blocks(&pages);
+
+    let mut rows: Vec<Vec<Block>> = Vec::new();
+    for block in blocks {
+        match rows.last_mut().filter(|row| block.is_in_row && row.len() < COLUMNS) {
+            Some(row) => row.push(block),
+            None => rows.push(vec![block]),
+        }
+    }
+    let mut writer = Writer::default();
+    let mut table: Vec<Vec<Block>> = Vec::new();
+    for row in rows {
+        if row.len() > 1 {
+            table.push(row);
+            continue;
+        }
+        writer.table(&aligned(std::mem::take(&mut table)));
+        for block in row {
+            writer.paragraph(marker(&block, body_size), &block.passage);
+        }
+    }
+    writer.table(&aligned(table));
+    writer.finish()
+}
+
+/// A header, a footer or a page number would otherwise stand in the middle of a sentence that runs over the page.
+fn remove_running_lines(pages: &mut [Page]) {
+    let mut seen = HashSet::new();
+    for (page, number) in pages.iter_mut().zip(1u32..) {
+        let count = page.lines.len();
+        let is_alone = |line: &Line| {
+            let is_near = |other: &&Line| (other.baseline - line.baseline).abs() < 2.0 * line.size;
+            page.lines.iter().filter(is_near).count() == 1
+        };
+        let edges = (0..count).filter(|&at| count > 1 && (at < EDGE_LINES || at + EDGE_LINES >= count));
+        let mut running = Vec::new();
+        for at in edges.filter(|&at| is_alone(&page.lines[at])) {
+            let line = &page.lines[at];
+            let is_outermost = page.lines.iter().all(|other| other.baseline <= line.baseline)
+                || page.lines.iter().all(|other| other.baseline >= line.baseline);
+            let is_repeated = !seen.insert((line.text.clone(), line.baseline.round() as i32));
+            if is_outermost && (is_repeated || is_page_number(&line.text, number)) {
+                running.push(at);
+            }
+        }
+        for at in running.into_iter().rev() {
+            page.lines.remove(at);
+        }
+    }
+}
+
+/// "3", "- 3 -", "Page 3 of 9".
+fn is_page_number(text: &str, page: u32) -> bool {
+    let words: Vec<&str> = text.split([' ', '-', '–', '/']).filter(|word| !word.is_empty()).collect();
+    let is_number = |word: &str| word.parse::<u32>().is_ok();
+    match words[..] {
+        [number] => number.parse() == Ok(page),
+        [number, total] | [number, "of", total] if is_number(number) => number.parse() == Ok(page) && is_number(total),
+        [label, number] | [label, number, "of", _] | [label, number, _] => {
+            label.eq_ignore_ascii_case("page") && is_number(number)
+        }
+        _ => false,
+    }
+}
+
+/// The size that most of the text has.
+fn usual_size(pages: &[Page]) -> f32 {
+    let mut letters = HashMap::<i32, usize>::new();
+    for line in pages.iter().flat_map(|page| &page.lines) {
+        *letters.entry((line.size * 10.0).round() as i32).or_default() += line.text.len();
+    }
+    letters.into_iter().max_by_key(|&(size, letters)| (letters, size)).map_or(0.0, |(size, _)| size as f32 / 10.0)
+}
+
+fn blocks(pages: &[Page]) -> Vec<Block> {
+    let lines = pages.iter().flat_map(|page| &page.lines);
+    let words: HashSet<&str> = lines.flat_map(|line| line.text.split(|c: char| !c.is_alphabetic())).collect();
+    let mut blocks: Vec<Block> = Vec::new();
+    for (page, number) in pages.iter().zip(1..) {
+        for (at, line) in page.lines.iter().enumerate() {
+            let is_wrapped = is_wrapped(&page.lines, at);
+            let opens_row = page
+                .lines
+                .get(at + 1)
+                .is_some_and(|next| (next.baseline - line.baseline).abs() < 0.6 * line.size && next.left > line.right);
+            let row_edge = blocks.len().checked_sub(2).map_or(0.0, |before| blocks[before].right);
+            match blocks.last_mut() {
+                Some(block) if block.is_beside(line, number) && is_list_marker(&block.passage.text) => {
+                    block.extend(line, number, is_wrapped, &words);
+                }
+                Some(block) if block.runs_on_to(line, number, row_edge, opens_row) => {
+                    block.extend(line, number, is_wrapped, &words);
+                }
+                last => {
+                    let is_in_row = last.is_some_and(|block| block.is_beside(line, number));
+                    blocks.push(Block::new(line, number, is_wrapped, is_in_row));
+                }
+            }
+        }
+    }
+    blocks
+}
+
+/// Whether the first word of the next line would not have fitted at the end of this one.
+fn is_wrapped(lines: &[Line], at: usize) -> bool {
+    let line = &lines[at];
+    let letters = line.text.chars().count();
+    let near = &lines[at.saturating_sub(NEAR_LINES)..lines.len().min(at + NEAR_LINES)];
+    let in_column = near.iter().filter(|other| other.left < line.right && other.right > line.left);
+    let margin = in_column.map(|other| other.right).fold(line.right, f32::max);
+    // The next page's first word is not at hand, so a long one is assumed.
+    let next_word = lines.get(at + 1).map_or(12, |next| next.text.chars().take_while(|&c| c != ' ').count());
+    let letter_width = (line.right - line.left) / letters.max(1) as f32;
+    letters >= WRAPPED_LETTERS && line.right + (next_word + 4) as f32 * letter_width > margin
+}
+
+/// "•", "3.", "2.1", "(a)".
+fn is_list_marker(text: &str) -> bool {
+    let inside = text.trim_start_matches('(').trim_end_matches([')', '.']);
+    let is_numbering = inside.len() <= 3 && inside.len() < text.len() && inside.chars().all(char::is_alphanumeric);
+    let is_clause = inside.len() <= 8 && inside.contains('.') && inside.chars().all(|c| c == '.' || c.is_ascii_digit());
+    ["•", "◦", "▪", "●", "-", "–", "*"].contains(&text) || is_numbering || is_clause
+}
+
+impl Block {
+    fn new(line: &Line, page: u32, is_wrapped: bool, is_in_row: bool) -> Self {
+        let mut passage = Passage::default();
+        passage.push(&line.text, page);
+        let Line { left, right, baseline, size, .. } = *line;
+        Self { passage, page, left, right, top: baseline, bottom: baseline, size, is_wrapped, is_in_row }
+    }
+
+    /// A cell of several lines may start above the one before it, or in its middle.
+    fn is_beside(&self, line: &Line, page: u32) -> bool {
+        let is_level = line.baseline > self.bottom - 0.6 * self.size && line.baseline < self.top + 3.0 * self.size;
+        page == self.page && line.left > self.right && is_level && self.top - self.bottom < 8.0 * self.size
+    }
+
+    /// `row_edge` is where the block before this one ends, and `opens_row` says that the line has another to its right.
+    fn runs_on_to(&self, line: &Line, page: u32, row_edge: f32, opens_row: bool) -> bool {
+        let drop = self.bottom - line.baseline;
+        let is_under = page == self.page && drop > 0.5 * self.size && line.left < self.right && line.right > self.left;
+        let is_same_size = (line.size - self.size).abs() < 0.1 * self.size;
+        if self.is_in_row {
+            return is_under && drop < 1.6 * self.size && line.left > row_edge;
+        }
+        let opens_item = line.text.starts_with(['•', '◦', '▪', '●']) || is_list_marker(&line.text);
+        if !is_same_size || opens_item || self.is_beside(line, page) {
+            return false;
+        }
+        let has_ended = self.passage.text.ends_with(['.', '!', '?', ':']);
+        if is_under && drop < 1.6 * self.size {
+            let is_mid_sentence = !has_ended && line.text.starts_with(char::is_lowercase);
+            return is_mid_sentence || self.is_wrapped && !(opens_row && has_ended);
+        }
+        // Text with double spacing, or the top of the next column or page.
+        let comes_next = page != self.page || drop < 0.0 || is_under && drop < 2.6 * self.size;
+        comes_next && self.is_wrapped && !has_ended && !opens_row
+    }
+
+    fn extend(&mut self, line: &Line, page: u32, is_wrapped: bool, words: &HashSet<&str>) {
+        let text = &mut self.passage.text;
+        match text.strip_suffix('-').and_then(|rest| rest.rsplit(|c: char| !c.is_alphabetic()).next()) {
+            Some(start) if !start.is_empty() => {
+                // "non-refundable" keeps its hyphen. A word that the file also has in one piece loses it.
+                let end = line.text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+                if !end.is_empty() && words.contains(format!("{start}{end}").as_str()) {
+                    text.pop();
+                }
+            }
+            _ if text.ends_with(is_unspaced) && line.text.starts_with(is_unspaced) => {}
+            _ => text.push(' '),
+        }
+        self.passage.push(&line.text, page);
+        if page != self.page || line.baseline > self.top + self.size {
+            (self.left, self.right, self.top) = (line.left, line.right, line.baseline);
+        }
+        self.left = self.left.min(line.left);
+        self.right = self.right.max(line.right);
+        self.bottom = line.baseline;
+        self.size = line.size;
+        self.page = page;
+        self.is_wrapped = is_wrapped;
+    }
+}
+
+/// Chinese and Japanese have no spaces between their words.
+fn is_unspaced(letter: char) -> bool {
+    ('\u{3000}'..='\u{9fff}').contains(&letter)
+}
+
+fn marker(block: &Block, body_size: f32) -> &'static str {
+    let is_short = block.passage.text.len() <= HEADING_BYTES && !block.passage.text.ends_with('.');
+    match block.size / body_size {
+        _ if !is_short => "",
+        1.7.. => "# ",
+        1.35.. => "## ",
+        1.12.. => "### ",
+        _ => "",
+    }
+}
+
+/// Puts each cell under the column that it stands in, since an empty cell leaves no trace.
+fn aligned(rows: Vec<Vec<Block>>) -> Vec<Vec<Passage>> {
+    let widest = rows.iter().rev().max_by_key(|row| row.len());
+    let columns: Vec<(f32, f32)> = widest.into_iter().flatten().map(|cell| (cell.left, cell.right)).collect();
+    let mut table = Vec::new();
+    for row in rows {
+        let mut cells: Vec<Passage> = Vec::new();
+        let count = row.len();
+        for (at, cell) in row.into_iter().enumerate() {
+            let distance = |column: usize| (columns[column].0 - cell.right).max(cell.left - columns[column].1);
+            // The cells after this one need a column each.
+            let free = cells.len()..=columns.len() - (count - at);
+            let column = free.min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(cells.len());
+            cells.resize_with(column, Passage::default);
+            cells.push(cell.passage);
+        }
+        cells.resize_with(columns.len(), Passage::default);
+        table.push(cells);
+    }
+    table
+}

@@ -1,0 +1,8 @@
+//! Users' text in XML and HTML.
+
+use crate::terminal::inert;
+
+/// `text` as it may stand in an element or an attribute. XML has no way to write most control characters.
+pub fn escaped(text: &str) -> String {
+    quick_xml::escape::escape(inert(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).into_owned()
+}
