@@ -1,6 +1,7 @@
 """Builds what a release consists of into target/dist, for this machine's platform. It publishes nothing."""
 
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -35,6 +36,7 @@ def main() -> None:
         (folder / "package.json").write_text(json.dumps(manifest))
         for package in folder, ROOT / "sdk/node":
             run(NPM, "pack", "--silent", "--pack-destination", DIST, cwd=package)
+    os.environ["NEXUS_BINARY"] = str(ROOT / "target/release" / PROGRAM)
     run(sys.executable, "-m", "build", "--wheel", "--outdir", DIST, ROOT / "sdk/python")
     run("cargo", "package", "--workspace", "--no-verify", "--allow-dirty", "--locked", "--quiet", cwd=ROOT)
     for crate in (ROOT / "target/package").glob(f"*-{VERSION}.crate"):

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { NexusError, defaultUrl, send } from "./http.js";
+import { type Report, type Result, resultOf } from "./results.js";
+import type { Answers } from "./verifier.js";
 
 const RETRY_MILLISECONDS = [500, 1000, 2000, 4000];
 
@@ -48,15 +50,18 @@ export interface Verification {
 export class NexusClient {
   readonly #send: (method: string, path: string, body?: object) => Promise<string>;
 
-  /** `key` is an agent's key or an operator token. */
+  /** `key` is an agent's key, or an operator or verifier token. */
   constructor(nexusUrl = defaultUrl(), key = process.env.NEXUS_KEY) {
     if (!key) throw new Error("give `key` or NEXUS_KEY, from `nexus agent add NAME`");
     this.#send = (method, path, body) => send(nexusUrl, key, method, path, body, 900);
   }
 
-  async #submit<T>(path: string, given: object): Promise<T> {
+  #submit<T>(path: string, given: object): Promise<T> {
     // Under one id, a retry cannot be charged twice.
-    const request = { request_id: randomUUID(), ...given };
+    return this.#post(path, { request_id: randomUUID(), ...given });
+  }
+
+  async #post<T>(path: string, request: object): Promise<T> {
     for (const pause of RETRY_MILLISECONDS) {
       try {
         return JSON.parse(await this.#send("POST", path, request));
@@ -73,9 +78,15 @@ export class NexusClient {
     return this.#submit("/api/protocol/request", { query, ...options });
   }
 
+  /** Has the server verify these answers, and asks nobody. It needs a verifier or operator token. */
+  verify(query: string, options: Options & { answers: Answers }): Promise<Result>;
   /** Asks several providers, and settles on the verdict. */
-  verify(query: string, options: Options = {}): Promise<Verification> {
-    return this.#submit("/api/protocol/verify", { query, ...options });
+  verify(query: string, options?: Options): Promise<Verification>;
+  async verify(query: string, options: Options = {}): Promise<Result | Verification> {
+    if ("answers" in options || "answer" in options) {
+      return resultOf(await this.#post<Report>("/api/verify", { query, ...options }));
+    }
+    return this.#submit<Verification>("/api/protocol/verify", { query, ...options });
   }
 
   async balance(agent: string): Promise<number> {

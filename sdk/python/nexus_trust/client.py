@@ -3,10 +3,13 @@
 import os
 import time
 import uuid
-from typing import Any, Literal, Self, TypedDict, cast
+from typing import Any, Literal, Self, TypedDict, cast, overload
 from urllib.parse import quote
 
 import httpx
+
+from .cases import Answers, encode
+from .results import Result
 
 DEFAULT_URL = "http://127.0.0.1:9500"
 RETRY_SECONDS = (0.5, 1, 2, 4)
@@ -61,7 +64,7 @@ def result_of(reply: httpx.Response) -> Any:
 
 
 class NexusClient:
-    """`key` is an agent's key or an operator token, by default from NEXUS_KEY."""
+    """`key` is an agent's key, or an operator or verifier token, by default from NEXUS_KEY."""
 
     def __init__(self, nexus_url: str | None = None, key: str | None = None) -> None:
         if not (key := key or os.environ.get("NEXUS_KEY")):
@@ -79,15 +82,18 @@ class NexusClient:
 
     def _submit(self, path: str, request: dict[str, Any]) -> Any:
         # Under one id, a retry cannot be charged twice.
-        request = {"request_id": uuid.uuid4().hex, **request}
+        return self._post(path, encode({"request_id": uuid.uuid4().hex, **request}))
+
+    def _post(self, path: str, body: bytes) -> Any:
+        headers = {"content-type": "application/json"}
         for pause in RETRY_SECONDS:
             try:
-                if (reply := self._http.post(path, json=request)).status_code not in (429, 502, 503):
+                if (reply := self._http.post(path, content=body, headers=headers)).status_code not in (429, 502, 503):
                     return result_of(reply)
             except httpx.TransportError:
                 pass
             time.sleep(pause)
-        return result_of(self._http.post(path, json=request))
+        return result_of(self._http.post(path, content=body, headers=headers))
 
     def request(self, query: str, capability: str | None = None, **options: Any) -> Response:
         """Asks one provider. `options` are further members of the request, such as `budget`."""
@@ -95,8 +101,19 @@ class NexusClient:
             Response, self._submit("/api/protocol/request", {"query": query, "capability": capability, **options})
         )
 
-    def verify(self, query: str, capability: str | None = None, **options: Any) -> Verification:
-        """Asks several providers, and settles on the verdict. `options` may have `sources` and `min_agents`."""
+    @overload
+    def verify(self, query: str, *, answers: Answers, **options: Any) -> Result: ...
+
+    @overload
+    def verify(self, query: str, capability: str | None = None, **options: Any) -> Verification: ...
+
+    def verify(self, query: str, capability: str | None = None, **options: Any) -> Result | Verification:
+        """Asks several providers, and settles on the verdict. `options` may have `sources` and `min_agents`.
+
+        With `answers`, the server verifies those and asks nobody. That needs a verifier or operator token.
+        """
+        if "answers" in options or "answer" in options:
+            return Result.from_json(self._post("/api/verify", encode({"query": query, **options})))
         return cast(
             Verification, self._submit("/api/protocol/verify", {"query": query, "capability": capability, **options})
         )
