@@ -73,7 +73,7 @@ fn a_sentence_runs_over_lines_and_pages_without_headers_or_page_numbers() {
     let document = read_pdf(&pdf(&[&first.concat(), &second.concat()])).unwrap();
     assert_eq!(
         document.text,
-        "Acme lease\n\nThe deposit of each tenant is non-refundable, and the notice period is 30 days.\n\n"
+        "The deposit of each tenant is non-refundable, and the notice period is 30 days.\n\nAcme lease\n\n"
     );
     assert_eq!([page_of(&document, "deposit"), page_of(&document, "30 days")], [1, 2]);
 }

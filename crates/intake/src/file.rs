@@ -6,6 +6,14 @@ use crate::fields::Role;
 use crate::record::json_records;
 use crate::{Fields, Record, frame, table};
 
+/// The input is no file of cases, or its columns have other names than those that were looked for.
+#[derive(Debug, thiserror::Error)]
+#[error("it is neither JSON nor CSV with a column for the question ({questions}) and one for the answer ({answers})")]
+pub struct UnknownFormat {
+    questions: String,
+    answers: String,
+}
+
 /// Splits JSON, JSON Lines or CSV into one record for each case. No cases is an error, since nothing would be checked.
 pub fn cases<'a>(input: &'a [u8], fields: &Fields) -> Result<Vec<Record<'a>>> {
     ensure!(!input.starts_with(b"PK\x03\x04"), "it is a workbook or an archive. Save the cases as CSV, in UTF-8");
@@ -20,11 +28,7 @@ fn split<'a>(input: &'a [u8], fields: &Fields) -> Result<Vec<Record<'a>>> {
             return Ok(rows);
         }
         if !input.split(|&byte| byte == b'\n').any(opens_as_json) {
-            bail!(
-                "it is neither JSON nor CSV with a column for the question ({}) and one for the answer ({})",
-                fields.expected(Role::Query),
-                fields.expected(Role::Answers)
-            );
+            bail!(UnknownFormat { questions: fields.expected(Role::Query), answers: fields.expected(Role::Answers) });
         }
     }
     let records = json_records(input);

@@ -29,7 +29,7 @@ mod table;
 
 pub use entry::Entry;
 pub use fields::{Field, Fields};
-pub use file::cases;
+pub use file::{UnknownFormat, cases};
 pub use label::Label;
 pub use record::{Position, Record, json_records};
 pub use result::{CaseError, CaseResult, FailOn};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -60,8 +60,10 @@ impl<'a> Record<'a> {
     pub fn parse<'r, T: Deserialize<'r>>(&'r self) -> Result<T> {
         let json: &[u8] = self.json.as_ref().map_err(|fault| anyhow!("{fault}"))?;
         // Serde would fill a struct from an array too.
-        let is_array = json.trim_ascii_start().starts_with(b"[") && serde_json::from_slice::<&RawValue>(json).is_ok();
-        ensure!(!is_array, "expected an object, found an array");
+        if json.trim_ascii_start().starts_with(b"[") {
+            serde_json::from_slice::<&RawValue>(json).map_err(|cause| self.explain(&cause))?;
+            bail!("expected an object, found an array");
+        }
         // Tracking the path is slow, so it is only done to explain a fault.
         serde_json::from_slice(json).map_err(|cause| {
             let tracked = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(json));

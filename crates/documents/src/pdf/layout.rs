@@ -6,8 +6,8 @@ use super::content::{Line, Page};
 use crate::Document;
 use crate::markdown::{Passage, Writer};
 
-/// A running header or a page number is among this many lines at either end of its page.
-const EDGE_LINES: usize = 2;
+/// A header or a footer has at most a left, a middle and a right part.
+const MARGIN_LINES: usize = 3;
 /// A shorter line ended because its text did, and was not wrapped.
 const WRAPPED_LETTERS: usize = 25;
 /// The line that is widest among this many on each side shows where the margin is.
@@ -31,7 +31,7 @@ struct Block {
 }
 
 pub(super) fn write(mut pages: Vec<Page>) -> Document {
-    remove_running_lines(&mut pages);
+    let running = take_running_lines(&mut pages);
     let body_size = usual_size(&pages);
     let blocks = blocks(&pages);
 
@@ -45,43 +45,81 @@ pub(super) fn write(mut pages: Vec<Page>) -> Document {
     let mut writer = Writer::default();
     let mut table: Vec<Vec<Block>> = Vec::new();
     for row in rows {
-        if row.len() > 1 {
-            table.push(row);
-            continue;
+        if row.len() == 1 || table.last().is_some_and(|above| !is_next_row(above, &row)) {
+            writer.table(&aligned(std::mem::take(&mut table)));
         }
-        writer.table(&aligned(std::mem::take(&mut table)));
-        for block in row {
-            writer.paragraph(marker(&block, body_size), &block.passage);
+        match &row[..] {
+            [block] => writer.paragraph(marker(block, body_size), &block.passage),
+            _ => table.push(row),
         }
     }
     writer.table(&aligned(table));
+    for passage in &running {
+        writer.paragraph("", passage);
+    }
     writer.finish()
 }
 
-/// A header, a footer or a page number would otherwise stand in the middle of a sentence that runs over the page.
-fn remove_running_lines(pages: &mut [Page]) {
-    let mut seen = HashSet::new();
-    for (page, number) in pages.iter_mut().zip(1u32..) {
-        let count = page.lines.len();
-        let is_alone = |line: &Line| {
-            let is_near = |other: &&Line| (other.baseline - line.baseline).abs() < 2.0 * line.size;
-            page.lines.iter().filter(is_near).count() == 1
-        };
-        let edges = (0..count).filter(|&at| count > 1 && (at < EDGE_LINES || at + EDGE_LINES >= count));
-        let mut running = Vec::new();
-        for at in edges.filter(|&at| is_alone(&page.lines[at])) {
-            let line = &page.lines[at];
-            let is_outermost = page.lines.iter().all(|other| other.baseline <= line.baseline)
-                || page.lines.iter().all(|other| other.baseline >= line.baseline);
-            let is_repeated = !seen.insert((line.text.clone(), line.baseline.round() as i32));
-            if is_outermost && (is_repeated || is_page_number(&line.text, number)) {
-                running.push(at);
+/// Takes out headers, footers and page numbers, which would stand in the middle of a sentence that runs over the page.
+///
+/// Returns each header and footer once.
+fn take_running_lines(pages: &mut [Page]) -> Vec<Passage> {
+    let key = |line: &Line| (line.text.clone(), line.baseline.round() as i32);
+    let margins: Vec<Vec<usize>> = pages.iter().map(|page| in_margins(&page.lines)).collect();
+    let mut counts = HashMap::<_, usize>::new();
+    // After a title page or a preface, the printed numbers run behind the file's own.
+    let lag = |line: &Line, number: u32| Some(i64::from(number) - i64::from(line.text.parse::<u16>().ok()?));
+    let mut lags = HashMap::<i64, usize>::new();
+    for ((page, margin), number) in pages.iter().zip(&margins).zip(1..) {
+        for &at in margin {
+            *counts.entry(key(&page.lines[at])).or_default() += 1;
+            if let Some(lag) = lag(&page.lines[at], number) {
+                *lags.entry(lag).or_default() += 1;
             }
         }
-        for at in running.into_iter().rev() {
-            page.lines.remove(at);
+    }
+    let mut seen = HashSet::new();
+    let mut running = Vec::new();
+    for ((page, margin), number) in pages.iter_mut().zip(&margins).zip(1..) {
+        for &at in margin.iter().rev() {
+            let is_in_sequence = lag(&page.lines[at], number).is_some_and(|lag| lags[&lag] > 2);
+            if is_in_sequence || is_page_number(&page.lines[at].text, number) {
+                page.lines.remove(at);
+            } else if counts[&key(&page.lines[at])] > 1 {
+                let line = page.lines.remove(at);
+                if seen.insert(line.text.clone()) {
+                    running.push_mut(Passage::default()).push(&line.text, number);
+                }
+            }
         }
     }
+    running
+}
+
+/// The indexes of the few lines at the very top and the very bottom that stand apart from all the rest.
+fn in_margins(lines: &[Line]) -> Vec<usize> {
+    let by_height = |a: &&Line, b: &&Line| a.baseline.total_cmp(&b.baseline);
+    let mut found = Vec::new();
+    for edge in [lines.iter().min_by(by_height), lines.iter().max_by(by_height)].into_iter().flatten() {
+        let distance = |at: &usize| (lines[*at].baseline - edge.baseline).abs() / edge.size;
+        let near: Vec<usize> = (0..lines.len()).filter(|at| distance(at) < 2.0).collect();
+        if near.len() <= MARGIN_LINES && near.len() < lines.len() && near.iter().all(|at| distance(at) < 0.5) {
+            found.extend(near);
+        }
+    }
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+/// A table may go on at the top of the next page.
+fn is_next_row(above: &[Block], row: &[Block]) -> bool {
+    let (last, first) = (&above[above.len() - 1], &row[0]);
+    if last.page != first.page {
+        return above.len() == row.len();
+    }
+    let bottom = above.iter().map(|cell| cell.bottom).fold(f32::MAX, f32::min);
+    (0.0..4.0 * first.size).contains(&(bottom - first.top))
 }
 
 /// "3", "- 3 -", "Page 3 of 9".

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use nexus_intake::{CaseResult, Entry, FailOn, Field, Fields, Record};
+use nexus_intake::{CaseResult, Entry, FailOn, Field, Fields, Record, UnknownFormat};
 use nexus_verify::{Answer, Case, Error, Language, Models, Options, Origin, Quote, Report};
 
 use self::documents::Documents;
@@ -141,12 +141,11 @@ pub fn run(args: &Args, json: bool) -> Result<Outcome> {
 
 fn cases<'a>(path: &Path, bytes: &'a [u8], fields: &Fields) -> Result<Vec<Record<'a>>> {
     nexus_intake::cases(bytes, fields).or_else(|cause| {
-        let advice = "Name its columns with --field or, if it is an answer, give its question with -q";
-        let is_blank = bytes.iter().all(|byte| b"[] \t\r\n".contains(byte));
-        if is_blank {
-            bail!("{}: {cause}", input::name(path));
+        if cause.is::<UnknownFormat>() {
+            let advice = "Name its columns with --field or, if it is an answer, give its question with -q";
+            bail!("{}: {cause}\n{advice}", input::name(path));
         }
-        bail!("{}: {cause}\n{advice}", input::name(path))
+        Err(cause.context(input::name(path)))
     })
 }
 

@@ -187,3 +187,20 @@ fn a_stream_answers_every_line_in_order() {
         run.lines().iter().map(|line| json!([line["id"], line["verdict"], line["error"].is_string()])).collect();
     assert_eq!(seen, json!([[30, "pass", false], [null, null, true], [7, null, true], [60, "fail", false]]));
 }
+
+#[test]
+fn a_table_backs_the_same_answers_however_it_was_saved() {
+    let tables = [
+        "room,rent,end_date\nAttic,700,2025-01-31\nCellar,450,2025-06-30\n",
+        "room,rent,end_date,\nAttic,700,2025-01-31,\n  \n,,\nCellar,450,2025-06-30\n",
+        "ROOM,RENT,END_DATE\nAttic,700,2025-01-31\nCellar,450,2025-06-30\n",
+        "end_date,rent,room\n2025-01-31,700,Attic\n2025-06-30,450,Cellar\n",
+        "rent,room,end_date\n700,Attic,2025-01-31\n450,Cellar,2025-06-30\n",
+    ];
+    for table in tables {
+        let case = |answer| json!({ "query": "How much is the rent?", "answer": answer, "sources": [table] });
+        let cases = json!([case("Attic rent: 700"), case("Attic rent: 450")]);
+        let run = Sandbox::new().pipe(&["verify", "-", "--json", "--model", "none"], cases.to_string());
+        assert_eq!(verdicts(&run), json!(["pass", "fail"]), "{table}");
+    }
+}

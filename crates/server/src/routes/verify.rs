@@ -81,7 +81,7 @@ async fn listed_result(call: &Call, record: &Record<'_>) -> Outcome<String> {
 }
 
 pub async fn report(call: &Call, entry: &Entry) -> Outcome<Report> {
-    call.app.lane.report(&entry.case).await.map_err(|cause| match cause.downcast_ref() {
+    call.report(&entry.case).await.map_err(|cause| match cause.downcast_ref() {
         Some(nexus_verify::Error::BadCase(_)) => Failure::invalid(cause),
         _ => Failure::unavailable(format!("{cause:#}")),
     })

@@ -103,38 +103,51 @@ pub(crate) fn write_table(rows: &[Vec<Cell>], rendering: &mut Rendering) {
     {
         write_field(&Path::default(), &label.text, &value.text, &value.span, rendering);
     }
-    let naming = naming_column(header, body);
-    for row in body {
-        let cells =
-            || row.iter().enumerate().map(|(at, cell)| (header.get(at).map_or("", |name| name.text.trim()), cell));
+    let keys = column_keys(header);
+    for (row, owner) in body.iter().zip(row_names(&keys, body)) {
+        let cells = || row.iter().enumerate().map(|(at, cell)| (keys.get(at).map_or("", String::as_str), cell));
         let currency =
             cells().find(|(key, _)| key.eq_ignore_ascii_case("currency")).map(|(_, cell)| cell.text.trim().to_owned());
-        let name = naming.and_then(|column| row.get(column)).map(|cell| one_line(&cell.text)).unwrap_or_default();
-        let path = Path { owner: join(&name, &opening_labels(header, row)), parent: String::new(), currency };
+        let path = Path { owner, parent: String::new(), currency };
         for (key, cell) in cells() {
             write_field(&path, key, &cell.text, &cell.span, rendering);
         }
     }
 }
 
-fn opening_labels(header: &[Cell], row: &[Cell]) -> String {
-    let key = |column: usize| header.get(column).map_or("", |name| name.text.trim());
-    labels(row.iter().enumerate().map(|(column, cell)| (key(column), cell.text.trim())))
+/// In a header that is all in capitals, "PRICE" is a word and no acronym. "US" still is one.
+fn column_keys(header: &[Cell]) -> Vec<String> {
+    let is_in_capitals = header.iter().all(|name| !name.text.contains(char::is_lowercase));
+    let key = |name: &Cell| match name.text.trim() {
+        name if is_in_capitals && name.len() > 2 => name.to_lowercase(),
+        name => name.to_owned(),
+    };
+    header.iter().map(key).collect()
 }
 
-/// The column that names the rows, if it is not one that they open with.
-fn naming_column(header: &[Cell], body: &[Vec<Cell>]) -> Option<usize> {
-    let openings: Vec<String> = body.iter().map(|row| opening_labels(header, row)).collect();
+/// Each row goes by the labels that it opens with, and by the column that names the rows if that stands further on.
+fn row_names(keys: &[String], body: &[Vec<Cell>]) -> Vec<String> {
+    let key = |column: usize| keys.get(column).map_or("", String::as_str);
+    let opening = |row: &Vec<Cell>| labels(row.iter().enumerate().map(|(at, cell)| (key(at), cell.text.trim())));
+    let openings: Vec<String> = body.iter().map(opening).collect();
     let values = |column: usize| body.iter().map(move |row| row.get(column).map_or("", |cell| cell.text.trim()));
-    let has_names = |column: &usize| values(*column).all(|value| is_label("", value));
-    let is_called_name = |column: &usize| header[*column].text.trim().eq_ignore_ascii_case("name");
-    let column = match (0..header.len()).filter(is_called_name).find(has_names) {
-        Some(column) => column,
-        None if are_distinct(openings.iter().map(String::as_str)) => return None,
-        None => (0..header.len()).filter(has_names).find(|&column| are_distinct(values(column)))?,
+
+    // A `start_date` is a fact about its row and an `id` says nothing of it, while a `date` or a `year` is its subject.
+    let first_key = key(0).to_lowercase();
+    let opens_with_fact = first_key.ends_with("date") && first_key != "date";
+    let are_named = are_distinct(openings.iter().map(String::as_str)) && !opens_with_fact && !first_key.ends_with("id");
+    let worded: Vec<usize> =
+        (0..keys.len()).filter(|&column| values(column).all(|value| is_label("", value))).collect();
+    let called_name = worded.iter().find(|&&column| key(column).eq_ignore_ascii_case("name"));
+    let telling = worded.iter().find(|&&column| !are_named && are_distinct(values(column)));
+    let Some(&column) = called_name.or(telling) else { return openings };
+
+    let name = |(value, opening): (&str, String)| match value {
+        _ if opening.contains(value) => opening,
+        _ if opens_with_fact => one_line(value),
+        _ => join(&one_line(value), &opening),
     };
-    let is_in_openings = values(column).zip(&openings).all(|(value, opening)| opening.contains(value));
-    (!is_in_openings).then_some(column)
+    values(column).zip(openings).map(name).collect()
 }
 
 /// Whether each is a name, and no two are the same.
