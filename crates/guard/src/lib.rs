@@ -27,11 +27,11 @@ pub use packet::{Code, Decision, Finding, Replan};
 pub use plan::{Reference, Weight};
 pub use plans::{Declared, Intent, Pin, Verdict};
 pub use repo::Repo;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::TransactionBehavior;
 pub use scan::{Scanned, scan};
 use serde::Serialize;
 pub use session::{Action, Ruling};
-use state::{Load, State};
+use state::State;
 pub use status::{ClaimStatus, PlanStatus, Status};
 pub use write::{Change, Edit, Replacement};
 
@@ -94,14 +94,13 @@ impl Journal {
 /// The guard of one repository, seen from one of its worktrees.
 pub struct Guard {
     repo: Repo,
-    connection: Connection,
     journal: Journal,
 }
 
 impl Guard {
-    /// Opens the repository's guard state, and makes it on first use.
+    /// The repository's guard state is made by the first operation.
     pub fn open(repo: Repo, recorder: Recorder) -> Result<Self> {
-        Ok(Self { connection: state::open(&repo)?, repo, journal: Journal(recorder) })
+        Ok(Self { repo, journal: Journal(recorder) })
     }
 
     /// Its worktree.
@@ -111,22 +110,25 @@ impl Guard {
 
     /// Runs one operation as one transaction.
     fn transact<T>(&mut self, work: impl for<'a> FnOnce(&'a State<'a>, &mut Journal) -> Result<T>) -> Result<T> {
-        self.transact_under(Load::Light, work)
-    }
-
-    fn transact_under<T>(
-        &mut self,
-        load: Load,
-        work: impl for<'a> FnOnce(&'a State<'a>, &mut Journal) -> Result<T>,
-    ) -> Result<T> {
-        state::shorten_log(&self.connection, load)?;
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let result = {
-            let state = State::new(&transaction);
-            let result = work(&state, &mut self.journal);
-            state.finish().and(result)?
+        // Another process may have replaced the file since the last operation.
+        let mut connection = state::open(&self.repo)?;
+        let run = || {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let result = {
+                let state = State::new(&transaction);
+                let result = work(&state, &mut self.journal);
+                state.finish().and(result)?
+            };
+            transaction.commit()?;
+            Ok(result)
         };
-        transaction.commit()?;
-        Ok(result)
+        let result = run();
+        drop(connection);
+        if let Err(cause) = &result
+            && state::is_damage(cause)
+        {
+            state::database(&self.repo)?.start_afresh(cause)?;
+        }
+        result
     }
 }

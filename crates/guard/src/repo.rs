@@ -74,6 +74,11 @@ impl Repo {
         Ok(folder.join(name))
     }
 
+    /// What the user has yet to be told of the guard's own state. Each notice is given out once.
+    pub fn take_notices(&self) -> Vec<String> {
+        crate::state::notices::take(&self.common.join("nexus"))
+    }
+
     /// The branch that is checked out, or else the commit.
     pub fn head(&self) -> String {
         let head = fs::read_to_string(self.git_dir.join("HEAD")).unwrap_or_default();

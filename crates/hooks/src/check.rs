@@ -55,7 +55,9 @@ impl Answer {
             self.reply.faults.push(format!("Nexus could not note how this call ended: {cause:#}"));
         }
         for (repo, action) in actions_by_worktree(&call) {
-            self.check_in_worktree(repo, &call, &action, new_recorder())?;
+            let checked = self.check_in_worktree(repo.clone(), &call, &action, new_recorder());
+            self.reply.faults.extend(repo.take_notices());
+            checked?;
         }
         Ok(())
     }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
 use crate::builder::{Builder, Declaration, Fault, Parts};
-use crate::{Hash, Kind};
+use crate::{Hash, Kind, syntax_tree};
 
 struct Reader<'a> {
     file: &'a mut Builder,
@@ -13,11 +13,9 @@ struct Reader<'a> {
 }
 
 pub(crate) fn read(text: &str, file: &mut Builder) -> Result<(), Fault> {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_go::LANGUAGE.into()).map_err(|cause| (0, cause.to_string()))?;
     // The grammar wants a last line to end.
     let text = &[text, "\n"].concat();
-    let tree = parser.parse(text, None).ok_or((0, "the parser gave up".to_owned()))?;
+    let tree = syntax_tree(&tree_sitter_go::LANGUAGE.into(), text).map_err(|cause| (0, cause))?;
     if tree.root_node().has_error() {
         let faulty =
             std::iter::successors(Some(tree.root_node()), |node| node.children(&mut node.walk()).find(Node::has_error));

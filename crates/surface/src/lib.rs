@@ -8,10 +8,12 @@ mod hash;
 mod python;
 mod rust;
 mod script;
+mod syntax_tree;
 pub mod words;
 
 pub use hash::Hash;
 use serde::{Deserialize, Serialize};
+pub use syntax_tree::syntax_tree;
 
 /// Changes whenever the same source would get other hashes.
 pub const VERSION: u32 = 1;

@@ -132,3 +132,61 @@ fn a_long_file_with_no_commas_is_not_one_long_expression() {
         assert_eq!(nexus_surface::parse(path, &text).map(|surface| surface.symbols.len()), Ok(30_000));
     }
 }
+
+/// If a parser's work grew with each level, this would never end.
+#[test]
+fn no_nesting_makes_a_parser_explode() {
+    let pieces = [
+        "({[<",
+        "<({[",
+        "a<({[",
+        "([a=",
+        "({a=",
+        "(a=",
+        "(a=<T>",
+        "a<",
+        "a<{[",
+        "a?(b):c=>",
+        "async(a=",
+        "(a,b=a<({c=",
+        "`${a<({[",
+        "a<(')',{[",
+        "a<(/*)*/{[",
+        "a::<{",
+        "[lambda a=",
+        "f'{",
+        "func(a[",
+        "|a:[",
+    ];
+    let starts = [
+        ("a.ts", ""),
+        ("a.ts", "type T = "),
+        ("a.tsx", "x = "),
+        ("a.js", "x = "),
+        ("a.py", "x = "),
+        ("a.rs", "const X: u8 = "),
+        ("a.go", "package p\nvar x = "),
+    ];
+    for (path, start) in starts {
+        for piece in pieces {
+            for times in [24, 60, 500] {
+                assert!(parse(path, &format!("{start}{}", piece.repeat(times))).is_err(), "{path}: {piece}");
+            }
+        }
+    }
+}
+
+#[test]
+fn deep_but_ordinary_scripts_parse() {
+    let nested = |open: &str, close: &str| format!("const x = {}1{};", open.repeat(30), close.repeat(30));
+    for text in [
+        nested("z.object({ a: ", " })"),
+        nested("() => ({ a: [", "] })"),
+        nested("run(async () => { const y = ", "; })"),
+        nested("a < b && (", ")"),
+        format!("type T = {}1{};", "Array<".repeat(30), ">".repeat(30)),
+        "var less = a < b\n".repeat(1_000),
+    ] {
+        assert!(parse("a.ts", &text).is_ok(), "{text:.80}");
+    }
+}

@@ -14,7 +14,6 @@ use nexus_surface::{Hash, Language};
 use crate::check::{Check, Desk, Findings};
 use crate::code::{Memory, View};
 use crate::plan::{Claim, Plan, Stopped};
-use crate::state::Load;
 use crate::write::Write;
 use crate::{Change, Code, Decision, Guard, Journal, Reference, Replan, Step, Weight, lines};
 
@@ -56,14 +55,9 @@ struct Session<'a, 's> {
 }
 
 impl Guard {
-    fn session<T>(
-        &mut self,
-        actor: &str,
-        load: Load,
-        work: impl FnOnce(&mut Session, &mut Journal) -> Result<T>,
-    ) -> Result<T> {
+    fn session<T>(&mut self, actor: &str, work: impl FnOnce(&mut Session, &mut Journal) -> Result<T>) -> Result<T> {
         let repo = self.repo.clone();
-        self.transact_under(load, |state, journal| {
+        self.transact(|state, journal| {
             let id = format!("plan-{}", Hash::value((actor, repo.root())));
             let plan = state.plan(&id).map(|plan| Plan::clone(&plan)).unwrap_or_else(|| {
                 state.tidy();
@@ -89,7 +83,7 @@ impl Guard {
 
     /// Rules on a tool call that is about to run. With `holds_warning`, a warning waits for [`after`](Self::after).
     pub fn before(&mut self, actor: &str, action: &Action, holds_warning: bool) -> Result<Ruling> {
-        self.session(actor, Load::Heavy, |session, journal| {
+        self.session(actor, |session, journal| {
             session.settle_announced();
             if !action.changes.is_empty() {
                 session.memory.survey();
@@ -114,7 +108,7 @@ impl Guard {
     /// Takes in a tool call that has run, and says what was wrong with writes that could not be checked before.
     /// Unless the client `can_answer` now, that waits for the next call.
     pub fn after(&mut self, actor: &str, action: &Action, can_answer: bool) -> Result<Ruling> {
-        self.session(actor, Load::Light, |session, journal| {
+        self.session(actor, |session, journal| {
             let overtaken = session.overtaken_writes(action);
             let mut findings = session.examine(&overtaken);
             session.settle_announced();
@@ -140,7 +134,7 @@ impl Guard {
 
     /// Takes a session out of flight. What it has read is kept, since it may be resumed.
     pub fn leave(&mut self, actor: &str) -> Result<()> {
-        self.session(actor, Load::Light, |session, _| {
+        self.session(actor, |session, _| {
             session.plan.is_open = false;
             Ok(())
         })

@@ -1,7 +1,7 @@
 //! Splits a Bash script into its steps.
 
-use anyhow::{Context, Result};
-use tree_sitter::{Node, Parser};
+use anyhow::{Result, anyhow};
+use tree_sitter::Node;
 
 use super::script::{Command, DEEPEST, Output, Step};
 use crate::paths;
@@ -10,9 +10,8 @@ use crate::paths;
 const WRAPPERS: [&str; 8] = ["sudo", "env", "time", "command", "xargs", "npx", "nice", "exec"];
 
 pub fn steps(script: &str, depth: usize) -> Result<Vec<Step<'_>>> {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into())?;
-    let tree = parser.parse(script, None).context("the command cannot be read")?;
+    let tree = nexus_surface::syntax_tree(&tree_sitter_bash::LANGUAGE.into(), script)
+        .map_err(|cause| anyhow!("the command cannot be read: {cause}"))?;
     let mut steps = Vec::new();
     let mut unvisited = vec![(tree.root_node(), depth)];
     while let Some((node, depth)) = unvisited.pop() {

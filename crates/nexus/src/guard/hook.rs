@@ -43,7 +43,10 @@ fn answer_tool_call(client: Client) {
 }
 
 fn check_commit() -> Result<u8> {
-    let stale = nexus_hooks::check_commit(&mut super::open(Path::new("."))?)?;
+    let mut guard = super::open(Path::new("."))?;
+    let stale = nexus_hooks::check_commit(&mut guard);
+    super::print_notices(&guard);
+    let stale = stale?;
     for (actor, replan) in &stale {
         terminal::error(&format!(
             "this commit has work of {actor} that rests on code which has changed (`git commit --no-verify` skips this check)\n{replan}"

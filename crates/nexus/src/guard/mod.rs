@@ -18,7 +18,7 @@ use nexus_evidence::{Content, Part};
 use nexus_guard::{Event, Guard, Recorder, Repo};
 use nexus_store::{Logged, Store, random};
 
-use crate::home;
+use crate::{home, terminal};
 
 pub fn repo(folder: &Path) -> Result<Repo> {
     let shown = std::path::absolute(folder)?;
@@ -27,6 +27,13 @@ pub fn repo(folder: &Path) -> Result<Repo> {
 
 pub fn open(folder: &Path) -> Result<Guard> {
     Guard::open(repo(folder)?, recorder())
+}
+
+/// Tells the user if the guard has had to start afresh.
+fn print_notices(guard: &Guard) {
+    for notice in guard.repo().take_notices() {
+        terminal::warning(&notice);
+    }
 }
 
 /// Signs each step of a plan into the evidence log, which is only opened once there is one.

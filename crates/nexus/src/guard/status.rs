@@ -45,7 +45,9 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Outcome> {
     let (mut guard, mut shown) = (super::open(Path::new("."))?, String::new());
     loop {
         let teammates = super::team::sync(&mut guard)?;
-        let status = Status::of(guard.status()?.plans.into_iter().chain(teammates).collect());
+        let own = guard.status();
+        super::print_notices(&guard);
+        let status = Status::of(own?.plans.into_iter().chain(teammates).collect());
         let text = render(&status);
         if text != shown {
             let clear = if args.watch && std::io::stdout().is_terminal() { CLEAR_SCREEN } else { "" };

@@ -38,7 +38,9 @@ pub fn sync(guard: &mut Guard) -> Result<Vec<PlanStatus>> {
 /// Runs `work` on fresh news of the team, and shares what came of it.
 pub fn in_touch<T>(guard: &mut Guard, work: impl FnOnce(&mut Guard) -> Result<T>) -> Result<T> {
     sync(guard)?;
-    let result = work(guard)?;
+    let result = work(guard);
+    super::print_notices(guard);
+    let result = result?;
     team::sync(guard, Timeout::Short)?;
     Ok(result)
 }

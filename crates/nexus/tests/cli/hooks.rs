@@ -351,7 +351,7 @@ fn cursor_running_claude_codes_hook_is_answered_once() {
 fn a_broken_guard_says_so_and_lets_the_user_work() {
     let project = Project::new();
     let [_, edit, _] = payloads("codex", &project, "src/page.ts", "1");
-    project.put(".git/nexus/guard.db", &"not a database ".repeat(100));
+    project.put(".git/nexus", "not a folder");
     for input in ["", "[1", "{}", &edit.to_string()] {
         let run = project.nexus_in("", &["hook", "codex"], input);
         assert!(run.code == 0 && run.lines()[0]["systemMessage"].as_str().unwrap().contains("not checked"), "{run:?}");

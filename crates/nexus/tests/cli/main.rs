@@ -12,6 +12,7 @@ mod demo;
 mod durability;
 #[cfg(target_os = "linux")]
 mod executable;
+mod guard_damage;
 mod hooks;
 mod http;
 mod init;

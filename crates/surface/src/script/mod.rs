@@ -1,5 +1,6 @@
 //! TypeScript, TSX and JavaScript.
 
+mod backtracking;
 mod calls;
 mod declarations;
 mod hasher;
@@ -15,6 +16,9 @@ pub(crate) fn read(path: &str, text: &str, file: &mut Builder) -> Result<(), Fau
     let named = SourceType::from_path(path).map_err(|cause| (0, cause.to_string()))?;
     // React projects put JSX in `.js` files.
     let source_type = if named.is_javascript() { named.with_jsx(true) } else { named };
+    if let Some(offset) = backtracking::excess(text, source_type.is_typescript()) {
+        return Err((offset, "it is nested in a way that would take too long to parse".to_owned()));
+    }
     let allocator = Allocator::default();
     let options =
         ParseOptions { preserve_parens: false, allow_return_outside_function: true, ..ParseOptions::default() };

@@ -1,14 +1,18 @@
 //! The guard's database, which all worktrees of a repository share.
 
+mod database;
+pub mod notices;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+pub use database::is_damage;
+use database::{Damaged, Database, Schema};
 use nexus_surface::{Hash, Surface};
-use rusqlite::config::DbConfig;
-use rusqlite::{Connection, Params, Row, TransactionBehavior};
+use rusqlite::{Connection, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -16,65 +20,25 @@ use crate::Repo;
 use crate::plan::{IDLE_LIMIT, Plan};
 use crate::text::Text;
 
-/// The schema's version is the number of these that have run. A released one never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("../migrations/1.sql")];
+const SCHEMA: Schema = Schema {
+    migrations: &[|connection, _| Ok(connection.execute_batch(include_str!("../../migrations/1.sql"))?)],
+    loss: "Declared plans are gone, and what agents read before now is not guarded until they read it again.",
+};
 /// How long plans, edits and cached results are kept after their last use, in milliseconds.
 const KEPT: i64 = 14 * 24 * 3_600_000;
-/// How many milliseconds to wait for other actors. Clients give a hook 30 seconds.
-const PATIENCE: i32 = 20_000;
-const LOG_PAGES: i64 = 64;
+
+pub fn database(repo: &Repo) -> Result<Database> {
+    Ok(Database { schema: &SCHEMA, folder: repo.state_file("")?, path: repo.state_file("guard.db")? })
+}
 
 pub fn open(repo: &Repo) -> Result<Connection> {
-    let path = repo.state_file("guard.db")?;
-    let open = || -> Result<_> {
-        let mut connection = Connection::open(&path)?;
-        connection.busy_handler(Some(|tries| {
-            std::thread::sleep(Duration::from_millis(1));
-            tries < PATIENCE
-        }))?;
-        // A hook must not wait for the disk. What has to outlast a power cut is in the evidence log.
-        connection.set_prepared_statement_cache_capacity(64);
-        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        connection.execute_batch(
-            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = 48; PRAGMA cache_spill = OFF;",
-        )?;
-        if version(&connection)? < MIGRATIONS.len() {
-            // SQLite does not wait for others when it changes the journal mode, so first uses take turns here.
-            let turn = std::fs::File::create(repo.state_file("migration.lock")?)?;
-            turn.lock()?;
-            connection.pragma_update(None, "journal_mode", "WAL")?;
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            MIGRATIONS[version(&transaction)?..].iter().try_for_each(|step| transaction.execute_batch(step))?;
-            transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
-            transaction.commit()?;
-        }
-        Ok(connection)
-    };
-    open().with_context(|| format!("cannot open {}", path.display()))
-}
-
-/// How much an operation has to do. Shortening the log waits for the disk, so a heavy one leaves that to the next.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Load {
-    Light,
-    Heavy,
-}
-
-/// Each new process reads the whole write-ahead log, so it is kept short. Call this just before a write, which then starts
-/// the log anew.
-pub fn shorten_log(connection: &Connection, load: Load) -> Result<()> {
-    let pages = if load == Load::Heavy { 4 * LOG_PAGES } else { LOG_PAGES };
-    if connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get::<_, i64>(1))? > pages {
-        connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
+    let database = database(repo)?;
+    let has_existed = database.folder.join("created").exists();
+    let connection = database.open(has_existed)?;
+    if !has_existed {
+        std::fs::write(database.folder.join("created"), "")?;
     }
-    Ok(())
-}
-
-fn version(connection: &Connection) -> Result<usize> {
-    let (found, known) =
-        (connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize, MIGRATIONS.len());
-    ensure!(found <= known, "it has schema version {found}, and this Nexus knows only up to {known}: upgrade Nexus");
-    Ok(found)
+    Ok(connection)
 }
 
 /// A source file's text with its symbols.
@@ -194,7 +158,7 @@ impl<'a> State<'a> {
                     Ok(Text::new(row.get_ref(0)?.as_str()?))
                 })
                 .pop();
-            self.note(found.context("a pinned text is missing")).unwrap_or_else(|| Text::new(""))
+            self.note(found.context(Damaged("a pinned text is missing"))).unwrap_or_else(|| Text::new(""))
         };
         self.texts.borrow_mut().entry(hash).or_insert_with(load).clone()
     }
