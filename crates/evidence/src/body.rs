@@ -71,6 +71,12 @@ kinds! {
     Approval "ToolApproval" "approval",
     Erasure "ContentErasure" "erasure",
     Resumption "LogResumption" "resumption",
+    Hold "ApprovalRequest" "hold",
+    Consent "ApprovalDecision" "consent",
+    Denial "AccessDenial" "denial",
+    PolicyText "PolicyRecord" "policy",
+    Retention "RetentionSetting" "retention",
+    Pruning "LogPruning" "pruning",
 }
 
 impl fmt::Display for Kind {
@@ -123,6 +129,8 @@ members! {
         mcp_deployment_id: String,
         /// The hash of the tool's definition, as the caller saw it.
         tool_schema_hash: String,
+        /// The MCP method, such as `resources/read`, if it is not `tools/call`. Then `tool_name` repeats it.
+        method: String,
     }
 }
 
@@ -361,5 +369,87 @@ members! {
         lost_checkpoint: String,
         /// The commitment to the operator's reason.
         detail_hash: Digest,
+    }
+}
+
+members! {
+    /// The tool's side holds a call back until a person decides.
+    Hold {
+        /// The call's intent.
+        intent_hash: Digest,
+        /// The rule that asks for a person.
+        why: String,
+        /// The call is refused if nobody has decided by then.
+        expires_at: String,
+    } optional {
+        /// The price, as a decimal.
+        cost: String,
+        /// The id of the token that made the call, which may not decide on it.
+        token: String,
+    }
+}
+
+members! {
+    /// A person allows or denies one held call.
+    Consent {
+        /// The call's intent.
+        intent_hash: Digest,
+        /// The commitment to the arguments that the person decided on.
+        args_hash: Digest,
+        /// The answer.
+        decision: Decision,
+        /// Who decided.
+        person: String,
+    } optional {
+        /// The commitment to their reason.
+        detail_hash: Digest,
+    }
+}
+
+members! {
+    /// A request came with a token that does not let it call.
+    Denial {
+        /// The server's name.
+        mcp_deployment_id: String,
+        /// `unknown-token` or `wrong-role`.
+        reason: String,
+        /// How many requests this stands for. Past a bound on their rate, they are only counted.
+        requests: u64,
+    } optional {
+        /// The token's id, as `nexus token list` showed it, if it has the form of ours.
+        token: String,
+    }
+}
+
+members! {
+    /// A proxy began to use a policy.
+    PolicyText {
+        /// The hash by which acceptances name it.
+        policy_hash: Digest,
+        /// The commitment to its text.
+        detail_hash: Digest,
+    }
+}
+
+members! {
+    /// The operator sets how long content is kept.
+    Retention {
+    } optional {
+        /// Content is erased after this many days. Without it, content is kept.
+        days: u32,
+    }
+}
+
+members! {
+    /// Old entries were moved into an archive pack.
+    Pruning {
+        /// The archive has every entry before this time that no earlier archive has.
+        until: String,
+        /// Only entries before this index may be missing from the log.
+        before_index: u64,
+        /// How many of those stay in the log all the same.
+        entries_kept: u64,
+        /// The SHA-256 of the archive's file.
+        archive_hash: Digest,
     }
 }

@@ -12,6 +12,7 @@ macro_rules! require {
 }
 
 pub mod body;
+pub mod calls;
 mod checkpoint;
 mod content;
 mod credential;

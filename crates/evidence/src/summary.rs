@@ -2,8 +2,8 @@
 
 use crate::Envelope;
 use crate::body::{
-    Acceptance, Approval, Decision, Execution, Intent, Kind, Provenance, Resumption, Revocation, Rotation, Status,
-    Step, Verdict,
+    Acceptance, Approval, Consent, Decision, Denial, Execution, Hold, Intent, Kind, PolicyText, Provenance, Pruning,
+    Resumption, Retention, Revocation, Rotation, Status, Step, Verdict,
 };
 
 /// The line for people.
@@ -47,8 +47,32 @@ pub fn of(envelope: &Envelope) -> String {
         Kind::CoSignature => Ok("a witness saw the call admitted".to_owned()),
         Kind::Erasure => Ok("the content was erased".to_owned()),
         Kind::Resumption => envelope.body().map(|body| resumption(&body)),
+        Kind::Hold => envelope.body().map(|Hold { why, .. }| format!("waits for a person: {why}")),
+        Kind::Consent => envelope.body().map(|Consent { decision, person, .. }| match decision {
+            Decision::Accepted => format!("{person} allows it"),
+            Decision::Rejected => format!("{person} denies it"),
+        }),
+        Kind::Denial => envelope.body().map(denial),
+        Kind::PolicyText => {
+            envelope.body().map(|PolicyText { policy_hash, .. }| format!("policy {policy_hash:.12} came into use"))
+        }
+        Kind::Retention => envelope.body().map(|Retention { days }| match days {
+            Some(days) => format!("content is erased after {days} days"),
+            None => "content is kept until someone erases it".to_owned(),
+        }),
+        Kind::Pruning => {
+            envelope.body().map(|Pruning { until, .. }| format!("entries from before {until} moved to an archive"))
+        }
     };
     summary.unwrap_or_else(|fault| fault.0)
+}
+
+fn denial(Denial { mcp_deployment_id: server, reason, requests, token }: Denial) -> String {
+    match (requests, token) {
+        (1, Some(token)) => format!("refused ({reason}): a request to {server} with the token {token}"),
+        (1, None) => format!("refused ({reason}): a request to {server}"),
+        _ => format!("refused ({reason}): {requests} more requests to {server}"),
+    }
 }
 
 /// What was lost, in one line.
@@ -89,6 +113,9 @@ fn acceptance(Acceptance { decision, cost, reason, message, schema_changed, poli
             },
         );
     let cost = cost.map(|cost| format!(", at a cost of {cost}"));
+    let noted = |member: &str| policy_eval.as_ref().and_then(|eval| eval[member].as_str());
+    let entry = noted("entry").map(|entry| format!(", as \"{entry}\""));
+    let approval = noted("approved_by").map(|person| format!(", approved by {person}"));
     let changed = schema_changed.map(|_| "; the tool has changed since it was approved".to_owned());
-    [Some("accepted".to_owned()), policy, cost, changed].into_iter().flatten().collect()
+    [Some("accepted".to_owned()), policy, entry, cost, approval, changed].into_iter().flatten().collect()
 }

@@ -43,6 +43,17 @@ impl Frontier {
         Ok(Self { size, peaks: peaks.collect::<std::result::Result<_, _>>()? })
     }
 
+    /// The edge of a tree of `size` leaves, from its [`peaks`](Self::peaks).
+    pub fn from_peaks(size: u64, peaks: Vec<Digest>) -> Result<Self> {
+        require!(peaks.len() == size.count_ones() as usize, "a tree of {size} entries has not {} peaks", peaks.len());
+        Ok(Self { size, peaks })
+    }
+
+    /// The roots of the largest complete subtrees, from the left.
+    pub fn peaks(&self) -> &[Digest] {
+        &self.peaks
+    }
+
     /// The number of leaves.
     pub fn size(&self) -> u64 {
         self.size

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Anchored, FORMAT, Pack, Proven, Seal, links, sealed_bytes, v05};
+use super::{Anchored, FORMAT, Pack, Proven, Seal, links, period, sealed_bytes, v05};
 use crate::tree::{self, Claim};
 use crate::{Checkpoint, Cosignature, Envelope, KEYS_TRACE, KeyHistory, Result, Trust, invalid, json};
 
@@ -40,6 +40,10 @@ pub struct Report {
     pub envelopes: Vec<Envelope>,
     /// The pack, if it is one of ours and could be read.
     pub pack: Option<Pack>,
+    /// What happened in the period, if it is a period's pack. It means something only if the pack is verified.
+    pub period: Option<period::Summary>,
+    /// The anchors that only whoever can reach their service can confirm.
+    pub anchors: Vec<Anchored>,
 }
 
 impl Report {
@@ -66,8 +70,11 @@ impl Report {
     }
 }
 
-/// Checks a pack, ours or of version 0.5. Fails only if `text` is no pack at all.
+/// Checks a pack of a trace or of a period, ours or of version 0.5. Fails only if `text` is no pack at all.
 pub fn check(text: &str, trust: &Trust) -> Result<Report> {
+    if period::is_start_of_pack(text.as_bytes()) {
+        return Ok(period::check(text.as_bytes(), trust, &mut |_| {}));
+    }
     let members = json::members(text).map_err(|cause| invalid(format!("not a pack: {cause}")))?;
     let has = |name: &str| members.iter().any(|(key, _)| key == name);
     let mut report = Report::default();
@@ -91,9 +98,20 @@ fn read(text: &str) -> Result<(Pack, Seal)> {
     Ok((serde_json::from_str(text)?, seal))
 }
 
-fn check_ours(text: &str, trust: &Trust, report: &mut Report) -> Option<()> {
-    let (pack, seal) = report.need("format", read(text), |_| FORMAT.to_owned())?;
-    let history = KeyHistory::replay(seal.kid.did(), pack.key_history.iter().map(|proven| &proven.entry));
+/// What both kinds of pack say of the log that they come from.
+pub(super) struct Origin<'a> {
+    pub format: &'a str,
+    /// The JSON object that has the seal.
+    pub sealed: &'a str,
+    pub seal: &'a Seal,
+    pub key_history: &'a [Proven],
+    pub checkpoint: &'a str,
+}
+
+/// Checks the keys, the trust in them, the seal and the checkpoint.
+pub(super) fn check_origin(origin: &Origin, trust: &Trust, report: &mut Report) -> Option<(KeyHistory, Checkpoint)> {
+    let seal = origin.seal;
+    let history = KeyHistory::replay(seal.kid.did(), origin.key_history.iter().map(|proven| &proven.entry));
     let history = report.need("keys", history, |history| match history.keys().count() {
         1 => "the log has had one key, which its DID spells out".to_owned(),
         count => format!("the log has had {count} keys, each endorsed by the one before"),
@@ -101,41 +119,71 @@ fn check_ours(text: &str, trust: &Trust, report: &mut Report) -> Option<()> {
     let (kid, key) = history.current();
     report.add("trust", history.trusted_by(trust).map(|kid| format!("{kid} is in the trust file")));
 
-    let is_sealed = sealed_bytes(text).map(|bytes| seal.kid == *kid && key.verifies_base64(&bytes, &seal.value));
-    report.add(
-        "seal",
-        is_sealed.and_then(|is_sealed| {
-            require!(is_sealed, "the pack was changed after it was signed");
-            Ok("nothing was added, changed or left out since the export".to_owned())
-        }),
-    );
-    let checkpoint = Checkpoint::open(&pack.checkpoint, [key]).and_then(|checkpoint| {
+    let check_seal = || {
+        let bytes = sealed_bytes(origin.format, origin.sealed)?;
+        require!(
+            seal.kid == *kid && key.verifies_base64(&bytes, &seal.value),
+            "the pack was changed after it was signed"
+        );
+        Ok("what the seal covers is as it was exported".to_owned())
+    };
+    report.add("seal", check_seal());
+    let checkpoint = Checkpoint::open(origin.checkpoint, [key]).and_then(|checkpoint| {
         require!(checkpoint.origin == history.did(), "the checkpoint is of another log");
         Ok(checkpoint)
     });
     let tree = report.need("checkpoint", checkpoint, |tree| format!("a signed tree of {} entries", tree.size))?;
+    Some((history, tree))
+}
+
+fn check_ours(text: &str, trust: &Trust, report: &mut Report) -> Option<()> {
+    let (pack, seal) = report.need("format", read(text), |_| FORMAT.to_owned())?;
+    let origin = Origin {
+        format: FORMAT,
+        sealed: text,
+        seal: &seal,
+        key_history: &pack.key_history,
+        checkpoint: &pack.checkpoint,
+    };
+    let (history, tree) = check_origin(&origin, trust, report)?;
 
     report.envelopes = pack.entries.iter().map(|proven| proven.entry.envelope.clone()).collect();
-    report.add("inclusion", inclusion(&pack, &tree));
+    report.add("inclusion", inclusion(&pack.entries, &tree).and_then(|_| inclusion(&pack.key_history, &tree)));
     report.add("trace", trace(&pack));
     report.add("signatures", signatures(&pack, &history, trust));
     report.add("links", links::check(&report.envelopes));
     if !pack.disclosures.is_empty() {
         report.add("content", disclosures(&pack));
     }
-    if !pack.anchors.is_empty() {
-        report.add("consistency", consistency(&pack, &tree, &history));
-        pack.anchors
-            .iter()
-            .filter(|anchored| anchored.is_witness())
-            .for_each(|anchored| witness(anchored, trust, report));
-    }
+    let end = pack.entries.iter().map(|proven| proven.entry.index.saturating_add(1)).max().unwrap_or_default();
+    check_anchors(&pack.anchors, end, (&history, &tree), trust, report);
     report.pack = Some(pack);
     Some(())
 }
 
-fn inclusion(pack: &Pack, tree: &Checkpoint) -> Result<String> {
-    for Proven { entry, proof } in pack.entries.iter().chain(&pack.key_history) {
+/// Each anchor must be of a checkpoint that has the first `end` entries.
+pub(super) fn check_anchors(
+    anchors: &[Anchored],
+    end: u64,
+    (history, tree): (&KeyHistory, &Checkpoint),
+    trust: &Trust,
+    report: &mut Report,
+) {
+    if anchors.is_empty() {
+        return;
+    }
+    report.add("consistency", consistency(anchors, end, tree, history));
+    for anchored in anchors {
+        if anchored.is_witness() {
+            witness(anchored, trust, report);
+        } else {
+            report.anchors.push(anchored.clone());
+        }
+    }
+}
+
+pub(super) fn inclusion(entries: &[Proven], tree: &Checkpoint) -> Result<String> {
+    for Proven { entry, proof } in entries {
         tree::check(Claim::Includes(entry.index), entry.hash()?, proof, tree)?;
     }
     Ok("every entry is in that tree".to_owned())
@@ -170,9 +218,7 @@ fn disclosures(pack: &Pack) -> Result<String> {
     let envelopes: HashMap<_, _> =
         pack.entries.iter().map(|proven| (proven.entry.index, &proven.entry.envelope)).collect();
     for disclosure in &pack.disclosures {
-        let committed = envelopes.get(&disclosure.index).and_then(|envelope| disclosure.part.commitment_in(envelope));
-        let matches = committed == Some(disclosure.content()?.commitment());
-        require!(matches, "the content disclosed for entry {} is not what was signed", disclosure.index);
+        disclosure.check(envelopes.get(&disclosure.index).copied())?;
     }
     Ok("all disclosed content is what was signed".to_owned())
 }
@@ -196,10 +242,10 @@ fn witness(anchored: &Anchored, trust: &Trust, report: &mut Report) {
     report.add("witness", check());
 }
 
-fn consistency(pack: &Pack, tree: &Checkpoint, history: &KeyHistory) -> Result<String> {
-    for anchored in &pack.anchors {
+fn consistency(anchors: &[Anchored], end: u64, tree: &Checkpoint, history: &KeyHistory) -> Result<String> {
+    for anchored in anchors {
         let earlier = Checkpoint::open(&anchored.checkpoint, history.keys().map(|(_, key)| key))?;
-        let has_all = pack.entries.iter().all(|proven| proven.entry.index < earlier.size);
+        let has_all = end <= earlier.size;
         require!(earlier.origin == tree.origin && has_all, "an anchored checkpoint does not have these entries");
         tree::check(Claim::Extends(earlier.size), earlier.root, &anchored.proof, tree)?;
     }

@@ -2,6 +2,7 @@
 
 mod check;
 mod links;
+pub mod period;
 pub mod v05;
 
 use base64::Engine;
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::key::message;
-use crate::{Content, Digest, Entry, Kid, Part, Result, Signer, invalid, json};
+use crate::{Content, Digest, Entry, Envelope, Kid, Part, Result, Signer, invalid, json};
 
 /// The value of `format` in our packs.
 pub const FORMAT: &str = "nexus-pack-1";
@@ -91,6 +92,14 @@ impl Disclosure {
         }
     }
 
+    /// Fails unless it is the content that `envelope` commits to.
+    fn check(&self, envelope: Option<&Envelope>) -> Result<()> {
+        let committed = envelope.and_then(|envelope| self.part.commitment_in(envelope));
+        let matches = committed == Some(self.content()?.commitment());
+        require!(matches, "the content disclosed for entry {} is not what was signed", self.index);
+        Ok(())
+    }
+
     /// The content, decoded.
     pub fn content(&self) -> Result<Content> {
         let data = match (&self.text, &self.base64) {
@@ -114,15 +123,19 @@ struct Seal {
     value: String,
 }
 
-fn sealed_bytes(pack: &str) -> Result<Vec<u8>> {
-    Ok(message(FORMAT, Digest::of(json::without(&json::exact(pack)?, &["seal"])?)))
+fn sealed_bytes(format: &str, pack: &str) -> Result<Vec<u8>> {
+    Ok(message(format, Digest::of(json::without(&json::exact(pack)?, &["seal"])?)))
+}
+
+/// The JSON object with its seal as one more member.
+fn sealed(format: &str, object: &str, signer: &Signer) -> Result<String> {
+    let seal = Seal { kid: signer.kid.clone(), value: signer.key.sign_base64(&sealed_bytes(format, object)?) };
+    Ok(format!("{},\"seal\":{}}}", &object[..object.len() - 1], serde_json::to_string(&seal)?))
 }
 
 impl Pack {
     /// The finished pack, as one line of JSON.
     pub fn seal(&self, signer: &Signer) -> Result<String> {
-        let pack = serde_json::to_string(self)?;
-        let seal = Seal { kid: signer.kid.clone(), value: signer.key.sign_base64(&sealed_bytes(&pack)?) };
-        Ok(format!("{},\"seal\":{}}}", &pack[..pack.len() - 1], serde_json::to_string(&seal)?))
+        sealed(FORMAT, &serde_json::to_string(self)?, signer)
     }
 }

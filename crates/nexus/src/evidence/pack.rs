@@ -76,7 +76,7 @@ fn check(args: &Verify) -> Result<Report> {
         pack::check(&input::text(&args.file)?, &join_trust(&args.trust)?).with_context(|| input::name(&args.file))?;
     // Nothing is looked up or run for a pack that does not hold.
     if report.is_verified() {
-        let anchored = report.pack.iter().flat_map(|pack| &pack.anchors).filter(|anchored| !anchored.is_witness());
+        let anchored = report.anchors.iter();
         report.checks.extend(anchored.map(|anchored| anchors.check(&anchored.checkpoint, &anchored.anchor)));
         if let Some(path) = &args.content {
             let file = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;

@@ -175,7 +175,8 @@ pub(super) fn may_log(tx: &Tx, envelope: &Envelope) -> Result<Result<(), Invalid
     let is_theirs = |first: nexus_evidence::Entry| {
         first.envelope.header.kind == Kind::Intent && party(&first.envelope) == party(envelope)
     };
-    let is_free = trace_id != nexus_evidence::KEYS_TRACE && tx.first_of(trace_id)?.is_none_or(is_theirs);
+    // The log keeps its own upkeep in traces of this form.
+    let is_free = !trace_id.starts_with("urn:nexus:") && tx.first_of(trace_id)?.is_none_or(is_theirs);
     Ok(is_free.then_some(()).ok_or_else(|| Invalid(format!("the trace {trace_id} is not this caller's"))))
 }
 

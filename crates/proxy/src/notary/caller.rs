@@ -43,6 +43,7 @@ impl Notary {
                     self.settings.name.clone()
                 },
                 tool_schema_hash: request.schema.map(String::from),
+                method: None,
             },
             payload: Payload {
                 args_hash: committed.arguments.1,
