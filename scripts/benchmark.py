@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import durable, guard, model
+from bench import durable, guard, interfaces, model
 from packages import ROOT, run
 
 PARTS: dict[str, Callable[[Path], None]] = {
@@ -15,6 +15,8 @@ PARTS: dict[str, Callable[[Path], None]] = {
         model.entailment,
         model.accuracy,
         model.cases,
+        interfaces.sdks,
+        interfaces.folder,
         guard.scan,
         guard.hook,
         durable.calls,

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use super::files::Files;
+use super::markup::GENERATOR;
 use crate::input;
 use crate::terminal::{self, count};
 
@@ -91,7 +92,11 @@ fn list(files: &Files) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
             if !entry.file_type().is_file() || has_kind(path, &ASSETS) || !files.may_be_source(path) {
                 continue;
             }
-            if has_kind(path, &DOCUMENTS) || looks_like_text(path)? {
+            let start = start_of(path)?;
+            if is_our_report(&start) {
+                continue;
+            }
+            if has_kind(path, &DOCUMENTS) || looks_like_text(&start) {
                 paths.push(entry.into_path());
             } else {
                 passed_over.push(entry.into_path());
@@ -115,13 +120,22 @@ fn has_kind(path: &Path, kinds: &[&str]) -> bool {
     path.extension().and_then(OsStr::to_str).is_some_and(|own| kinds.iter().any(|kind| own.eq_ignore_ascii_case(kind)))
 }
 
-fn looks_like_text(path: &Path) -> Result<bool> {
+fn start_of(path: &Path) -> Result<Vec<u8>> {
     let mut start = Vec::new();
     let read = File::open(path).and_then(|file| file.take(8 << 10).read_to_end(&mut start));
     read.with_context(|| format!("cannot read {}", input::name(path)))?;
+    Ok(start)
+}
+
+/// A report quotes the answers, which would then back themselves.
+fn is_our_report(start: &[u8]) -> bool {
+    start.starts_with(b"<") && String::from_utf8_lossy(&start[..start.len().min(128)]).contains(GENERATOR)
+}
+
+fn looks_like_text(start: &[u8]) -> bool {
     // The sample may end inside a letter.
-    let is_utf8 = str::from_utf8(&start).err().is_none_or(|cause| cause.error_len().is_none());
-    Ok(is_utf8 && !start.contains(&0) && !start.starts_with(b"{\\rtf"))
+    let is_utf8 = str::from_utf8(start).err().is_none_or(|cause| cause.error_len().is_none());
+    is_utf8 && !start.contains(&0) && !start.starts_with(b"{\\rtf")
 }
 
 fn read_file(path: &Path) -> Result<Document> {

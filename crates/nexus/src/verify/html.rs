@@ -7,7 +7,7 @@ use nexus_intake::Label;
 use nexus_verify::{AgentResult, Finding, Origin, Quote, Severity, Standing, StatementResult, Verdict};
 
 use super::Shown;
-use super::markup::escaped;
+use super::markup::{GENERATOR, escaped};
 use super::tally::Tally;
 use crate::terminal::count;
 
@@ -71,6 +71,7 @@ impl Page {
         let title = format!("Nexus verified {}", count(tally.cases() - tally.bad, "case"));
         let mut html = format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"generator\" content={GENERATOR}>\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
              <title>{title}</title>\n<style>\n{STYLE}</style>\n<main>\n<h1>{title}</h1>\n<p>"

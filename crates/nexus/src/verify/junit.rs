@@ -2,7 +2,7 @@
 
 use nexus_verify::Verdict;
 
-use super::markup::escaped;
+use super::markup::{GENERATOR, escaped};
 use super::tally::Gate;
 use super::{Shown, render};
 use crate::terminal::one_line;
@@ -52,7 +52,7 @@ impl Suite {
 
     pub fn finish(self) -> String {
         let Self { cases, tests, failures, errors, skipped } = self;
-        let counts = format!(r#"name="nexus verify" tests="{tests}" failures="{failures}" errors="{errors}""#);
+        let counts = format!(r#"name={GENERATOR} tests="{tests}" failures="{failures}" errors="{errors}""#);
         format!(
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  \
              <testsuite {counts} skipped=\"{skipped}\">\n{cases}  </testsuite>\n</testsuites>\n"

@@ -200,7 +200,7 @@ impl Shown<'_> {
         const QUESTION_CHARS: usize = 80;
         let entry = self.result.entry;
         match &entry.id {
-            serde_json::Value::Null => entry.case.query.chars().take(QUESTION_CHARS).collect(),
+            id if id.is_null() || id == "" => entry.case.query.chars().take(QUESTION_CHARS).collect(),
             serde_json::Value::String(id) => id.clone(),
             id => id.to_string(),
         }

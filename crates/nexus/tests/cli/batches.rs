@@ -105,6 +105,11 @@ fn an_answer_is_never_its_own_source() {
     );
     verify(&sandbox, &["-q", QUESTION, "wrong.txt", "-s", "./wrong.txt"]).assert_refused("cannot also be a source");
     verify(&sandbox, &["cases.csv", "--junit", "./cases.csv"]).assert_refused("would overwrite it");
+
+    // An earlier run's reports quote the answers.
+    fs::remove_file(sandbox.path("docs/reply.txt")).unwrap();
+    verify(&sandbox, &["cases.csv", "-s", "docs", "--html", "docs/report.html", "--junit", "docs/junit.xml"]);
+    assert_eq!(verdicts(&verify(&sandbox, &["cases.csv", "-s", "docs", "--json"])), json!(["pass", "fail"]));
 }
 
 #[test]
@@ -193,6 +198,7 @@ fn a_table_backs_the_same_answers_however_it_was_saved() {
     let tables = [
         "room,rent,end_date\nAttic,700,2025-01-31\nCellar,450,2025-06-30\n",
         "room,rent,end_date,\nAttic,700,2025-01-31,\n  \n,,\nCellar,450,2025-06-30\n",
+        "room,rent,end_date\nAttic,７００,2025-01-31\nCellar,450,2025-06-30\n",
         "ROOM,RENT,END_DATE\nAttic,700,2025-01-31\nCellar,450,2025-06-30\n",
         "end_date,rent,room\n2025-01-31,700,Attic\n2025-06-30,450,Cellar\n",
         "rent,room,end_date\n700,Attic,2025-01-31\n450,Cellar,2025-06-30\n",

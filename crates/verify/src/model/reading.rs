@@ -10,7 +10,7 @@ use super::{Reader, Scores, passage, spelling};
 use crate::budget::Stop;
 use crate::read::Documents;
 use crate::read::source::Place;
-use crate::read::terms::Terms;
+use crate::read::terms::{Term, Terms};
 use crate::read::text::Text;
 use crate::read::words::DISCOURSE;
 use crate::rules::sources::{SourceCheck, StatementCheck};
@@ -20,6 +20,10 @@ const WHOLE_BYTES: usize = 3800;
 /// Otherwise the answer is read in runs of this size, each after the passage that bears on it.
 const RUN_BYTES: usize = 600;
 const PASSAGE_BYTES: usize = 2400;
+/// The reader was fitted on sources of up to about this size. Far larger ones have every word somewhere, so in them a
+/// word counts as sourced only within `NEARBY_STATEMENTS` of those that bear most on the statement or the question.
+const FITTED_BYTES: usize = 16 << 10;
+const NEARBY_STATEMENTS: isize = 8;
 /// How many words in a row make the phrase that is pointed at.
 const PHRASE_WORDS: usize = 4;
 
@@ -133,6 +137,8 @@ struct Search<'a> {
     nearest_terms: Terms,
     /// Its terms that are in no source, nor in the question.
     new_terms: Terms,
+    /// In large sources, the only terms that count as theirs.
+    nearby_terms: Option<Terms>,
 }
 
 impl<'a> Search<'a> {
@@ -150,8 +156,11 @@ impl<'a> Search<'a> {
         let closest_terms = nearest.first().map(|&place| sources.terms(place)).unwrap_or_default();
         let nearest_terms = nearest.iter().fold(Terms::default(), |all, &place| all.with(&sources.terms(place)));
         let topic = text.topic_of(text.words(statement).iter().filter(|word| !is_inside(word, confirmed)));
-        let new_terms = topic.iter().filter(|&term| !sources.has_term(term) && question.is_new(term)).collect();
-        Self {
+        let nearby_terms = (sources.bytes() > FITTED_BYTES).then(|| {
+            let places = [&nearest[..], &sources.search(&question.topic, 3)].concat();
+            sources.terms_around(&places, NEARBY_STATEMENTS)
+        });
+        let mut search = Self {
             text,
             statement,
             confirmed,
@@ -161,7 +170,17 @@ impl<'a> Search<'a> {
             nearest,
             closest_terms,
             nearest_terms,
-            new_terms,
+            new_terms: Terms::default(),
+            nearby_terms,
+        };
+        search.new_terms = topic.iter().filter(|&term| !search.is_sourced(term) && question.is_new(term)).collect();
+        search
+    }
+
+    fn is_sourced(&self, term: Term) -> bool {
+        match &self.nearby_terms {
+            Some(nearby) => nearby.has(term),
+            None => self.documents.sources.has_term(term),
         }
     }
 
@@ -198,7 +217,7 @@ impl<'a> Search<'a> {
         let terms = text.terms_of(own);
         let any = |test: &dyn Fn(&Word) -> bool| f32::from(own.iter().any(test));
         let is_unsourced = |word: &Word| {
-            text.term(word).is_some_and(|term| !sources.has_term(term)) && !is_inside(word, self.confirmed)
+            text.term(word).is_some_and(|term| !self.is_sourced(term)) && !is_inside(word, self.confirmed)
         };
         let is_name = |word: &Word| word.claim.is_some() && word.class == WordClass::Content;
         let has_no_relative = |word: &Word| {

@@ -162,6 +162,16 @@ impl Sources {
         (statement < self.text(place).statements.len()).then_some(Place { statement, ..place })
     }
 
+    /// The terms of the statements at `places`, and of those within `reach` statements of them.
+    pub fn terms_around(&self, places: &[Place], reach: isize) -> Terms {
+        let around = |&place: &Place| (-reach..=reach).filter_map(move |offset| self.neighbour(place, offset));
+        let mut terms = Vec::new();
+        for place in places.iter().flat_map(around) {
+            terms.extend(self.terms(place).iter());
+        }
+        terms.into_iter().collect()
+    }
+
     /// How much it says of a statement that it has `term`.
     pub fn rarity(&self, term: Term) -> f32 {
         libm::logf(1.0 + self.statements as f32 / self.with_term(term).len().max(1) as f32)

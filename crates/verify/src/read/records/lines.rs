@@ -157,7 +157,7 @@ fn are_distinct<'a>(mut names: impl Iterator<Item = &'a str>) -> bool {
 }
 
 fn write_field(path: &Path, key: &str, value: &str, origin: &Span, rendering: &mut Rendering) {
-    let (key, value) = (Key::read(short(key)), one_line(value));
+    let (key, value) = (Key::read(short(key)), with_plain_digits(&one_line(value)));
     let folded = value.trim_end_matches('\u{fe0f}').to_lowercase();
     let (kind, spelled) = match folded.as_str() {
         word if YES.has(word) => (FieldValue::Yes, "yes".to_owned()),
@@ -222,6 +222,12 @@ fn join(outer: &str, inner: &str) -> String {
 
 fn short(key: &str) -> &str {
     &key[..key.floor_char_boundary(2 * NAME_BYTES)]
+}
+
+/// Japanese and Chinese keyboards type "４０".
+fn with_plain_digits(text: &str) -> String {
+    let plain = |letter: char| char::from_digit(u32::from(letter).wrapping_sub(u32::from('０')), 10).unwrap_or(letter);
+    text.chars().map(plain).collect()
 }
 
 fn one_line(text: &str) -> String {

@@ -7,6 +7,7 @@ use crate::Rule;
 use crate::read::contrast;
 use crate::read::source::{Excerpt, Place};
 use crate::read::terms::{Terms, claim_term};
+use crate::read::text::Text;
 use crate::read::words::{Pattern, WordList};
 use crate::rules::Weight;
 use crate::rules::figures::{self, Counterpart, Match, Placed};
@@ -164,6 +165,7 @@ fn against_sources(
         let counterpart = figure.counterpart(&subject, &sources.list[source].text);
         match revised(assertion, figure, &subject, counterpart) {
             Err((rule, new)) => return Some(Doubt::new(rule, &figure.claim.span, [excerpt(source, new)])),
+            Ok(Counterpart::Confirms(theirs)) if is_of_another(assertion, source, theirs) => {}
             Ok(Counterpart::Confirms(theirs)) if theirs.subject().shared(&subject) > 0 => {
                 confirmed = Some(excerpt(source, theirs));
                 if let Some((mine, other)) = figure.claim.period().zip(theirs.claim.period()).filter(|(a, b)| a != b) {
@@ -196,6 +198,22 @@ fn against_sources(
     };
     let against = [excerpt(source, rival)].into_iter().chain(confirmed);
     Some(Doubt::new(rule, &figure.claim.span, against).weighing(weight))
+}
+
+/// Whether a source has the statement's own words for something of another name, as a folder has for each product.
+fn is_of_another(assertion: &Assertion, source: usize, theirs: Placed) -> bool {
+    let Assertion { text, statement, sources, .. } = *assertion;
+    let names = |text: &Text, statement: usize| {
+        let claims = text.claims(statement).iter().filter(|claim| claim.kind() == Kind::Name);
+        text.terms_of(claims.flat_map(|claim| &text.reading.words[claim.words.clone()]))
+    };
+    let their_terms = sources.terms(Place { source, statement: theirs.statement });
+    let only_mine = text.topic_of(text.words(statement)).without(&their_terms);
+    let only_theirs = theirs.text.topic_of(theirs.text.words(theirs.statement)).without(&assertion.terms);
+    !only_mine.is_empty()
+        && !only_theirs.is_empty()
+        && names(text, statement).covers(&only_mine)
+        && names(theirs.text, theirs.statement).covers(&only_theirs)
 }
 
 /// Whether the statement that is most like the answer's in its words has the figure, and the rival is elsewhere.
