@@ -17,6 +17,14 @@ def days(number, confidence=0.9):
     return {"answer": f"The notice period is {number} days.", "confidence": confidence}
 
 
+PENS = "A crate has 4 boxes of 12 pens. How many pens are in 3 crates?"
+
+
+def pens(number, confidence=0.9):
+    """A calculation, where another result is precise enough evidence to slash on."""
+    return {"answer": f"A crate has {number // 3} pens. So 3 crates have {number} pens.", "confidence": confidence}
+
+
 class Client:
     def __init__(self, url, token):
         self.url, self.token = url, token
@@ -66,13 +74,14 @@ class Client:
 
 
 class Server(Client):
-    """It is also the operator's client. Payments are released at once, unless `window` says otherwise."""
+    """It is also the operator's client. Unless it is told otherwise, it pays at once and makes no spot checks."""
 
-    def __init__(self, home, *options, window=0, model="none", env=None):
+    def __init__(self, home, *options, window=0, spot_checks=0, model="none", env=None):
         port = free_port()
         super().__init__(f"http://127.0.0.1:{port}", home.token("operator"))
         self.home, self.env = home, {**os.environ, **({"NEXUS_MODEL": model} if model else {}), **(env or {})}
         options = ["--listen", port, "--dispute-window", window, "--offline-after", 3600, "--log", "warn", *options]
+        options += ["--spot-checks", spot_checks]
         self.command = [*home.command, "serve", "--json", *map(str, options)]
         self.start()
 
@@ -97,7 +106,7 @@ class Server(Client):
 
 
 class Providers(ThreadingHTTPServer):
-    """Each answers with its script: a reply, an HTTP status, or a function of the request that gives either."""
+    """Each answers with its script: a reply, an HTTP status, (status, headers, reply), or a function that gives one."""
 
     request_queue_size = 1024
 
@@ -126,8 +135,11 @@ class Scripted(BaseHTTPRequestHandler):
             self.server.calls.append((name, request))
             script = self.server.scripts[name]
             reply = script(request) if callable(script) else script
+            status, headers, reply = reply if isinstance(reply, tuple) else (200, {}, reply)
             text = json.dumps(reply).encode()
-            self.send_response(reply if isinstance(reply, int) else 200)
+            self.send_response(reply if isinstance(reply, int) else status)
+            for header in headers.items():
+                self.send_header(*header)
             self.send_header("location", "/elsewhere")
             self.send_header("content-length", len(text))
             self.end_headers()

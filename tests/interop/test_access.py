@@ -65,7 +65,9 @@ def test_an_agent_acts_only_as_itself(serve, home, providers):
     )
     assert thief.balances() == {"thief": 1} and socket_status(server, "agent/a", thief.token) == 403
     assert shop.token not in server.http.get("/api/registry/agents").text
-    server.call("DELETE", "/api/registry/agents/thief")
+    assert thief.request()["status"] == "completed"
+    home.json("agent", "remove", "thief")
+    assert thief.status("/api/protocol/request", query=QUESTION) == 401
     assert thief.http.get("/api/payments/wallets").status_code == 401
 
 
@@ -79,10 +81,35 @@ def test_an_enrol_token_in_the_address_gets_the_same_agent_back(serve, home, pro
     assert server.by(first["api_key"]).http.get("/api/payments/wallets").status_code == 401
     assert server.by(home.token("enrol")).status("/api/registry/agents", **listing) == 409
     assert [httpx.post(url, json={**listing, "name": name}).status_code for name in "bc"] == [201, 429]
-    assert server.get("/api/defense/sybil/clusters")["count"] == 1
+    assert [cluster["similarity"] for cluster in server.get("/api/defense/sybil/clusters")["clusters"]] == ["low"]
     # The operator has not allowed this token's agents a private address, by number or by name.
     httpx.post(url, json={**listing, "name": "b", "endpoint": endpoint.replace("127.0.0.1", "localhost")})
     assert "private" in server.request()["error"] and not providers.calls
+
+
+def test_an_enrol_token_asks_as_its_own_agents_only(serve, home, providers):
+    server = serve(home)
+    providers.join(server, a=days(30))
+    theirs = server.consumer(5).request()
+    both = server.by(home.token("enrol"))
+    assert both.status("/api/protocol/request", query=QUESTION) == 403
+    own = both.post("/api/registry/agents", name="buyer", endpoint="http://127.0.0.1:1")["id"]
+    server.top_up("buyer", 5)
+    assert [both.request(**named)["to_agent"] for named in ({"from_agent": own}, {})] == [own, own]
+    assert both.balances() == {"buyer": 3}
+    for name in "shop", "operator", "nobody":
+        assert both.status("/api/protocol/request", query=QUESTION, from_agent=name) == 403
+    for given in theirs["request_id"], theirs["meta"]["trace_id"]:
+        assert both.http.get(f"/api/evidence/packs/{given}").status_code == 404
+
+
+def test_a_sign_in_by_the_link_can_be_listed_and_revoked(serve, home):
+    server, browser = serve(home), httpx.Client()
+    browser.post(f"{server.url}/auth/session", headers={"authorization": f"Bearer {server.sign_in.rsplit('/', 1)[1]}"})
+    assert browser.get(f"{server.url}/api/stats").status_code == 200
+    [sign_in] = [token for token in home.json("token", "list") if token["expires"]]
+    home.json("token", "revoke", sign_in["id"])
+    assert browser.get(f"{server.url}/api/stats").status_code == 401
 
 
 def test_other_sites_can_use_neither_the_server_nor_its_cookie(serve, home):

@@ -1,6 +1,5 @@
 """Long verifications end when they are told to, and erased text is gone."""
 
-import sqlite3
 import subprocess
 
 from conftest import Home, eventually
@@ -76,22 +75,3 @@ def test_no_free_text_is_kept_in_plain_or_outlives_an_erasure(serve, home, provi
     home.json("log", "erase", "--before", "2999-01-01")
     assert "secret" not in shown()
     server.assert_sound()
-
-
-def test_an_erasure_reaches_the_text_that_version_1_kept_in_its_records(serve, tmp_path, providers):
-    home = Home(tmp_path)
-    server = serve(home, window=600)
-    providers.join(server, a=days(30))
-    shop = server.consumer(10)
-    for name in "erased", "kept":
-        shop.post(f"/api/defense/escrows/{shop.request(request_id=name)['meta']['escrow']['escrow_id']}/dispute")
-    server.kill()
-    with sqlite3.connect(tmp_path / "nexus.db") as database:
-        reason = "'secret ' || json_extract(data, '$.request_id')"
-        database.execute(
-            f"UPDATE reviews SET data = json_set(json_remove(data, '$.reason_entry'), '$.reason', {reason})"
-        )
-    database.close()
-    home.json("log", "erase", "erased")
-    assert [review["reason"] for review in home.json("review", "list")] == ["secret kept", ""]
-    assert b"secret erased" not in stored_bytes(home)

@@ -37,7 +37,8 @@ def test_policy_binds_every_path(serve, home, providers):
     assert shop.verify()["agents_queried"] == 0 and not providers.calls
     assert shop.post("/api/router/route", query=QUESTION)["candidates"] == []
     server.post(f"/api/policy/compliance/{claim['claim_id']}/verify")
-    assert shop.request()["from_agent"] == "a"
+    response = shop.request()
+    assert (response["from_agent"], response["meta"]["trail"]["policy"]["policies_applied"]) == ("a", ["gdpr"])
     assert shop.request(policy={"max_price": 0.5})["status"] == "rejected"
 
 
@@ -75,11 +76,7 @@ def test_a_repeated_id_gets_the_first_result(serve, home, providers):
     with ThreadPoolExecutor(4) as pool:
         first, *rest = pool.map(lambda _: shop.request(request_id="r"), range(4))
     assert rest == [first] * 3 and first["status"] == "completed"
-    assert (
-        shop.request(request_id="r", query="Another?")["status"]
-        == other.request(request_id="r")["status"]
-        == "rejected"
-    )
+    assert shop.request(request_id="r", query="Another?")["status"] == "rejected"
     assert providers.called() == ["a"]
     steps = [event["step"] for event in shop.get("/api/protocol/requests/r/events")["events"]]
     assert (steps[0], steps[-1]) == ("received", "settled")
@@ -88,6 +85,54 @@ def test_a_repeated_id_gets_the_first_result(serve, home, providers):
         == other.http.get("/api/evidence/packs/r").status_code
         == 404
     )
+
+
+def test_each_consumer_has_its_own_request_ids(serve, home, providers):
+    server = serve(home)
+    providers.join(server, a=lambda request: {"answer": f"The notice period is {request['query']}."})
+    consumers = {f"{number} days": server.consumer(10, f"shop{number}") for number in (30, 60)}
+    for _ in range(2):
+        for query, consumer in consumers.items():
+            response = consumer.request(request_id="1", query=query)
+            assert query in response["answer"] and query in consumer.pack(response["meta"]["trace_id"])
+            assert consumer.get("/api/protocol/requests/1")["query"] == query
+    assert len(providers.calls) == 2
+    assert "several consumers" in home.run("log", "erase", "1").stderr
+    assert server.get(f"/api/protocol/requests/{response['meta']['trail']['trail_id']}")["query"] == "60 days"
+
+
+def test_a_repeated_top_up_mints_once(serve, home):
+    server, path = serve(home), "/api/payments/wallets/operator/topup"
+    for _ in range(2):
+        server.post(path, amount=1, request_id="body")
+        server.call("POST", path, json={"amount": 10}, headers={"idempotency-key": "header"})
+        home.json("wallet", "topup", "operator", 100, "--id", "command")
+    assert server.status(path, amount=2, request_id="body") == 409
+    assert server.balances() == {"operator": 111}
+
+
+def test_each_term_of_a_listing_binds(serve, home, providers):
+    server = serve(home)
+    terms = {"max_input_tokens": 20, "sla_p95_ms": 5000, "requires_network": True, "privacy_tier": "internal"}
+    agent = server.register("a", providers.at("a", days(30)), 0, terms)
+    server.register("json", providers.at("json", days(30)), 0, {"structured_output": True})
+    for reason, options in {
+        "input tokens": {"query": "Why? " * 20},
+        "within 5000 ms": {"deadline_ms": 4000},
+        "requires the network": {"policy": {"forbid_network": True}},
+        "not deterministic": {"policy": {"require_deterministic": True}},
+        "privacy tier": {"policy": {"require_privacy_tier": "confidential"}},
+    }.items():
+        assert reason in server.request(to_agent="a", **options)["error"]
+    assert server.request(to_agent="a", policy={"require_privacy_tier": "internal"})["status"] == "completed"
+    assert "not JSON" in server.request(to_agent="json")["error"]
+    for client, term, status in [
+        (server, {"privacy_tier": "secret"}, 422),
+        (server, {"verification_modes": ["zk_proof"]}, 422),
+        (server.by(agent["api_key"]), {"privacy_tier": "regulated"}, 403),
+    ]:
+        changed = client.http.patch("/api/registry/agents/a", json={"capabilities": [{"name": "law", **term}]})
+        assert changed.status_code == status
 
 
 def test_a_task_survives_a_kill_and_a_waiting_request_is_refunded(serve, home, providers):

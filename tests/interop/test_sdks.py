@@ -48,8 +48,8 @@ def test_three_honest_providers_and_a_cheat(serve, world, installed, tmp_path):
     with NexusClient(server.url, key) as shop:
         verification = shop.verify(QUESTION, "general")
         assert verification["verdict"] == "fail"
-        assert server.settled() == {"shop": 7, "cheat": 3.2, "atlas": 1, "birch": 1, "cedar": 1}
-        assert shop.balance("shop") == 7 and server.trust("cheat") == 0.08
+        assert server.settled() == {"shop": 7, "cheat": 5, "atlas": 1, "birch": 1, "cedar": 1}
+        assert shop.balance("shop") == 7 and server.trust("cheat") == 0.4
         pack = shop.pack(verification["request_id"], disclose=True)
         with pytest.raises(NexusError, match="403"):
             shop.balance("atlas")

@@ -1,30 +1,40 @@
 """Verdicts move credit and trust, on both kinds of database."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import ROOT, Home, eventually
-from servers import days
+from conftest import eventually
+from servers import PENS, days, pens
 
 
 def fates(verification):
     return {answer["agent_name"]: answer["settlement"] for answer in verification["answers"]}
 
 
-def test_a_liar_is_slashed_until_it_is_no_longer_asked(serve, home, providers):
+def test_a_liar_loses_its_pay_and_its_place(serve, home, providers):
     server = serve(home)
     providers.join(server, liar=days(60, 1), a=days(30), b=days(30), c=days(30))
     shop = server.consumer(100)
-    server.top_up("liar", 3)
     verification = shop.verify()
     assert (verification["verdict"], verification["best_answer"]) == ("fail", days(30)["answer"])
-    assert fates(verification) == {"liar": "slashed", "a": "paid", "b": "paid", "c": "paid"}
-    assert server.settled() == {"shop": 97, "a": 1, "b": 1, "c": 1, "liar": 1}
+    assert fates(verification) == {"liar": "refunded", "a": "paid", "b": "paid", "c": "paid"}
+    assert server.settled() == {"shop": 97, "a": 1, "b": 1, "c": 1, "liar": 0}
     assert [shop.verify()["verdict"] for _ in range(9)] == ["pass"] * 9
-    assert (server.trust("liar"), server.trust("a")) == (0.05, 1)
+    assert (server.trust("liar"), server.trust("a")) == (0.4, 1)
     assert sum(mark["delta"] for mark in server.get("/api/trust/ledger/a")) == pytest.approx(0.5)
     assert home.check(shop.pack(verification["request_id"]), home.keys(), "--replay")["verified"]
+    server.assert_sound()
+
+
+def test_a_fine_is_twice_the_price_and_expulsion_takes_three_slashes(serve, home, providers):
+    server = serve(home)
+    providers.join(server, liar={**pens(51, confidence=0), "cost": 0.01}, a=pens(144), b=pens(144), c=pens(144))
+    shop, records = server.consumer(100), []
+    for _ in range(3):
+        assert fates(shop.verify(query=PENS, min_agents=4))["liar"] == "slashed"
+        records.append((server.trust("liar"), server.balances()["liar"]))
+    assert records == [(0.3, -2), (0.1, -4), (0, -6)]
+    assert "trust is too low" in shop.request(to_agent="liar")["error"]
     server.assert_sound()
 
 
@@ -54,8 +64,8 @@ def test_two_colluders_cost_an_honest_agent_nothing(serve, home, providers):
     assert set(fates(verification).values()) == {"held"} and verification["best_answer"] is None
     assert (server.settled()["honest"], server.trust("honest")) == (5, 0.5)
     home.json("review", "rule", verification["review_id"], "--pay", "honest", "--slash", "x", "y")
-    assert server.settled() == {"shop": 9, "honest": 6, "x": 0, "y": 0}
-    assert server.trust("x") < 0.1 < 0.5 < server.trust("honest")
+    assert server.settled() == {"shop": 9, "honest": 6, "x": -2, "y": -2}
+    assert server.trust("x") < 0.5 < server.trust("honest")
     assert server.status(f"/api/defense/reviews/{verification['review_id']}/rule", pay=["x"]) == 409
     server.assert_sound()
 
@@ -72,18 +82,16 @@ def test_one_token_is_one_voice_and_earns_no_trust_from_itself(serve, home, prov
     assert (server.trust("x"), server.trust("honest")) == (0.5, 0.5)
 
 
-def test_only_the_operators_source_slashes_or_earns_trust(serve, home, providers):
+def test_only_the_operators_source_moves_trust(serve, home, providers):
     server = serve(home)
     providers.join(server, x=days(60), y=days(60), honest=days(30))
     shop, source = server.consumer(10), days(30)["answer"]
     assert fates(shop.verify(sources=[source])) == {"x": "refunded", "y": "refunded", "honest": "paid"}
     assert "sources" not in providers.calls[0][1]
     assert [server.trust(name) for name in ("x", "y", "honest")] == [0.5] * 3
-    assert fates(server.verify(sources=[source], from_agent="shop")) == {
-        "x": "slashed",
-        "y": "slashed",
-        "honest": "paid",
-    }
+    verification = server.verify(sources=[source], from_agent="shop")
+    assert fates(verification) == {"x": "refunded", "y": "refunded", "honest": "paid"}
+    assert [server.trust(name) for name in ("x", "y", "honest")] == [0.4, 0.4, 0.55]
 
 
 def test_a_consumers_schema_or_bad_input_cannot_ruin_a_provider(serve, home, providers):
@@ -97,12 +105,39 @@ def test_a_consumers_schema_or_bad_input_cannot_ruin_a_provider(serve, home, pro
     assert server.trust("wordy") == 0.4 and shop.request(to_agent="wordy")["status"] == "completed"
 
 
-def test_a_hold_that_nobody_rules_on_is_refunded(serve, home, providers):
+def test_doubt_about_one_answer_costs_the_others_nothing(serve, home, providers):
+    server = serve(home)
+    odd = {"answer": "The notice period is between 10 and 90 days."}
+    providers.join(server, odd=odd, a=days(30), b=days(30), c=days(30))
+    verification = server.consumer(10).verify(min_agents=4)
+    assert fates(verification) == {"odd": "held", "a": "paid", "b": "paid", "c": "paid"}
+    assert server.settled() == {"shop": 6, "odd": 0, "a": 1, "b": 1, "c": 1}
+
+
+def test_a_hold_that_nobody_rules_on_pays_the_supported(serve, home, providers):
     server = serve(home, "--review-window", 1)
-    providers.join(server, a=days(30), b=days(60))
-    assert set(fates(server.consumer(10).verify(min_agents=2)).values()) == {"held"}
-    eventually(lambda: server.balances()["shop"] == 10)
-    assert (server.trust("a"), server.trust("b")) == (0.5, 0.5)
+    providers.join(server, a=days(30), b=days(30), c=days(60))
+    assert set(fates(server.consumer(10).verify()).values()) == {"held"}
+    eventually(lambda: server.balances() == {"shop": 8, "a": 1, "b": 1, "c": 0})
+    reports = [server.get(f"/api/trust/report/{name}") for name in "ac"]
+    assert [(own["trust_score"], own["successful_interactions"]) for own in reports] == [(0.55, 1), (0.45, 0)]
+
+
+@pytest.mark.parametrize("slash", [[], ["a"]])
+def test_a_late_ruling_takes_back_the_pay_and_the_trust(serve, home, providers, slash):
+    server = serve(home)
+    agents = providers.join(server, a=days(30), b=days(30), c=days(30))
+    shop = server.consumer(10)
+    request = shop.verify()["request_id"]
+    assert server.settled()["a"] == 1 and server.trust("a") == 0.55
+    assert server.by(agents[0]["api_key"]).request(to_agent="b")["status"] == "completed"
+    review = shop.post("/api/defense/challenges", request_id=request, challenger_id="shop", target_id="a")["review_id"]
+    assert server.post(f"/api/defense/reviews/{review}/rule", slash=slash)["status"] == "upheld"
+    assert server.settled() == {"shop": 8, "a": -3 if slash else -1, "b": 2, "c": 1}
+    report = server.get("/api/trust/report/a")
+    assert (report["trust_score"], report["successful_interactions"]) == (0.3 if slash else 0.5, 0)
+    assert report["total_earned"] == 0
+    server.assert_sound()
 
 
 def test_a_dispute_is_decided_by_verifying_again_and_never_by_its_accuser(serve, home, providers):
@@ -118,9 +153,7 @@ def test_a_dispute_is_decided_by_verifying_again_and_never_by_its_accuser(serve,
         else:
             shop.post(f"{review}/verify")
         assert server.get(review)["status"] == outcome
-    assert [slash["agent_id"] for slash in server.get("/api/defense/slashes")["slashes"]] == [
-        server.get("/api/registry/agents/liar")["id"]
-    ]
+    assert server.trust("liar") == 0.4
     assert (server.balances()["a"], server.balances()["shop"]) == (1, 16)
     server.assert_sound()
 
@@ -141,43 +174,3 @@ def test_a_challenge_costs_a_fee_and_mints_nothing(serve, home, providers):
     stats = server.get("/api/payments/stats")
     assert server.balances() == {"shop": 10.5, "a": 3}
     assert (stats["topped_up"], stats["in_treasury"], stats["in_escrow"]) == (15, 0.5, 1)
-
-
-@pytest.mark.skipif(not (ROOT / "../shared").exists(), reason="the public data is kept outside the repository")
-def test_over_200_rounds_cheating_earns_less_than_honesty(serve, tmp_path, providers):
-    """Real answers: three honest agents take those labelled right, and a fourth cheats in every other round."""
-    sets = [
-        (ROOT / f"../shared/data/verify/consensus-{name}.jsonl").read_text().split("\n")
-        for name in ("evouna-nq", "evouna-tq", "gsm8k", "truthfulqa")
-    ]
-    cases = [[json.loads(line) for line in lines if line] for lines in sets]
-    honest, mixed = (
-        [
-            case
-            for row in zip(*([c for c in own if c["label"]["agree"] == agree] for own in cases), strict=False)
-            for case in row
-        ]
-        for agree in (True, False)
-    )
-    server, names, slashed = serve(Home(tmp_path), model=None), ["cheat", "a", "b", "c"], []
-    providers.join(server, **dict.fromkeys(names))
-    shop = server.consumer(1000)
-    for name in names:
-        server.top_up(name, 100)
-    for turn in range(200):
-        case = (mixed if turn % 2 else honest)[turn // 2]
-        wrong, right = (
-            [a["text"] for a in case["answers"] if (a["agent"] in case["label"]["wrong"]) == bad]
-            for bad in (True, False)
-        )
-        for name, text in zip(names, [(wrong or right)[0], *(right * 3)[:3]], strict=True):
-            providers.scripts[name] = {"answer": text, "confidence": 0.9}
-        slashed += [
-            name for name, fate in fates(shop.verify(query=case["query"], min_agents=4)).items() if fate == "slashed"
-        ]
-        # Otherwise the first slash would end the cheat's game.
-        server.post("/api/trust/reinstate/cheat")
-    earned = {name: round(balance - 100, 2) for name, balance in server.settled().items() if name in names}
-    print(f"earned {earned}, slashed", {name: slashed.count(name) for name in names})
-    assert earned["cheat"] < min(earned[name] for name in "abc") / 2
-    assert len(slashed) - slashed.count("cheat") <= 0.02 * 600

@@ -48,7 +48,7 @@ test("a ruling on a held escrow moves the balances", async ({ page, context, wor
   }
   await page.getByRole("button", { name: "Rule" }).click();
   await expect(credits("atlas")).toHaveText("1");
-  await expect(agents.getByRole("row", { name: "comet" })).toContainText("0.08");
+  await expect(agents.getByRole("row", { name: "comet" })).toContainText("0.3");
   await expect(page.getByText("Nothing needs you.")).toBeVisible();
 });
 

@@ -1,28 +1,32 @@
 //! An agent network in which verdicts move credit and trust.
 //!
-//! Every operation is one step on [`Books`], inside one transaction of the store, and logs what it did. Calls to providers
-//! and the verifier happen between steps, and are the caller's job.
+//! An operation is a [`Command`]. It decides on a [`State`] that it can only read, and returns [`Event`]s or a refusal.
+//! [`execute`] then applies those in one transaction of the store, and logs them. Calls to providers and the verifier
+//! happen between commands, and are the caller's job.
 
 // Most types here are the shapes of the HTTP API, whose members are named for what they are.
 #![allow(missing_docs)]
 
 pub mod address;
-mod books;
+mod apply;
+mod caller;
+pub mod event;
 pub mod free_text;
 pub mod money;
 pub mod registry;
 pub mod requests;
+mod state;
 pub mod totals;
 pub mod trust;
 mod units;
-mod upkeep;
+pub mod upkeep;
 
-pub use books::{Books, record_verdict};
-use nexus_store::Trail;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+pub use apply::{execute, issue_key, record_registry_step, record_verdict, secret_of};
+pub use caller::{Caller, Role};
+pub use event::Event;
+use serde::Serialize;
+pub use state::{Command, Decided, State, existing};
 pub use units::{Credits, Id, Score, Time};
-pub use upkeep::Worker;
 
 /// What an operator can set. Times are in milliseconds.
 #[derive(Clone, Debug)]
@@ -37,6 +41,10 @@ pub struct Settings {
     pub registrations_an_hour: usize,
     /// Any agent may be at a loopback or private address.
     pub allows_private: bool,
+    /// The share of plain requests that other providers are asked to check, from 0 to 1.
+    pub spot_check_share: f64,
+    /// The most that the treasury spends on that in a day.
+    pub spot_check_budget: Credits,
 }
 
 impl Default for Settings {
@@ -47,72 +55,9 @@ impl Default for Settings {
             silence: 60_000,
             registrations_an_hour: 10,
             allows_private: false,
+            spot_check_share: 0.1,
+            spot_check_budget: Credits(100_000_000),
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Role {
-    Operator,
-    Viewer,
-    /// Registers agents, and keeps them alive.
-    Enrol,
-    /// Shares a clone's plans.
-    Editor,
-    /// Verifies cases, and nothing else.
-    Verifier,
-    Agent,
-    /// Another server.
-    Peer,
-}
-
-/// Who asks.
-#[derive(Clone, Debug)]
-pub struct Caller {
-    pub role: Role,
-    /// The id of its token, or of the token or member behind its session.
-    pub token: String,
-    /// The agent or peer that it is.
-    pub party: Option<Id>,
-    /// The agents that it registers may be at private addresses.
-    pub allows_private: bool,
-}
-
-impl Caller {
-    /// The operator, at the command line or in a background job.
-    pub fn operator() -> Self {
-        Self { role: Role::Operator, token: "local".to_owned(), party: None, allows_private: true }
-    }
-
-    pub fn is_operator(&self) -> bool {
-        self.role == Role::Operator
-    }
-
-    /// Whether it may read what is private to this party.
-    pub fn sees(&self, party: Id) -> bool {
-        matches!(self.role, Role::Operator | Role::Viewer) || self.party == Some(party)
-    }
-
-    /// Fails unless it may read what is private to this party.
-    pub fn must_see(&self, party: Id) -> Result<()> {
-        require(self.sees(party), Refusal::Forbidden, "an agent sees only its own affairs")
-    }
-
-    /// Fails unless it is the operator, or this party.
-    pub fn must_act_as(&self, party: Id) -> Result<()> {
-        require(self.is_operator() || self.party == Some(party), Refusal::Forbidden, "an agent acts only as itself")
-    }
-
-    /// What its use of the server is counted under: its agent, or else its token.
-    pub fn account(&self) -> Id {
-        self.party.or(self.token.parse().ok()).unwrap_or(Id::OPERATOR)
-    }
-
-    /// Its name in the log.
-    pub fn name(&self) -> String {
-        let role = format!("{:?}", self.role).to_lowercase();
-        self.party.map_or_else(|| format!("{role}:{}", self.token), |party| format!("{role}:{party}"))
     }
 }
 
@@ -126,6 +71,12 @@ pub enum Refusal {
     TooMany,
 }
 
+impl Refusal {
+    pub fn because(self, message: impl ToString) -> Error {
+        Error::Refused(self, message.to_string())
+    }
+}
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error("{1}")]
@@ -136,8 +87,8 @@ pub enum Error {
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-pub fn require(holds: bool, refusal: Refusal, message: impl Into<String>) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Refused(refusal, message.into())) }
+pub fn require(holds: bool, refusal: Refusal, message: impl ToString) -> Result<()> {
+    if holds { Ok(()) } else { Err(refusal.because(message)) }
 }
 
 pub fn not_found(what: &str) -> Error {
@@ -147,6 +98,15 @@ pub fn not_found(what: &str) -> Error {
 /// A rule of the books is broken, which undoes the whole transaction.
 fn broken(rule: impl ToString) -> Error {
     nexus_store::Error::Damaged(rule.to_string()).into()
+}
+
+fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value).map_err(broken)
+}
+
+/// For members that are not stored while they have their usual value.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// The record whose id is spelled like this.

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use nexus_store::{Log, Record};
 use serde::{Deserialize, Serialize};
 
-use crate::{Books, Result};
+use crate::{Result, Time};
 
 pub const HOUR: i64 = 3_600_000;
+pub const DAY: i64 = 24 * HOUR;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -27,6 +28,16 @@ pub enum Count {
     Challenges,
     ChallengesUpheld,
     OpenReviews,
+    /// In millionths of a credit.
+    SpotCheckCost,
+}
+
+impl Count {
+    /// Whether it is also kept for each hour.
+    pub(crate) fn is_hourly(self) -> bool {
+        use Count::{Interactions, Milliseconds, PaidInteractions, SpotCheckCost, Successes};
+        matches!(self, Interactions | Successes | Milliseconds | PaidInteractions | SpotCheckCost)
+    }
 }
 
 /// The counts of one hour since 1970, or with hour 0 of all time.
@@ -46,8 +57,26 @@ impl Record for Totals {
 }
 
 impl Totals {
+    pub(crate) const ALL_TIME: i64 = 0;
+
+    pub(crate) fn hour_of(time: Time) -> i64 {
+        (time.0 / HOUR).max(1)
+    }
+
+    pub(crate) fn of_hour(log: &Log, hour: i64) -> Result<Self> {
+        Ok(log.get::<Self>(hour)?.as_deref().cloned().unwrap_or(Self { hour, ..Self::default() }))
+    }
+
     pub fn of_all_time(log: &Log) -> Result<Self> {
-        Ok(log.get::<Self>(0)?.as_deref().cloned().unwrap_or_default())
+        Self::of_hour(log, Self::ALL_TIME)
+    }
+
+    pub(crate) fn of_last_day(log: &Log, now: Time) -> Result<Self> {
+        let mut sum = Self::default();
+        for hour in Self::hour_of(now.plus(-DAY))..=Self::hour_of(now) {
+            sum.merge(&Self::of_hour(log, hour)?);
+        }
+        Ok(sum)
     }
 
     pub fn get(&self, count: Count) -> i64 {
@@ -55,28 +84,13 @@ impl Totals {
     }
 
     pub fn add(&mut self, counts: impl IntoIterator<Item = (Count, i64)>) {
-        counts
-            .into_iter()
-            .for_each(|(count, step)| _ = self.counts.insert(count, self.get(count).saturating_add(step)));
+        for (count, step) in counts {
+            let total = self.counts.entry(count).or_default();
+            *total = total.saturating_add(step);
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {
         self.add(other.counts.clone());
-    }
-}
-
-impl Books<'_, '_> {
-    pub(crate) fn count(&self, counts: &[(Count, i64)]) -> Result<()> {
-        self.count_in(0, counts)
-    }
-
-    pub(crate) fn count_by_hour(&self, counts: &[(Count, i64)]) -> Result<()> {
-        self.count(counts).and_then(|()| self.count_in((self.time().0 / HOUR).max(1), counts))
-    }
-
-    fn count_in(&self, hour: i64, counts: &[(Count, i64)]) -> Result<()> {
-        let mut totals = self.get::<Totals>(hour)?.as_deref().cloned().unwrap_or(Totals { hour, ..Totals::default() });
-        totals.add(counts.iter().copied());
-        Ok(self.put(totals).map(drop)?)
     }
 }

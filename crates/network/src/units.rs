@@ -1,4 +1,4 @@
-//! Ids, amounts and times. Each is an integer inside, and is spelled as the API spells it.
+//! Ids, amounts and times. Each is an integer inside and in a packed record, and is spelled as the API spells it.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -31,12 +31,19 @@ macro_rules! spelled {
     ($name:ident) => {
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
+                if serializer.is_human_readable() {
+                    serializer.collect_str(self)
+                } else {
+                    serializer.serialize_i64(self.0)
+                }
             }
         }
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                if !deserializer.is_human_readable() {
+                    return i64::deserialize(deserializer).map(Self);
+                }
                 String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
             }
         }
@@ -93,12 +100,18 @@ macro_rules! millionths {
 
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                if !serializer.is_human_readable() {
+                    return serializer.serialize_i64(self.0);
+                }
                 serializer.serialize_f64(self.as_f64())
             }
         }
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                if !deserializer.is_human_readable() {
+                    return i64::deserialize(deserializer).map(Self);
+                }
                 Self::of(f64::deserialize(deserializer)?).ok_or_else(|| D::Error::custom(concat!("the limit is ", $limit)))
             }
         }
@@ -125,7 +138,7 @@ impl Id {
     pub const MINT: Self = Self(1);
     /// Holds what is reserved or waits to be paid.
     pub const ESCROW: Self = Self(2);
-    /// Gets fees and slashes.
+    /// Gets fees and fines, and pays for spot checks. It may be below zero.
     pub const TREASURY: Self = Self(3);
     /// Pays for what the operator asks in no agent's name.
     pub const OPERATOR: Self = Self(4);
@@ -159,6 +172,16 @@ pub struct Time(pub i64);
 impl Time {
     pub fn now() -> Self {
         Self(Timestamp::now().as_millisecond())
+    }
+
+    /// The time of everything in a transaction.
+    pub fn of(tx: &nexus_store::Tx) -> Self {
+        Self(tx.now().as_millisecond())
+    }
+
+    /// Whether `now` is in this many milliseconds from here. A time that a wrong clock put in the future is not.
+    pub fn is_recent(self, now: Self, milliseconds: i64) -> bool {
+        (self..self.plus(milliseconds)).contains(&now)
     }
 
     pub fn plus(self, milliseconds: i64) -> Self {

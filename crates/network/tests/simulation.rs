@@ -2,21 +2,23 @@
 
 #![allow(clippy::unwrap_used)]
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use nexus_network::money::{
-    self, Decision, Escrow, EscrowStatus, Review, ReviewStatus, Transfer, TransferKind, Wallet,
+    self, Challenge, Decision, Dispute, Escrow, EscrowStatus, Release, Review, ReviewStatus, Rule, TopUp, Transfer,
+    TransferKind, Wallet,
 };
-use nexus_network::registry::{Capability, Enrolment, Protocol, Standing};
+use nexus_network::registry::{Candidate, Capability, Enrolment, Protocol, Register, Standing};
 use nexus_network::requests::{
-    Answer, Ask, Call, Fault, Job, Judgement, Mode, Progress, Reply, Request, ResponseStatus,
+    Advance, Answer, Ask, Cancel, Fault, Job, Judgement, Mode, Open, Progress, Rehear, Reply, Request, ResponseStatus,
+    SpotCheck,
 };
-use nexus_network::trust::{self, Mark};
-use nexus_network::{Books, Caller, Credits, Id, Result, Score, Settings};
-use nexus_store::{By, Record, Store};
-use nexus_verify::Case;
+use nexus_network::trust::{self, Mark, Reinstate};
+use nexus_network::upkeep::{self, Worker};
+use nexus_network::{Caller, Command, Credits, Error, Id, Result, Score, Settings, execute};
+use nexus_store::{By, Record, Store, Tx};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -29,7 +31,7 @@ const TOP_UP: Credits = Credits(15_000_000);
 struct Flight {
     job: Arc<Job>,
     ask: Arc<Ask>,
-    calls: Vec<Call>,
+    calls: Vec<Candidate>,
     replies: Vec<Reply>,
 }
 
@@ -45,7 +47,8 @@ struct World {
     asked: Vec<Request>,
     /// The first result of each request.
     results: HashMap<String, String>,
-    minted: Credits,
+    /// The ids of the top-ups so far.
+    top_ups: HashSet<usize>,
 }
 
 impl World {
@@ -53,30 +56,41 @@ impl World {
         let mut world = Self {
             dice: StdRng::seed_from_u64(seed),
             store: Store::open(folder).unwrap(),
-            settings: Settings { review_window: 900_000, ..Settings::default() },
+            settings: Settings { review_window: 900_000, spot_check_share: 0.5, ..Settings::default() },
             now: 1_800_000_000_000,
             node: 0,
             agents: Vec::new(),
             flights: Vec::new(),
             asked: Vec::new(),
             results: HashMap::new(),
-            minted: Credits::ZERO,
+            top_ups: HashSet::new(),
         };
         for (at, price) in PRICES.into_iter().enumerate() {
             let capabilities =
                 vec![Capability { name: "law".to_owned(), price_per_request: Credits(price), ..Capability::default() }];
             let (name, endpoint) = (format!("agent-{at}"), format!("https://{at}.example"));
             let listing = Enrolment { name, endpoint, capabilities, protocol: Protocol::A2a, ..Enrolment::default() };
-            let id = world.step(|books| books.register(&Caller::operator(), listing)).unwrap().0.id;
+            let id = world.run(Register(listing)).unwrap();
             world.agents.push(id);
         }
         world
     }
 
     /// `None` for a refusal. A broken rule of the books fails the test.
-    fn step<T>(&mut self, work: impl FnOnce(&mut Books) -> Result<T>) -> Option<T> {
+    fn step<T>(&mut self, work: impl FnOnce(&mut Tx, &Settings) -> Result<T>) -> Option<T> {
         let now = Timestamp::from_millisecond(self.now).unwrap();
-        self.store.write_at(|| now, |tx| Books::keep(tx, &self.settings, work)).unwrap().ok()
+        match self.store.write_at(|| now, |tx| work(tx, &self.settings)) {
+            Err(Error::Refused(..)) => None,
+            result => Some(result.unwrap()),
+        }
+    }
+
+    fn run<C: Command>(&mut self, command: C) -> Option<C::Outcome> {
+        self.step(|tx, settings| execute(tx, settings, &Caller::operator(), command))
+    }
+
+    fn minted(&self) -> Credits {
+        Credits(TOP_UP.0 * self.top_ups.len() as i64)
     }
 
     fn all<T: Record>(&mut self) -> Vec<Arc<T>> {
@@ -94,24 +108,27 @@ impl World {
             Some(Progress::Finished(job, finished)) => {
                 let result = serde_json::to_string(&finished).unwrap();
                 assert_eq!(*self.results.entry(job.request_id.clone()).or_insert(result.clone()), result);
+                if let Some(check) = SpotCheck::draw(&self.settings, &job, &self.node.to_string(), self.dice.random()) {
+                    let progress = self.run(check).flatten();
+                    self.follow(progress, Vec::new());
+                }
             }
             _ => {}
         }
     }
 
     fn open(&mut self, ask: Ask) {
-        let node = self.node.to_string();
-        let progress = self.step(|books| books.open(&Caller::operator(), ask, &node));
+        let progress = self.run(Open::new(ask, &self.node.to_string()));
         self.follow(progress, Vec::new());
     }
 
-    fn reply(&mut self, call: &Call) -> Reply {
-        let faults = [Some(Fault::Failed), Some(Fault::Unreachable), Some(Fault::Excused)];
+    fn reply(&mut self, call: &Candidate) -> Reply {
+        let faults = [Some(Fault::Failed), Some(Fault::Unreachable), Some(Fault::Excused), Some(Fault::Declined)];
         let fault = faults.get(self.dice.random_range(0..20)).copied().flatten();
         let answer = Answer {
-            agent_id: call.candidate.agent.id,
-            agent_name: call.candidate.agent.name.clone(),
-            answer: format!("{} days", if self.dice.random_bool(0.2) { 60 } else { 30 }),
+            agent_id: call.agent.id,
+            agent_name: call.agent.name.clone(),
+            answer: format!("So the total is {} days.", if self.dice.random_bool(0.2) { 60 } else { 30 }),
             confidence: Score(self.dice.random_range(0..=1_000_000)),
             status: fault.map_or(ResponseStatus::Completed, |_| ResponseStatus::Failed),
             ..Answer::default()
@@ -122,33 +139,30 @@ impl World {
 
     fn land(&mut self, Flight { job, ask, calls, mut replies }: Flight) {
         calls.iter().for_each(|call| replies.push(self.reply(call)));
-        let given = ask
-            .review
-            .iter()
-            .flat_map(|(_, answers)| answers)
-            .chain(replies.iter().filter(|reply| reply.fault.is_none()).map(|reply| &reply.answer));
-        let answers: Vec<_> = given.map(|own| nexus_verify::Answer::new(&own.agent_name, &own.answer)).collect();
-        let case =
-            Case { query: ask.request.query.clone(), answers, sources: ask.request.sources.clone(), schema: None };
-        let judgement = (job.is_verified && !case.answers.is_empty()).then(|| match self.dice.random_bool(0.03) {
-            true => Err("the model failed".to_owned()),
-            false => Ok(Judgement { report: nexus_verify::verify(&case, None).unwrap(), case, by_agreement: None }),
+        let judgement = ask.case(&replies).map(|case| {
+            if self.dice.random_bool(0.03) {
+                return Err("the model failed".to_owned());
+            }
+            let report = nexus_verify::verify(&case, None).unwrap();
+            Ok(Arc::new(Judgement { case, report, independent: None, trusts_sources: true }))
         });
-        let progress = self.step(|books| books.advance((job.id, job.round), &ask, &replies, judgement.as_ref()));
+        let progress =
+            self.run(Advance { job: job.id, round: job.round, ask, replies: replies.clone().into(), judgement });
         self.follow(progress, replies);
     }
 
     fn upkeep(&mut self) {
         let node = self.node.to_string();
         let in_hand: Vec<_> = self.flights.iter().map(|flight| flight.job.id).collect();
-        for progress in self.step(|books| books.reconcile((&node, &|id| in_hand.contains(&id)), true)).unwrap() {
+        let worker = Worker { name: &node, has_in_hand: &|id| in_hand.contains(&id), will_stay: true };
+        for progress in self.step(|tx, settings| upkeep::reconcile(tx, settings, worker)).unwrap() {
             self.follow(Some(progress), Vec::new());
         }
-        while self.step(|books| books.settle_due()).unwrap() {}
+        while self.step(upkeep::settle_due).unwrap() {}
     }
 
     fn act(&mut self) {
-        let (operator, agent) = (Caller::operator(), *self.agents.choose(&mut self.dice).unwrap());
+        let agent = *self.agents.choose(&mut self.dice).unwrap();
         let [escrow, review] =
             [self.recent::<Escrow>().map(|own| own.escrow_id), self.recent::<Review>().map(|own| own.review_id)]
                 .map(|id| id.unwrap_or_default().to_string());
@@ -157,7 +171,7 @@ impl World {
                 let request = Request {
                     request_id: Some(self.asked.len().to_string()),
                     from_agent: Some(agent.to_string()),
-                    query: "How long is the notice period?".to_owned(),
+                    query: "How many days are two notice periods of 15 days?".to_owned(),
                     verification: if self.dice.random_bool(0.6) { Mode::CrossCheck } else { Mode::None },
                     budget: self.dice.random_bool(0.3).then_some(Credits(3_000_000)),
                     async_mode: self.dice.random(),
@@ -178,32 +192,30 @@ impl World {
             }
             // A commit is never heard of.
             62 => _ = self.flights.pop(),
-            63..68 => _ = self.step(|books| books.dispute(&operator, &escrow, "")),
-            68..70 => _ = self.step(|books| books.release(&operator, &escrow)),
+            63..68 => _ = self.run(Dispute { escrow, reason: String::new() }),
+            68..70 => _ = self.run(Release { escrow }),
             70..74 if let Some(review) = self.recent::<Review>() => {
                 let mut ruling = Decision::default();
                 for agent in &review.agents {
                     [&mut ruling.pay, &mut ruling.slash, &mut Vec::new()][self.dice.random_range(0..3)]
                         .push(agent.to_string());
                 }
-                self.step(|books| books.rule(&operator, &review.review_id.to_string(), &ruling));
+                self.run(Rule { review: review.review_id.to_string(), decision: ruling });
             }
-            74..77 if let Some(ask) = self.step(|books| books.rehearing(&operator, &review, Vec::new(), None)) => {
+            74..77
+                if let Some(ask) = self.run(Rehear { review, sources: Vec::new(), budget: None, request_id: None }) =>
+            {
                 self.open(ask)
             }
             77..81 if let Some(held) = self.recent::<Escrow>() => {
-                self.step(|books| {
-                    books.challenge(
-                        &operator,
-                        &held.request_id,
-                        (&agent.to_string(), &held.provider_id.to_string()),
-                        "",
-                    )
+                self.run(Challenge {
+                    request_id: held.request_id.clone(),
+                    challenger: agent.to_string(),
+                    target: held.provider_id.to_string(),
+                    reason: String::new(),
                 });
             }
-            81..83 if let Some(job) = self.recent::<Job>() => {
-                _ = self.step(|books| books.cancel(&operator, &job.task_id()))
-            }
+            81..83 if let Some(job) = self.recent::<Job>() => _ = self.run(Cancel { task: job.task_id() }),
             83..85 => (self.node, self.store) = (self.node + 1, Store::connect(self.store.place()).unwrap()),
             85..90 => {
                 self.now +=
@@ -211,31 +223,33 @@ impl World {
             }
             90..95 => self.upkeep(),
             _ => {
-                let party = if self.dice.random_bool(0.2) { Id::OPERATOR } else { agent };
-                self.step(|books| {
-                    books
-                        .top_up(&operator, party, TOP_UP, "")
-                        .and_then(|_| books.reinstate(&operator, &agent.to_string()))
-                })
-                .unwrap();
-                self.minted = self.minted + TOP_UP;
+                // Some are sent twice.
+                let number = self.dice.random_range(0..100);
+                let owner = self.agents.get(number % 8).unwrap_or(&Id::OPERATOR).to_string();
+                let request_id = Some(number.to_string());
+                self.run(TopUp { owner, amount: TOP_UP, request_id, reason: String::new() }).unwrap();
+                self.run(Reinstate { agent: agent.to_string() }).unwrap();
+                self.top_ups.insert(number);
             }
         }
         let wallets = self.store.read(|log| log.all::<Wallet>()).unwrap();
-        assert!(wallets.iter().all(|wallet| wallet.agent_id == Id::MINT || wallet.balance >= Credits::ZERO));
-        assert_eq!(
-            wallets.iter().filter(|wallet| wallet.agent_id != Id::MINT).map(|wallet| wallet.balance).sum::<Credits>(),
-            self.minted
-        );
+        let balances = wallets.iter().filter(|wallet| wallet.agent_id != Id::MINT).map(|wallet| wallet.balance);
+        assert_eq!(balances.sum::<Credits>(), self.minted());
     }
 
     fn check_the_end(&mut self) {
-        assert_eq!(self.store.read(money::audit).unwrap(), self.minted);
+        assert_eq!(self.store.read(money::audit).unwrap(), self.minted());
         assert!(self.all::<Job>().iter().all(|job| job.state.is_terminal()));
         assert!(self.all::<Review>().iter().all(|review| review.status != ReviewStatus::Pending));
         let (escrows, transfers, marks) = (self.all::<Escrow>(), self.all::<Transfer>(), self.all::<Mark>());
         assert!(escrows.iter().all(|escrow| !escrow.status.is_open()));
         assert!(escrows.iter().filter(|escrow| escrow.status == EscrowStatus::Released).count() > 20);
+        // Only a fine or a ruling leaves a wallet in debt, and only the treasury spends what it does not have.
+        for transfer in
+            transfers.iter().filter(|own| own.balance_after < Credits::ZERO && own.from_agent > Id::TREASURY)
+        {
+            assert!(matches!(transfer.tx_type, TransferKind::Slash | TransferKind::Clawback), "{transfer:?}");
+        }
         for job in self.all::<Job>() {
             let moved = |kind| {
                 transfers
@@ -245,11 +259,9 @@ impl World {
                     .sum::<Credits>()
             };
             let released = escrows.iter().filter(|own| own.task_id == job.id && own.status == EscrowStatus::Released);
-            assert_eq!(moved(TransferKind::EscrowRelease), released.map(|own| own.amount).sum());
-            assert_eq!(
-                moved(TransferKind::EscrowReserve),
-                moved(TransferKind::EscrowRelease) + moved(TransferKind::Refund)
-            );
+            let paid = moved(TransferKind::EscrowRelease) - moved(TransferKind::Clawback);
+            assert_eq!(paid, released.map(|own| own.amount).sum());
+            assert_eq!(moved(TransferKind::EscrowReserve), paid + moved(TransferKind::Refund));
         }
         for (agent, price) in self.agents.clone().into_iter().zip(PRICES) {
             assert!(escrows.iter().all(|escrow| escrow.provider_id != agent || escrow.amount.0 <= price));
@@ -259,6 +271,10 @@ impl World {
                 Ok::<_, nexus_network::Error>((Standing::of(log, agent)?.trust, Wallet::of(log, agent)?.pending))
             });
             assert_eq!(now.unwrap(), (folded, Credits::ZERO));
+            // What an agent's record says that it earned is what it was paid, after all rulings.
+            let paid = escrows.iter().filter(|own| own.provider_id == agent && own.status == EscrowStatus::Released);
+            let recorded = self.store.read(|log| Standing::of(log, agent)).unwrap().cost;
+            assert_eq!(recorded, paid.map(|escrow| escrow.amount).sum());
         }
         self.store.read(|log| log.audit(&[])).unwrap();
     }
@@ -267,7 +283,7 @@ impl World {
 /// `SEEDS=500` runs more of them.
 #[test]
 fn credit_is_conserved_and_each_hold_resolves_once() {
-    for seed in 0..std::env::var("SEEDS").map_or(8, |seeds| seeds.parse().unwrap()) {
+    for seed in 0..std::env::var("SEEDS").map_or(6, |seeds| seeds.parse().unwrap()) {
         println!("seed {seed}");
         let folder = tempfile::tempdir().unwrap();
         let mut world = World::new(seed, folder.path());

@@ -1,10 +1,10 @@
-//! Durable requests a second, with instant providers: `cargo bench --bench network [-- history]`.
+//! Durable requests a second, with instant providers: `cargo bench --bench network [-- history | beside BINARY]`.
 //!
 //! The clients and providers run on one thread beside the server. With `NEXUS_DATABASE_URL`, which must name an empty
-//! database, it measures PostgreSQL.
+//! database, it measures PostgreSQL. `beside` takes turns with another build of Nexus, and prints the ratios.
 
 use std::io::BufRead;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -18,6 +18,7 @@ const ANSWER: &str = r#"{"status":"completed","answer":"The notice period is 30 
 const QUERY: &str = r#"{"query":"How long is the notice period?","capability":"general"}"#;
 const PAID: (&str, &str) = ("request", r#""status":"completed""#);
 const VERIFIED: (&str, &str) = ("verify", r#""verdict":"pass""#);
+const OWN_BINARY: &str = env!("CARGO_BIN_EXE_nexus");
 const RUN: Duration = Duration::from_secs(5);
 
 /// The first line and the body of one HTTP message.
@@ -42,32 +43,62 @@ async fn provide(listener: TcpListener) -> Result<()> {
     }
 }
 
+/// A binary, with a home of its own.
+struct Setup {
+    binary: PathBuf,
+    home: PathBuf,
+}
+
+impl Setup {
+    fn spawn(&self, args: &str) -> Result<(Child, Value)> {
+        let mut command = Command::new(&self.binary);
+        command.args(args.split(' ')).arg("--json").env("NEXUS_HOME", &self.home);
+        let mut child = command.stdout(Stdio::piped()).spawn()?;
+        let output = std::io::BufReader::new(child.stdout.take().context("no pipe")?);
+        Ok((child, serde_json::from_str(&output.lines().next().context("no output")??)?))
+    }
+
+    fn run(&self, args: &str) -> Result<Value> {
+        let (mut child, output) = self.spawn(args)?;
+        child.wait()?;
+        Ok(output)
+    }
+
+    /// The room that its tables and indexes take.
+    fn stored_bytes(&self) -> Result<f64> {
+        let Ok(url) = std::env::var("NEXUS_DATABASE_URL") else {
+            let database = rusqlite::Connection::open(self.home.join("nexus.db"))?;
+            let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+            return Ok(database.query_row(sql, [], |row| row.get::<_, i64>(0))? as f64);
+        };
+        let size = Command::new("psql").args([&url, "-Atc", "SELECT pg_database_size(current_database())"]).output()?;
+        Ok(String::from_utf8(size.stdout)?.trim().parse()?)
+    }
+}
+
 struct Server {
     child: Child,
     address: String,
     key: String,
 }
 
-fn nexus(home: &Path, args: &str) -> Result<(Child, Value)> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_nexus"));
-    let mut child =
-        command.args(args.split(' ')).arg("--json").env("NEXUS_HOME", home).stdout(Stdio::piped()).spawn()?;
-    let line =
-        std::io::BufReader::new(child.stdout.take().context("no pipe")?).lines().next().context("no output")??;
-    Ok((child, serde_json::from_str(&line)?))
-}
-
 impl Server {
-    fn start(home: &Path, providers: &str, window: u32) -> Result<Self> {
-        let run = |args: &str| nexus(home, args).and_then(|(mut child, output)| Ok(child.wait().map(|_| output)?));
+    fn start(setup: &Setup, providers: &str, window: u32) -> Result<Self> {
         for name in ["a", "b", "c"] {
-            run(&format!("agent add {name} --url http://{providers}/{name} --price 0.001 --replace"))?;
+            setup.run(&format!("agent add {name} --url http://{providers}/{name} --price 0.001 --replace"))?;
         }
-        let key = run("agent add shop --replace")?["api_key"].as_str().context("no key")?.to_owned();
-        run("wallet topup shop 10000")?;
-        let (child, started) =
-            nexus(home, &format!("serve --listen 0 --model none --offline-after 9999 --dispute-window {window}"))?;
+        let key = setup.run("agent add shop --replace")?["api_key"].as_str().context("no key")?.to_owned();
+        setup.run("wallet topup shop 10000")?;
+        let serve = format!("serve --listen 0 --model none --offline-after 9999 --dispute-window {window}");
+        let (child, started) = setup.spawn(&serve)?;
         Ok(Self { child, address: started["url"].as_str().context("no address")?.replace("http://", ""), key })
+    }
+
+    /// In seconds, on Linux.
+    fn cpu_time(&self) -> Result<f64> {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.child.id()))?;
+        let ticks: Vec<f64> = stat.split(' ').skip(13).take(2).map(str::parse).collect::<Result<_, _>>()?;
+        Ok(ticks.iter().sum::<f64>() / 100.0)
     }
 
     /// Requests a second, the median and p99 in milliseconds, and how many were refused as overload.
@@ -130,13 +161,57 @@ impl Drop for Server {
     }
 }
 
+/// Paid requests with their payouts, in a new database: the rate, and the server's CPU time and the bytes for each.
+async fn cost_of_a_request(setup: &Setup, providers: &str) -> Result<[f64; 3]> {
+    let server = Server::start(setup, providers, 0)?;
+    let (cpu_before, bytes_before, started) = (server.cpu_time()?, setup.stored_bytes()?, Instant::now());
+    let [rate, ..] = server.load(PAID, 32, RUN).await?;
+    let requests = rate * started.elapsed().as_secs_f64();
+    // The last payouts.
+    tokio::time::sleep(Duration::from_millis(500)).await;
+    let cpu = server.cpu_time()? - cpu_before;
+    let bytes = setup.stored_bytes()? - bytes_before;
+    drop(server);
+    std::fs::remove_dir_all(&setup.home)?;
+    if let Ok(url) = std::env::var("NEXUS_DATABASE_URL") {
+        let emptied = Command::new("psql").args([&url, "-c", "DROP SCHEMA nexus CASCADE"]).output()?;
+        ensure!(emptied.status.success(), "the database could not be emptied");
+    }
+    Ok([rate, cpu / requests * 1e6, bytes / requests])
+}
+
+async fn compare(other: &str, folder: &Path, providers: &str) -> Result<()> {
+    if let Ok(url) = std::env::var("NEXUS_DATABASE_URL") {
+        // Each turn drops the schema, which must not be anyone's log.
+        let sql = "SELECT count(*) FROM pg_namespace WHERE nspname = 'nexus'";
+        ensure!(Command::new("psql").args([&url, "-Atc", sql]).output()?.stdout == b"0\n", "the database is not empty");
+    }
+    let setups = [OWN_BINARY, other].map(|binary| Setup { binary: binary.into(), home: folder.join("home") });
+    let mut turns = Vec::new();
+    for _ in 0..3 {
+        turns.push([cost_of_a_request(&setups[0], providers).await?, cost_of_a_request(&setups[1], providers).await?]);
+    }
+    for (figure, title) in ["requests a second", "µs of the server's CPU each", "bytes each"].iter().enumerate() {
+        turns.sort_by(|a, b| (a[0][figure] / a[1][figure]).total_cmp(&(b[0][figure] / b[1][figure])));
+        let [low, median, high] = [0, 1, 2].map(|turn| turns[turn][0][figure] / turns[turn][1][figure]);
+        let [own, theirs] = turns[1].map(|figures| figures[figure]);
+        println!("{title}: {own:.0} against {theirs:.0}, which is {median:.2} times ({low:.2} to {high:.2})");
+    }
+    Ok(())
+}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let (folder, listener) =
         (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?, TcpListener::bind("127.0.0.1:0").await?);
     let providers = listener.local_addr()?.to_string();
     tokio::spawn(provide(listener));
-    let start = |home: &str, window| Server::start(&folder.path().join(home), &providers, window);
+    if let Some(other) = std::env::args().skip_while(|argument| argument != "beside").nth(1) {
+        return compare(&other, folder.path(), &providers).await;
+    }
+    let start = |home: &str, window| {
+        Server::start(&Setup { binary: OWN_BINARY.into(), home: folder.path().join(home) }, &providers, window)
+    };
     if std::env::args().any(|argument| argument == "history") {
         let (old, mut past) = (start("old", 0)?, 0.0);
         while past < 1e6 {

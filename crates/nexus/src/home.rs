@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use nexus_network::requests::Job;
+use nexus_network::{Caller, Refusal};
 use nexus_store::{Error, Log, Place, Store};
 
 static PROJECT: OnceLock<String> = OnceLock::new();
@@ -92,7 +93,10 @@ pub fn trace_id(log: &Log, given: &str) -> Result<String> {
             return Ok(candidate);
         }
     }
-    let job =
-        log.named::<Job>(given)?.with_context(|| format!("there is no trace `{given}` (see `nexus log list`)"))?;
-    Ok(job.trail.trace_id.clone())
+    match Job::find(log, given, &Caller::operator()) {
+        Err(nexus_network::Error::Refused(Refusal::NotFound, _)) => {
+            anyhow::bail!("there is no trace `{given}` (see `nexus log list`)")
+        }
+        found => Ok(found?.trace_id.clone()),
+    }
 }

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use nexus_evidence::body::{RequestStep, Step};
 use nexus_evidence::tree::Claim;
 use nexus_evidence::{Checkpoint, Cosignature, Digest, Envelope, Role, Version};
-use nexus_network::registry::Peer;
+use nexus_network::registry::{ClaimPeers, Peer, Protocol, SyncPeer};
 use nexus_network::{Caller, Time};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
@@ -80,7 +80,7 @@ impl App {
         let caller = Caller {
             role: nexus_network::Role::Peer,
             token: peer.did().unwrap_or_default().to_owned(),
-            party: Some(peer.id),
+            parties: vec![peer.id],
             allows_private: false,
         };
         Ok((project, caller, statement.0.as_json().to_owned()))
@@ -119,13 +119,14 @@ async fn exchange(
 }
 
 pub async fn forward(outgoing: &ProviderCall<'_>, project: &Project) -> Result<(Value, String), Trouble> {
-    let agent = outgoing.call.candidate.agent.clone();
-    let mut request = outgoing.wire();
+    let agent = outgoing.callee.candidate.agent.clone();
+    let mut request = json!(outgoing.forwarded());
     // The same id for the same seat, so that a task that is started again is not charged again.
     request["request_id"] =
-        format!("{:.32}", Digest::of(format!("{}/{}", outgoing.job.trail.trace_id, agent.id)).to_string()).into();
-    (request["to_agent"], request["from_agent"], request["deadline_ms"]) =
-        (json!(agent.model), Value::Null, outgoing.request.call_limit().into());
+        format!("{:.32}", Digest::of(format!("{}/{}", outgoing.job.trace_id, agent.id)).to_string()).into();
+    request["to_agent"] = json!(agent.model);
+    request["from_agent"] = Value::Null;
+    request["deadline_ms"] = outgoing.callee.candidate.capability().patience(Protocol::Peer).into();
     let peer = project
         .read(move |log| Peer::find(log, &agent.owner))
         .await
@@ -147,14 +148,13 @@ pub async fn sync(app: &App, project: &Project, peer: Arc<Peer>) -> Outcome<Resu
         serde_json::from_str(&agents.to_string()).map_err(|_| "its list of agents is malformed".to_owned())
     });
     let (id, fault) = (peer.id, listed.as_ref().err().cloned());
-    let count = project.write(move |books| books.sync_peer(id, listed)).await?;
+    let count = project.run(Caller::server(), SyncPeer { peer: id, listing: listed }).await?;
     if let Some(fault) = fault {
         return Ok(Err(fault));
     }
     let Err(fault) = be_witnessed(app, project, &peer).await? else { return Ok(Ok(count)) };
     tracing::warn!(peer = peer.name, fault, "this log was not witnessed");
-    let noted = fault.clone();
-    project.write(move |books| books.sync_peer(id, Err(noted))).await?;
+    project.run(Caller::server(), SyncPeer { peer: id, listing: Err(fault.clone()) }).await?;
     Ok(Err(fault))
 }
 
@@ -217,18 +217,8 @@ pub async fn keep_in_touch(app: &App) {
     loop {
         tokio::time::sleep(INTERVAL / 6).await;
         for project in app.all_projects() {
-            let is_due = |peer: &Arc<Peer>| {
-                peer.did().is_some()
-                    && peer.last_sync_at.is_none_or(|last| last.plus(INTERVAL.as_millis() as i64) <= Time::now())
-            };
-            let claim = move |books: &mut nexus_network::Books| {
-                let due = Peer::all(books)?.into_iter().filter(is_due);
-                Ok(due
-                    .map(|peer| books.put(Peer { last_sync_at: Some(books.time()), ..Peer::clone(&peer) }))
-                    .collect::<Result<Vec<_>, _>>()?)
-            };
-            join_all(project.write(claim).await.unwrap_or_default().into_iter().map(|peer| sync(app, &project, peer)))
-                .await;
+            let claimed = project.run(Caller::server(), ClaimPeers { interval: INTERVAL.as_millis() as i64 }).await;
+            join_all(claimed.unwrap_or_default().into_iter().map(|peer| sync(app, &project, peer))).await;
         }
     }
 }

@@ -7,9 +7,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use nexus_network::Id;
-use nexus_network::requests::Judgement;
+use nexus_network::requests::{Job, Judgement};
 use nexus_verify::{
-    Cancellation, Case, Error, Judge, ModelError, Models, Options, Reader, Report, Verdict, verify, verify_with,
+    Cancellation, Case, Error, Judge, ModelError, Models, Options, Reader, Report, verify, verify_with,
 };
 use tokio::sync::Semaphore;
 
@@ -137,13 +137,14 @@ impl Lane {
         Ok(tokio::task::spawn_blocking(work).await??)
     }
 
-    pub async fn judge(&self, case: Case, trusts_sources: bool, consumer: Consumer<'_>) -> anyhow::Result<Judgement> {
+    pub async fn judge(&self, case: Case, project: &str, job: &Job) -> anyhow::Result<Judgement> {
+        let consumer = (project, job.consumer);
         let report = self.report(&case, consumer).await?;
-        let by_agreement = match report.verdict == Verdict::Fail && !trusts_sources {
-            true => Some(self.report(&Case { sources: Vec::new(), ..case.clone() }, consumer).await?),
-            false => None,
+        let independent = match Judgement::independent_case(job, &case, &report) {
+            Some(plain) => Some(self.report(&plain, consumer).await?),
+            None => None,
         };
-        Ok(Judgement { case, report, by_agreement })
+        Ok(Judgement { case, report, independent, trusts_sources: job.is_operators })
     }
 }
 

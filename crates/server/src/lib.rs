@@ -7,6 +7,7 @@ mod shapes;
 
 mod access;
 mod api;
+pub mod chat;
 mod compat;
 mod erasure;
 mod failure;
@@ -72,6 +73,7 @@ struct App {
     projects: RwLock<BTreeMap<String, Arc<Project>>>,
     /// The projects that could not be opened, so that each is reported once.
     unopened: Mutex<BTreeSet<String>>,
+    known_callers: access::KnownCallers,
     api: api::Api,
     lane: lane::Lane,
     outbound: providers::Outbound,
@@ -119,6 +121,7 @@ impl Node {
             address: OnceLock::new(),
             projects: RwLock::default(),
             unopened: Mutex::default(),
+            known_callers: access::KnownCallers::default(),
             api: routes::all(),
             lane: lane::Lane::new(model),
             outbound: providers::Outbound::default(),
@@ -139,7 +142,7 @@ impl Node {
 
     /// The default project, as its operator sees it without HTTP.
     pub fn operator(&self) -> Service {
-        Service { app: self.0.clone(), project: self.0.default.clone(), caller: Caller::operator() }
+        Service { app: self.0.clone(), project: self.0.default.clone(), caller: Caller::operator(), unconfirmed: None }
     }
 
     /// Pays, expires and reconciles what is due, as a node that serves does all the time.

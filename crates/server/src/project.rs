@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use nexus_network::{Books, Result, Settings};
-use nexus_store::{Log, Owner, Place, Store, Writer, token_prefix};
+use nexus_network::{Caller, Command, Result, Settings, execute};
+use nexus_store::{Log, Owner, Place, Store, Tx, Writer, token_prefix};
 
 use crate::App;
 
@@ -18,7 +18,7 @@ pub struct Project {
     pub history: Mutex<Vec<crate::routes::Reading>>,
     /// Each open socket of an agent holds a copy.
     pub agent_sockets: Arc<()>,
-    settings: Arc<Settings>,
+    pub settings: Arc<Settings>,
 }
 
 fn split<T>(result: Result<T>) -> nexus_store::Result<Result<T>> {
@@ -50,13 +50,21 @@ impl Project {
         self.writer.read(|log| split(work(log))).await?
     }
 
-    /// Returns once the step is durable.
+    /// Returns once the work is durable. It may only refuse before it has changed anything.
     pub async fn write<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Books) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.writer.write(|tx| split(work(tx))).await?
+    }
+
+    /// Returns once the command's events are durable.
+    pub async fn run<C>(&self, caller: Caller, command: C) -> Result<C::Outcome>
+    where
+        C: Command<Outcome: Send + 'static> + Send + 'static,
+    {
         let settings = self.settings.clone();
-        self.writer.write(move |tx| Books::keep(tx, &settings, work)).await?
+        self.write(move |tx| execute(tx, &settings, &caller, command)).await
     }
 }
 

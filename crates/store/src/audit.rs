@@ -56,7 +56,7 @@ fn check_entry(row: &Row, frontier: &mut Frontier) -> Result<()> {
     let (position, hashes, trace_id, time, kind, leaf): (i64, Vec<u8>, String, i64, String, String) = row.try_into()?;
     let index = frontier.size();
     let fault = |what: &str| Err(Error::Damaged(format!("entry {index} was {what}")));
-    let completed = frontier.push(tree::leaf_hash(leaf.as_bytes()));
+    let completed = frontier.push(tree::leaf_hash(crate::leaf::in_full(&leaf).as_bytes()));
     match parse(&leaf) {
         _ if position.cast_unsigned() != index => fault("dropped"),
         Ok(entry) if entry.index != index => {

@@ -4,10 +4,14 @@ use crate::{Result, Store, Tx};
 
 impl Store {
     /// Runs the writes in order, and commits those that succeed. The outer error is the database's, and fails them all.
-    pub(crate) fn write_batch<T>(&mut self, writes: Vec<impl FnOnce(&mut Tx) -> Result<T>>) -> Result<Vec<Result<T>>> {
-        let is_alone = writes.len() == 1;
+    pub(crate) fn write_batch<T>(
+        &mut self,
+        writes: impl IntoIterator<Item = impl FnOnce(&mut Tx) -> Result<T>>,
+    ) -> Result<Vec<Result<T>>> {
+        let writes = writes.into_iter();
+        let is_alone = writes.size_hint().1 == Some(1);
         self.write(|tx| {
-            let mut results = Vec::with_capacity(writes.len());
+            let mut results = Vec::new();
             for write in writes {
                 // A write that is alone is undone with its transaction, which saves the savepoint.
                 let result = if is_alone { Ok(write(tx)?) } else { tx.attempt(write)? };

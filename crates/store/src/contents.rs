@@ -4,13 +4,19 @@ use chacha20poly1305::aead::{Aead, Payload};
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
 use nexus_evidence::body::Erasure;
 use nexus_evidence::{Content, Digest, Entry};
+use rusqlite::types::Value as SqlValue;
 use serde_json::Value;
 
-use crate::db::{Engine, Row};
+use crate::db::{Engine, Insert, Row};
 use crate::secrets::CONTENT_KEY;
 use crate::{Error, Log, Logged, Result, Store, Tx, random};
 
 const NONCE_BYTES: usize = 24;
+pub(crate) const CONTENTS: Insert = Insert {
+    table: "contents",
+    columns: &[("position", "bigint"), ("part", "text"), ("sealed", "bytea")],
+    on_conflict: "",
+};
 
 /// The row at this position, which no entry has, is sealed with the content key. It shows that there is such a key, and
 /// which, even when all that was sealed is outside this table.
@@ -52,11 +58,14 @@ impl Tx<'_> {
 
     /// Keeps the content behind one of an entry's commitments.
     pub fn keep(&mut self, entry: &Logged, content: &Content) -> Result<()> {
-        let (sealed, part) = (
-            self.seal(&[&content.salt.0[..], &content.data].concat(), &entry.leaf.0)?,
-            serde_json::json!(content.part),
-        );
-        self.send("INSERT INTO contents VALUES (?, ?, ?)", (entry.index.cast_signed(), part.as_str(), sealed))
+        let row = self.sealed_row(entry, content)?;
+        self.db.insert(&CONTENTS, vec![row])
+    }
+
+    pub(crate) fn sealed_row(&mut self, entry: &Logged, content: &Content) -> Result<Vec<SqlValue>> {
+        let sealed = self.seal(&[&content.salt.0[..], &content.data].concat(), &entry.leaf.0)?;
+        let part = serde_json::json!(content.part).as_str().map(str::to_owned);
+        Ok(vec![entry.index.cast_signed().into(), part.into(), sealed.into()])
     }
 }
 

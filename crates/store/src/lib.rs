@@ -12,10 +12,12 @@ mod db;
 mod draft;
 mod error;
 mod export;
+mod gathering;
 mod health;
 mod high_water;
 mod home;
 mod keys;
+mod leaf;
 mod limits;
 mod locks;
 mod log;
@@ -62,7 +64,7 @@ pub struct Store {
     head: Option<Head>,
     cache: RefCell<Cache>,
     /// A thread that signs queued entries, in a busy process.
-    signing: Option<Sender<queue::Signing>>,
+    signing: Option<Sender<Vec<queue::Signing>>>,
 }
 
 impl Store {

@@ -46,7 +46,8 @@ pub struct Search {
 }
 
 pub(crate) fn parse(leaf: &str) -> Result<Entry> {
-    serde_json::from_str(leaf).map_err(|cause| Error::Damaged(format!("an entry cannot be read: {cause}")))
+    serde_json::from_str(&crate::leaf::in_full(leaf))
+        .map_err(|cause| Error::Damaged(format!("an entry cannot be read: {cause}")))
 }
 
 impl<'a> Log<'a> {

@@ -5,29 +5,41 @@ use std::thread;
 
 use nexus_evidence::body::Body;
 use nexus_evidence::{Content, Digest, Envelope, Role, Version};
-use serde::{Deserialize, Serialize};
 
+use crate::contents::CONTENTS;
+use crate::tx::ENTRIES;
 use crate::{Error, Log, Result, Tx, new_trace_id};
 
 /// The most traces whose last entry is remembered.
 const REMEMBERED: usize = 8_192;
+/// Waking the signer's thread costs about as much as a signature, so it gets this many at a time.
+const SIGNED_TOGETHER: usize = 8;
 
 /// Signed by whichever thread comes to it first.
 pub(crate) type Signing = Arc<LazyLock<Result<Envelope>, Box<dyn FnOnce() -> Result<Envelope> + Send>>>;
 
 /// A trace in which each entry has the one before it as its parent.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Trail {
     /// Its id.
     pub trace_id: String,
-    #[serde(skip)]
     is_empty: bool,
 }
 
 impl Trail {
     /// A new one.
     pub fn start() -> Self {
-        Self { trace_id: new_trace_id(), is_empty: true }
+        Self::start_as(new_trace_id())
+    }
+
+    /// A new one, under an id that has been made for it.
+    pub fn start_as(trace_id: String) -> Self {
+        Self { trace_id, is_empty: true }
+    }
+
+    /// One that has entries.
+    pub fn resume(trace_id: String) -> Self {
+        Self { trace_id, is_empty: false }
     }
 }
 
@@ -40,9 +52,9 @@ pub(crate) struct Queued {
 }
 
 /// Starts a thread that signs what it is sent, and ends with the sender.
-pub(crate) fn spawn_signer() -> mpsc::Sender<Signing> {
-    let (sender, receiver) = mpsc::channel::<Signing>();
-    thread::spawn(move || receiver.iter().for_each(|envelope| _ = LazyLock::force(&envelope)));
+pub(crate) fn spawn_signer() -> mpsc::Sender<Vec<Signing>> {
+    let (sender, receiver) = mpsc::channel::<Vec<Signing>>();
+    thread::spawn(move || receiver.iter().flatten().for_each(|envelope| _ = LazyLock::force(&envelope)));
     sender
 }
 
@@ -54,8 +66,13 @@ impl Tx<'_> {
         let sign = move || Ok(Envelope::sign(Version::Nexus, &trace_id, time, &body, &[(Role::Proxy, &signer)])?);
         let envelope: Signing = Arc::new(LazyLock::new(Box::new(sign)));
         let (index, mut cache) = (self.next_index(), self.cache.borrow_mut());
-        self.signing.iter().for_each(|signing| _ = signing.send(envelope.clone()));
         cache.queue.push(Queued { index, is_first: std::mem::take(&mut trail.is_empty), envelope, contents });
+        if let Some(signing) = &self.signing
+            && let Some(newest) =
+                cache.queue.chunks(SIGNED_TOGETHER).last().filter(|newest| newest.len() == SIGNED_TOGETHER)
+        {
+            _ = signing.send(newest.iter().map(|queued| queued.envelope.clone()).collect());
+        }
         index
     }
 
@@ -71,6 +88,11 @@ impl Tx<'_> {
 
     pub(crate) fn append_queue(&mut self) -> Result<()> {
         let queue = self.cache.borrow_mut().take_queue();
+        // Not later, since the database has none of these entries until the end.
+        if self.head.last_leaves.len() >= REMEMBERED {
+            self.head.last_leaves.clear();
+        }
+        let (mut entry_rows, mut content_rows) = (Vec::new(), Vec::new());
         let mut unsigned = queue.iter().rev();
         for Queued { is_first, envelope, contents, .. } in &queue {
             // Rather than wait for the other thread, this one signs from the far end.
@@ -79,14 +101,15 @@ impl Tx<'_> {
             }
             let envelope = LazyLock::force(envelope).clone()?;
             let parent = if *is_first { None } else { self.last_appended(&envelope.header.trace_id)? };
-            let logged = self.append_after(envelope, Vec::from_iter(parent))?;
-            contents.iter().try_for_each(|content| self.keep(&logged, content))?;
-            if self.head.last_leaves.len() == REMEMBERED {
-                self.head.last_leaves.clear();
+            let (logged, row) = self.place(envelope, Vec::from_iter(parent))?;
+            entry_rows.push(row);
+            for content in contents {
+                content_rows.push(self.sealed_row(&logged, content)?);
             }
             self.head.last_leaves.insert(logged.envelope.header.trace_id, logged.leaf);
         }
-        Ok(())
+        self.db.insert(&ENTRIES, entry_rows)?;
+        self.db.insert(&CONTENTS, content_rows)
     }
 
     fn last_appended(&self, trace_id: &str) -> Result<Option<Digest>> {

@@ -4,13 +4,15 @@
 //! stored once.
 
 use std::any::Any;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
+use nexus_evidence::Digest;
+use rusqlite::types::{Value, ValueRef};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::db::Params;
+use crate::db::{Insert, Params, Row};
 use crate::queue::Queued;
 use crate::{Error, Log, Result, Tx};
 
@@ -37,6 +39,9 @@ pub trait Record: Serialize + DeserializeOwned + Clone + Send + Sync + 'static {
     const TABLE: &'static str;
     /// The table is small, and is kept in memory whole. Its records have no keys, and are never deleted.
     const IS_RESIDENT: bool = false;
+    /// The table is large, and its records are stored as MessagePack, by position. So a member can only be added at the
+    /// end, with a default.
+    const IS_PACKED: bool = false;
 
     /// Its identity in the table.
     fn number(&self) -> i64;
@@ -44,6 +49,11 @@ pub trait Record: Serialize + DeserializeOwned + Clone + Send + Sync + 'static {
     /// What it can be found by.
     fn keys(&self) -> Keys<'_> {
         Keys::default()
+    }
+
+    /// Reads a row that is not packed, which an earlier version may have written.
+    fn from_json(json: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(json)
     }
 }
 
@@ -58,21 +68,54 @@ pub enum By<'a> {
     State(&'a str),
 }
 
+/// The last is only in packed tables.
+const COLUMNS: [(&str, &str); 7] = [
+    ("number", "bigint"),
+    ("name", "text"),
+    ("owner", "bigint"),
+    ("state", "text"),
+    ("due", "bigint"),
+    ("data", "text"),
+    ("packed", "bytea"),
+];
+const REPLACE: &str =
+    "ON CONFLICT (number) DO UPDATE SET state = excluded.state, due = excluded.due, data = excluded.data";
+
+fn read<T: Record>(row: &Row) -> Result<Arc<T>> {
+    let record = match if T::IS_PACKED { row.at(1)? } else { ValueRef::Null } {
+        ValueRef::Blob(packed) => rmp_serde::from_slice(packed).map_err(|cause| cause.to_string()),
+        _ => T::from_json(row.text(0)?).map_err(|cause| cause.to_string()),
+    };
+    record.map(Arc::new).map_err(|cause| Error::Damaged(format!("a row of {} cannot be read: {cause}", T::TABLE)))
+}
+
 trait Stored: Any + Send + Sync {
-    fn save(&self, log: &Log, version: i64) -> Result<()>;
+    /// The values of its [`COLUMNS`].
+    fn row(&self, version: i64) -> Result<Vec<Value>>;
     fn name(&self) -> Option<&str>;
 }
 
 impl<T: Record> Stored for T {
-    fn save(&self, log: &Log, version: i64) -> Result<()> {
+    fn row(&self, version: i64) -> Result<Vec<Value>> {
         let Keys { name, owner, state, due } = self.keys();
-        let sql = format!(
-            "INSERT INTO {} VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (number) DO UPDATE SET state = excluded.state, due = excluded.due, data = excluded.data",
-            T::TABLE
-        );
         // A resident table's `due` says which of its rows another process has yet to load.
         let due = if T::IS_RESIDENT { Some(version) } else { due };
-        log.send(&sql, (self.number(), name, owner, state, due, serde_json::to_string(self).map_err(Error::damaged)?))
+        let mut row = Vec::with_capacity(COLUMNS.len());
+        row.extend([
+            self.number().into(),
+            name.map(str::to_owned).into(),
+            owner.into(),
+            state.map(str::to_owned).into(),
+            Value::from(due),
+        ]);
+        if T::IS_PACKED {
+            let mut packed = Vec::with_capacity(256);
+            rmp_serde::encode::write(&mut packed, self).map_err(Error::damaged)?;
+            row.extend([String::new().into(), packed.into()]);
+        } else {
+            row.push(serde_json::to_string(self).map_err(Error::damaged)?.into());
+        }
+        Ok(row)
     }
 
     fn name(&self) -> Option<&str> {
@@ -87,11 +130,12 @@ struct Table {
     /// The version of the database that the rows are true of.
     version: Option<i64>,
     is_resident: bool,
+    is_packed: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    tables: HashMap<&'static str, Table>,
+    tables: BTreeMap<&'static str, Table>,
     /// The database's version and last number, once this transaction has read them.
     pub head: Option<(i64, i64)>,
     /// How many changes this transaction has made.
@@ -99,6 +143,8 @@ pub(crate) struct Cache {
     /// The entries that this transaction has yet to append.
     pub queue: Vec<Queued>,
     undo: Option<Undo>,
+    /// The hashes of tokens that never expire, and the version of the database in which they were valid.
+    pub valid_tokens: (i64, HashSet<Digest>),
 }
 
 /// What puts the cache back as it was before one write of a batch.
@@ -174,7 +220,7 @@ fn typed<T: Record>(row: &Arc<dyn Stored>) -> Option<Arc<T>> {
 }
 
 impl Log<'_> {
-    fn counters(&self) -> Result<(i64, i64)> {
+    pub(crate) fn counters(&self) -> Result<(i64, i64)> {
         if let Some(head) = self.cache.borrow().head {
             return Ok(head);
         }
@@ -183,21 +229,19 @@ impl Log<'_> {
     }
 
     fn select<T: Record>(&self, rest: &str, params: impl Params) -> Result<Vec<Arc<T>>> {
-        let read = |json: &str| {
-            serde_json::from_str(json)
-                .map_err(|cause| Error::Damaged(format!("a row of {} cannot be read: {cause}", T::TABLE)))
-        };
-        self.rows(&format!("SELECT data FROM {} WHERE {rest}", T::TABLE), params, |row| {
-            read(row.text(0)?).map(Arc::new)
-        })
+        let columns = if T::IS_PACKED { "data, packed" } else { "data" };
+        self.rows(&format!("SELECT {columns} FROM {} WHERE {rest}", T::TABLE), params, read)
     }
 
     /// Works on a table, once that is up to date.
     fn table<T: Record, R>(&self, work: impl FnOnce(&mut Table) -> R) -> Result<R> {
         let (version, _) = self.counters()?;
         let mut cache = self.cache.borrow_mut();
-        let table =
-            cache.tables.entry(T::TABLE).or_insert_with(|| Table { is_resident: T::IS_RESIDENT, ..Table::default() });
+        let table = cache.tables.entry(T::TABLE).or_insert_with(|| Table {
+            is_resident: T::IS_RESIDENT,
+            is_packed: T::IS_PACKED,
+            ..Table::default()
+        });
         if table.version != Some(version) {
             let known = table.version.filter(|known| T::IS_RESIDENT && *known < version);
             if known.is_none() {
@@ -244,11 +288,16 @@ impl Log<'_> {
         for number in cache.tables.get(name).map(|table| table.changed.clone()).unwrap_or_default() {
             cache.remember(name, number);
         }
-        let Some(Table { rows, changed, .. }) = cache.tables.get_mut(name) else { return Ok(()) };
-        std::mem::take(changed)
-            .iter()
-            .filter_map(|number| rows.get(number))
-            .try_for_each(|row| row.save(self, version + 1))
+        let Some(table) = cache.tables.get_mut(name).filter(|table| !table.changed.is_empty()) else { return Ok(()) };
+        let changed = std::mem::take(&mut table.changed);
+        let records = changed.iter().filter_map(|number| table.rows.get(number));
+        let rows = records.map(|record| record.row(version + 1)).collect::<Result<_>>()?;
+        let (columns, on_conflict) = if table.is_packed {
+            (&COLUMNS[..], format!("{REPLACE}, packed = excluded.packed"))
+        } else {
+            (&COLUMNS[..COLUMNS.len() - 1], REPLACE.to_owned())
+        };
+        self.db.insert(&Insert { table: name, columns, on_conflict: &on_conflict }, rows)
     }
 
     /// Up to `limit` records that `keep` likes, newest first, from those before the number `before`. With them comes the
@@ -297,6 +346,12 @@ impl Log<'_> {
         self.save_table(T::TABLE)?;
         self.select("due <= ? ORDER BY due LIMIT ?", (time, limit as i64))
     }
+
+    /// Up to `limit` records that are due only after this time, the latest first.
+    pub fn due_after<T: Record>(&self, time: i64, limit: usize) -> Result<Vec<Arc<T>>> {
+        self.save_table(T::TABLE)?;
+        self.select("due > ? ORDER BY due DESC LIMIT ?", (time, limit as i64))
+    }
 }
 
 impl Tx<'_> {
@@ -334,11 +389,6 @@ impl Tx<'_> {
         self.send(&format!("DELETE FROM {} WHERE number = ?", T::TABLE), [number])
     }
 
-    /// A count that rises with every change, by which a caller can see that it has made none.
-    pub fn changes(&self) -> u64 {
-        self.cache.borrow().changes as u64 + self.next_index()
-    }
-
     pub(crate) fn save_records(&self) -> Result<()> {
         if self.cache.borrow().changes == 0 {
             return Ok(());
@@ -347,9 +397,17 @@ impl Tx<'_> {
         names.into_iter().try_for_each(|name| self.save_table(name))?;
         for table in self.cache.borrow_mut().tables.values_mut().filter(|table| table.version == Some(version)) {
             table.version = Some(version + 1);
-            if !table.is_resident && table.rows.len() > CACHED {
-                table.rows.clear();
+            // The newest rows stay, since they are those of the requests in hand.
+            if !table.is_resident
+                && table.rows.len() > CACHED
+                && let Some(&oldest_kept) = table.rows.keys().nth_back(CACHED / 2)
+            {
+                table.rows = table.rows.split_off(&oldest_kept);
             }
+        }
+        let (tokens_version, _) = &mut self.cache.borrow_mut().valid_tokens;
+        if *tokens_version == version {
+            *tokens_version += 1;
         }
         self.send("UPDATE head SET version = ?, serial = ?", (version + 1, serial))
     }

@@ -7,7 +7,7 @@ use crate::db::Row;
 use crate::{Error, Log, Result, Tx, random};
 
 const PREFIX: &str = "nxs_";
-const COLUMNS: &str = "SELECT substr(hash, 1, 12), role, created, scope FROM tokens";
+const COLUMNS: &str = "SELECT substr(hash, 1, 12), role, created, scope, expires FROM tokens";
 
 /// What is known of a token.
 #[derive(Clone, Debug)]
@@ -20,6 +20,8 @@ pub struct Token {
     pub created: Timestamp,
     /// What narrows or widens its role: an agent's id, say, or the id of the token that it was signed in with.
     pub scope: String,
+    /// When it ends, if it is a sign-in or the link to one.
+    pub expires: Option<Timestamp>,
 }
 
 /// How the tokens of a project start, so that a server knows where to look one up.
@@ -28,8 +30,9 @@ pub fn token_prefix(project: &str) -> String {
 }
 
 fn token(row: &Row) -> Result<Token> {
-    let (id, role, created, scope) = row.try_into()?;
-    Ok(Token { id, role, created: Timestamp::from_second(created).map_err(Error::damaged)?, scope })
+    let (id, role, created, scope, expires): (_, _, _, _, Option<i64>) = row.try_into()?;
+    let time = |seconds| Timestamp::from_second(seconds).map_err(Error::damaged);
+    Ok(Token { id, role, created: time(created)?, scope, expires: expires.map(time).transpose()? })
 }
 
 impl Tx<'_> {
@@ -51,7 +54,34 @@ impl Tx<'_> {
 
     /// Revokes the token with this id, and every token that has `id` as its scope. Returns whether there was any.
     pub fn revoke_token(&self, id: &str) -> Result<bool> {
-        Ok(!id.is_empty() && self.execute("DELETE FROM tokens WHERE substr(hash, 1, 12) = ?1 OR scope = ?1", [id])? > 0)
+        if id.is_empty() || self.execute("DELETE FROM tokens WHERE substr(hash, 1, 12) = ?1 OR scope = ?1", [id])? == 0
+        {
+            return Ok(false);
+        }
+        // A change raises the database's version, by which other processes know to look again.
+        let mut cache = self.cache.borrow_mut();
+        cache.changes += 1;
+        cache.valid_tokens.1.clear();
+        Ok(true)
+    }
+
+    /// Whether the token with this hash is valid. The database is asked again only after another process has written.
+    pub fn has_token(&self, hash: Digest) -> Result<bool> {
+        let (version, _) = self.counters()?;
+        if self.cache.borrow().valid_tokens.0 != version {
+            self.cache.borrow_mut().valid_tokens = (version, Default::default());
+        }
+        if self.cache.borrow().valid_tokens.1.contains(&hash) {
+            return Ok(true);
+        }
+        Ok(match self.value::<Option<i64>>("SELECT expires FROM tokens WHERE hash = ?", [hash.to_string()])? {
+            Some(Some(expires)) => expires > self.now().as_second(),
+            Some(None) => {
+                self.cache.borrow_mut().valid_tokens.1.insert(hash);
+                true
+            }
+            None => false,
+        })
     }
 }
 
@@ -62,8 +92,12 @@ impl Log<'_> {
         Ok(self.rows(&sql, (Digest::of(secret).to_string(), Timestamp::now().as_second()), token)?.pop())
     }
 
-    /// Every token that does not expire, oldest first.
+    /// Every token that is valid, oldest first.
     pub fn tokens(&self) -> Result<Vec<Token>> {
-        self.rows(&format!("{COLUMNS} WHERE expires IS NULL ORDER BY created"), (), token)
+        self.rows(
+            &format!("{COLUMNS} WHERE expires IS NULL OR expires > ? ORDER BY created, expires"),
+            [Timestamp::now().as_second()],
+            token,
+        )
     }
 }

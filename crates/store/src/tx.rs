@@ -8,9 +8,24 @@ use jiff::Timestamp;
 use nexus_evidence::body::Body;
 use nexus_evidence::tree::{self, Frontier};
 use nexus_evidence::{Checkpoint, Digest, Entry, Envelope, KEYS_TRACE, KeyHistory, Role, Signer, Version, spell_time};
+use rusqlite::types::Value;
 
+use crate::db::Insert;
 use crate::queue::Signing;
 use crate::{Error, Log, Result};
+
+pub(crate) const ENTRIES: Insert = Insert {
+    table: "entries",
+    columns: &[
+        ("position", "bigint"),
+        ("hashes", "bytea"),
+        ("trace_id", "text"),
+        ("time", "bigint"),
+        ("kind", "text"),
+        ("leaf", "text"),
+    ],
+    on_conflict: "",
+};
 
 /// The end of the log, checked against its signature, with the keys to go on from there.
 pub(crate) struct Head {
@@ -51,7 +66,7 @@ impl Log<'_> {
 pub struct Tx<'a> {
     log: Log<'a>,
     pub(crate) head: Head,
-    pub(crate) signing: Option<Sender<Signing>>,
+    pub(crate) signing: Option<Sender<Vec<Signing>>>,
     has_appended: bool,
     now: Timestamp,
 }
@@ -87,7 +102,7 @@ impl<'a> Tx<'a> {
     pub(crate) fn begin(
         log: Log<'a>,
         last: Option<Head>,
-        signing: Option<Sender<Signing>>,
+        signing: Option<Sender<Vec<Signing>>>,
         clock: impl FnOnce() -> Timestamp,
     ) -> Result<Self> {
         let head = log.rows("SELECT checkpoint, version, serial FROM head", (), |row| row.try_into())?.pop();
@@ -140,28 +155,30 @@ impl<'a> Tx<'a> {
     pub fn append(&mut self, envelope: Envelope, parents: &[&Logged]) -> Result<Logged> {
         self.append_queue()?;
         self.head.last_leaves.remove(&envelope.header.trace_id);
-        self.append_after(envelope, parents.iter().map(|parent| parent.leaf).collect())
+        let (logged, row) = self.place(envelope, parents.iter().map(|parent| parent.leaf).collect())?;
+        self.db.insert(&ENTRIES, vec![row])?;
+        Ok(logged)
     }
 
-    pub(crate) fn append_after(&mut self, envelope: Envelope, parents: Vec<Digest>) -> Result<Logged> {
+    /// Gives an envelope the next place in the tree, and returns it with the row that must then go into [`ENTRIES`].
+    pub(crate) fn place(&mut self, envelope: Envelope, parents: Vec<Digest>) -> Result<(Logged, Vec<Value>)> {
         let index = self.head.frontier.size();
         let entry = Entry { envelope, index, parents, time: spell_time(self.now) };
-        let (bytes, trace_id) = (entry.leaf()?, &entry.envelope.header.trace_id);
-        if trace_id == KEYS_TRACE {
+        let (text, header) = (entry.leaf()?, &entry.envelope.header);
+        if header.trace_id == KEYS_TRACE {
             self.head.history.apply(&entry)?;
         }
-        let leaf = tree::leaf_hash(bytes.as_bytes());
+        let leaf = tree::leaf_hash(text.as_bytes());
         let hashes: Vec<u8> = self.head.frontier.push(leaf).iter().flat_map(|hash| hash.0).collect();
-        let row = (
-            index.cast_signed(),
-            hashes,
-            trace_id,
-            self.now.as_millisecond(),
-            entry.envelope.header.kind.as_str(),
-            bytes,
-        );
-        self.send("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)?;
+        let row = vec![
+            index.cast_signed().into(),
+            hashes.into(),
+            header.trace_id.clone().into(),
+            self.now.as_millisecond().into(),
+            header.kind.as_str().to_owned().into(),
+            crate::leaf::abbreviated(&text).into(),
+        ];
         self.has_appended = true;
-        Ok(Logged { envelope: entry.envelope, index, leaf })
+        Ok((Logged { envelope: entry.envelope, index, leaf }, row))
     }
 }

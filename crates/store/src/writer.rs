@@ -10,13 +10,14 @@ use nexus_evidence::Signer;
 use nexus_evidence::body::Body;
 use tokio::sync::{Mutex, OwnedMutexGuard, mpsc, oneshot, watch};
 
+use crate::gathering::{Gathering, Pace};
 use crate::{Draft, Error, Log, Result, Store, Tx};
 
 /// The most writes that wait, and the most in one transaction.
 const QUEUE: usize = 256;
 /// This many writes in one transaction count as load.
 const BUSY: usize = 8;
-const SWEEP_PAUSE: Duration = Duration::from_millis(30);
+const SWEEP_PAUSE: Duration = Duration::from_millis(200);
 /// Anyone may ask about health, so an answer is reused for this long.
 const HEALTH_LASTS: Duration = Duration::from_secs(1);
 /// A writer that makes a write wait longer than this is not healthy.
@@ -25,9 +26,12 @@ const HEALTH_PATIENCE: Duration = Duration::from_secs(5);
 /// Runs a write, and returns what to do once it is known to be durable.
 type Job = Box<dyn FnOnce(&mut Tx) -> Result<Box<dyn FnOnce() + Send>> + Send>;
 
+/// A job, and where its error goes.
+type Queued = (Job, oneshot::Sender<Error>);
+
 /// A store on a thread of its own, for async code.
 pub struct Writer {
-    jobs: mpsc::Sender<(Job, oneshot::Sender<Error>)>,
+    jobs: mpsc::Sender<Queued>,
     /// More connections, which see only what is durable and hold up no write.
     readers: [Arc<Mutex<Store>>; 2],
     /// One for look-ups that must not wait behind a long read.
@@ -64,14 +68,23 @@ async fn read_aside<T: Send + 'static>(
 }
 
 /// Runs the jobs in one transaction, and answers each.
-fn commit(store: &mut Store, waiting: impl Iterator<Item = (Job, oneshot::Sender<Error>)>, has_failed: &AtomicBool) {
-    let (jobs, failures): (Vec<_>, Vec<_>) = waiting.unzip();
+fn commit(store: &mut Store, pace: &mut Pace, mut gathering: Gathering<Queued>, has_failed: &AtomicBool) {
+    let mut failures = Vec::new();
+    let mut jobs = gathering.by_ref().map(|(job, failure)| {
+        failures.push(failure);
+        job
+    });
     // A panic costs its transaction, and not every write after it.
-    let batch = catch_unwind(AssertUnwindSafe(|| store.write_batch(jobs))).unwrap_or_else(|_| {
+    let batch = catch_unwind(AssertUnwindSafe(|| store.write_batch(&mut jobs))).unwrap_or_else(|_| {
         store.db.roll_back();
         store.cache.take();
         Err(Error::Database("a write panicked, and its transaction was undone".to_owned()))
     });
+    if batch.is_err() {
+        // If the transaction could not begin, all that wait would fail the same way, each after its own wait.
+        jobs.for_each(drop);
+    }
+    pace.learn_from(&gathering);
     match batch {
         Ok(results) => {
             for (result, failure) in results.into_iter().zip(failures) {
@@ -99,7 +112,7 @@ impl Writer {
         let readers = [reader()?, reader()?];
         let quick_reader = reader()?;
         let (wrote, written) = watch::channel(());
-        let (sender, mut receiver) = mpsc::channel::<(Job, oneshot::Sender<Error>)>(QUEUE);
+        let (sender, mut receiver) = mpsc::channel::<Queued>(QUEUE);
         let (rotated, signer) = watch::channel(store.write(|tx| Ok::<_, Error>(tx.signer().clone()))?);
         let sweeper = store.place.database_url.is_none().then(|| Store::connect(&store.place)).transpose()?;
         let has_failed = Arc::new(AtomicBool::new(false));
@@ -116,12 +129,13 @@ impl Writer {
                 })
             }));
             // Declared after the sweeper, so that it closes first, in a panic too.
-            let (mut waiting, busy) = (Vec::new(), sender);
-            while receiver.blocking_recv_many(&mut waiting, QUEUE) > 0 {
-                if waiting.len() >= BUSY {
+            let (mut pace, busy) = (Pace::default(), sender);
+            while let Some(first) = receiver.blocking_recv() {
+                if pace.callers() >= BUSY {
                     _ = busy.try_send(());
                 }
-                commit(&mut store, waiting.drain(..), &failure_flag);
+                let gathering = pace.gather(first, &mut receiver);
+                commit(&mut store, &mut pace, gathering, &failure_flag);
                 wrote.send_replace(());
                 if let Some(head) = store.head.as_ref().filter(|head| head.signer.kid != rotated.borrow().kid) {
                     rotated.send_replace(head.signer.clone());

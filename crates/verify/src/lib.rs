@@ -24,6 +24,7 @@ mod read;
 mod report;
 mod rule;
 mod rules;
+mod screen;
 mod shared;
 
 pub use budget::Cancellation;
@@ -34,6 +35,7 @@ pub use nexus_claims::Language;
 pub use read::json::compile_schema;
 pub use report::{AgentResult, Basis, Finding, Origin, Quote, Report, Severity, Standing, StatementResult, Verdict};
 pub use rule::{Rule, Support};
+pub use screen::{screen, without_reasoning};
 pub use shared::SharedSources;
 
 use budget::{Budget, Stop};

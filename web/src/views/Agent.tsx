@@ -22,7 +22,7 @@ function Wallet({ id }: { id: string }): ReactNode {
             rows={transactions}
             empty={<Empty>No credit has moved yet.</Empty>}
             columns={[
-              ["Kind", (row) => about(row.request_id, row.tx_type.replace("_", " "))],
+              ["Kind", (row) => about(row.tx_type === "topup" ? "" : row.request_id, row.tx_type.replace("_", " "))],
               ["Time", (row) => <When at={row.created_at} />, "wide"],
               ["Amount", (row) => `${row.to_agent === id ? "+" : "−"}${figure(row.amount)}`, "number"],
               ["Balance", (row) => figure(row.balance_after), "number"],

@@ -91,7 +91,7 @@ function Hearing({ review, dossier }: { review: Shapes["Review"]; dossier: Shape
 }
 
 function Review({ review }: { review: Shapes["Review"] }): ReactNode {
-  const lapse = review.kind === "hold" ? "the consumer is refunded" : "the provider keeps its pay";
+  const lapse = review.kind === "hold" ? "the supported are paid, and the outvoted are refunded" : "the provider keeps its pay";
   return (
     <Card
       title={
@@ -102,7 +102,7 @@ function Review({ review }: { review: Shapes["Review"] }): ReactNode {
           </Link>
         </>
       }
-      aside={<Link href={to("/verdicts/of", review.request_id)}>The request</Link>}
+      aside={<Link href={to("/verdicts/of", review.task_id)}>The request</Link>}
     >
       <p className="quiet">
         {review.reason && <>Reason: {review.reason}. </>}
@@ -117,7 +117,7 @@ function Review({ review }: { review: Shapes["Review"] }): ReactNode {
         )}
         {review.fee_paid > 0 && ` The challenger paid ${figure(review.fee_paid)}.`}
       </p>
-      <Loaded query={useDossier(review.request_id)}>
+      <Loaded query={useDossier(review.task_id)}>
         {(dossier) => <Hearing review={review} dossier={dossier} />}
       </Loaded>
     </Card>

@@ -37,7 +37,7 @@ export function Verdicts(): ReactNode {
                     "Question",
                     (row) => (
                       <>
-                        <Link className="clipped" href={to("/verdicts/of", row.request_id)}>
+                        <Link className="clipped" href={to("/verdicts/of", row.verification_id)}>
                           {row.query || row.request_id}
                         </Link>
                         <small className="quiet clipped">{row.contradictions[0]}</small>

@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use nexus_evidence::body::Settlement;
 use nexus_store::{Keys, Log, Record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::Escrow;
-use crate::totals::Count;
+use crate::event::MoneyEvent;
+use crate::registry::Agent;
+use crate::requests::check_request_id;
 use crate::{
-    Books, Caller, Credits, Id, Refusal, Result, Time, Trail, broken, each_record, free_text, not_found, require,
+    Command, Credits, Decided, Id, Refusal, Result, State, Time, broken, each_record, free_text, not_found, require,
 };
 
 const TOP_UP: Credits = Credits(10_000_000_000);
@@ -28,7 +28,7 @@ pub struct Wallet {
     pub total_earned: Credits,
     /// What open escrows may yet pay it.
     pub pending: Credits,
-    /// How far below zero it may go. Only a peer's may.
+    /// How far below zero it may spend. Only a peer's may. A fine or a ruling can leave any wallet in debt.
     pub credit_limit: Credits,
     pub created_at: Time,
     pub updated_at: Time,
@@ -84,6 +84,8 @@ pub enum TransferKind {
     EscrowReserve,
     EscrowRelease,
     Refund,
+    /// A ruling took a payment back.
+    Clawback,
     Slash,
     ChallengeFee,
     ChallengeReward,
@@ -91,10 +93,10 @@ pub enum TransferKind {
 
 impl TransferKind {
     /// The accounts that it runs from and to. One is always the system's.
-    fn accounts(self, party: Id) -> (Id, Id) {
+    pub(crate) fn accounts(self, party: Id) -> (Id, Id) {
         match self {
             Self::Topup => (Id::MINT, party),
-            Self::EscrowReserve => (party, Id::ESCROW),
+            Self::EscrowReserve | Self::Clawback => (party, Id::ESCROW),
             Self::EscrowRelease | Self::Refund => (Id::ESCROW, party),
             Self::Slash | Self::ChallengeFee => (party, Id::TREASURY),
             Self::ChallengeReward => (Id::TREASURY, party),
@@ -121,84 +123,58 @@ pub struct Transfer {
 
 impl Record for Transfer {
     const TABLE: &str = "transfers";
+    const IS_PACKED: bool = true;
 
     fn number(&self) -> i64 {
         self.tx_id.0
     }
 
     fn keys(&self) -> Keys<'_> {
-        Keys { owner: Some(self.from_agent.max(self.to_agent).0), ..Keys::default() }
+        let is_named = self.tx_type == TransferKind::Topup && !self.request_id.is_empty();
+        let name = is_named.then_some(self.request_id.as_str());
+        Keys { name, owner: Some(self.from_agent.max(self.to_agent).0), ..Keys::default() }
     }
 }
 
-impl Books<'_, '_> {
-    pub(crate) fn change_wallet(&self, id: Id, change: impl FnOnce(&mut Wallet)) -> Result<Arc<Wallet>> {
-        let mut wallet = Wallet { updated_at: self.time(), ..Wallet::clone(&*Wallet::of(self, id)?) };
-        change(&mut wallet);
-        Ok(self.put(wallet)?)
-    }
+/// Adds credit to a wallet.
+pub struct TopUp {
+    /// A wallet's owner, by id or name.
+    pub owner: String,
+    pub amount: Credits,
+    /// A second top-up under the same id adds nothing.
+    pub request_id: Option<String>,
+    pub reason: String,
+}
 
-    /// The caller has checked that the payer can afford it.
-    pub(crate) fn transfer(
-        &mut self,
-        kind: TransferKind,
-        party: Id,
-        amount: Credits,
-        request_id: &str,
-        description: &str,
-    ) -> Result<()> {
-        if amount == Credits::ZERO {
-            return Ok(());
-        }
-        let (from, to) = kind.accounts(party);
-        let payer = self.change_wallet(from, |wallet| wallet.balance = wallet.balance - amount)?;
-        if amount < Credits::ZERO || from != Id::MINT && payer.available() < Credits::ZERO {
-            return Err(broken(format!("{} would be overdrawn", payer.agent_name)));
-        }
-        let payee = self.change_wallet(to, |wallet| wallet.balance = wallet.balance + amount)?;
-        let own = if from == party { payer } else { payee };
-        self.moves.push(json!({ "kind": kind, "party": own.agent_name, "party_id": party, "amount": amount }));
-        let (request_id, description) = (request_id.to_owned(), description.to_owned());
-        self.put(Transfer {
-            tx_id: self.new_id()?,
-            request_id,
-            from_agent: from,
-            to_agent: to,
-            amount,
-            tx_type: kind,
-            description,
-            balance_after: own.balance,
-            created_at: self.time(),
-            description_entry: None,
-        })?;
-        self.count(&[
-            (Count::Transfers, 1),
-            (Count::Volume, if kind == TransferKind::EscrowRelease { amount.0 } else { 0 }),
-        ])
-    }
+impl Command for TopUp {
+    /// Whose wallet it is.
+    type Outcome = Id;
 
-    /// The only way that credit is made.
-    pub fn top_up(&mut self, caller: &Caller, party: Id, amount: Credits, reason: &str) -> Result<Arc<Wallet>> {
-        require(caller.is_operator(), Refusal::Forbidden, "only the operator tops up")?;
-        require(!Wallet::of(self, party)?.is_the_systems(), Refusal::NotFound, "there is no such wallet")?;
+    fn decide(self, state: &State) -> Decided<Id> {
+        let Self { owner, amount, request_id, reason } = self;
+        state.caller.must_be_operator("tops up")?;
+        let party = Agent::party(state.log, &owner)?;
+        free_text::check(&reason)?;
+        if let Some(request_id) = &request_id {
+            check_request_id(request_id)?;
+            if let Some(first) = state.log.named::<Transfer>(request_id)? {
+                let is_same = first.to_agent == party && first.amount == amount;
+                require(is_same, Refusal::Conflict, "another top-up has this `request_id`")?;
+                return Ok((Vec::new(), party));
+            }
+        }
         require(
             amount > Credits::ZERO && amount <= TOP_UP,
             Refusal::Invalid,
             format!("a top-up is above 0 and at most {TOP_UP}"),
         )?;
         require(
-            amount - Wallet::of(self, Id::MINT)?.balance <= SUPPLY,
+            amount - Wallet::of(state.log, Id::MINT)?.balance <= SUPPLY,
             Refusal::Invalid,
             format!("there may be at most {SUPPLY} credits"),
         )?;
-        free_text::check(reason)?;
-        self.transfer(TransferKind::Topup, party, amount, "", "")?;
-        let text = (!reason.is_empty()).then(|| reason.as_bytes().to_vec());
-        let entry = self.note(Settlement, &mut Trail::start(), ("topped up", &caller.name()), json!({}), text)?;
-        for last in self.page::<Transfer>(nexus_store::By::Owner(party.0), None, 1, |_| true)?.0 {
-            self.put(Transfer { description_entry: Some(entry), ..Transfer::clone(&last) })?;
-        }
-        Wallet::of(self, party)
+        let request_id = request_id.unwrap_or_default();
+        Ok((vec![MoneyEvent::ToppedUp { party, amount, request_id, reason }.into()], party))
     }
 }
 

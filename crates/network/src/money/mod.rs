@@ -3,7 +3,12 @@
 mod escrow;
 mod ledger;
 mod review;
+mod revision;
+mod ruling;
 
-pub use escrow::{Escrow, EscrowStatus};
-pub use ledger::{Transfer, TransferKind, Wallet, audit};
-pub use review::{Decision, Review, ReviewKind, ReviewStatus};
+pub use escrow::{Escrow, EscrowStatus, PayDue, Release};
+pub use ledger::{TopUp, Transfer, TransferKind, Wallet, audit};
+pub use review::{Challenge, Dispute, Presumption, Review, ReviewKind, ReviewStatus};
+pub(crate) use revision::Revision;
+pub(crate) use ruling::{Award, end_review};
+pub use ruling::{Decision, Expire, Rule};

@@ -7,55 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Claim, Locality};
-use crate::{Credits, Id, Result, Time, not_found};
+use super::{Capability, Claim, Locality};
+use crate::{Id, Result, Time, not_found};
 
 /// The owner of the agents that the operator registered.
 pub(super) const OPERATOR: &str = "operator";
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Capability {
-    pub name: String,
-    pub description: String,
-    /// A JSON Schema that a request must meet to be sent here.
-    pub input_schema: Option<Value>,
-    /// A JSON Schema that an answer must meet to be paid.
-    pub output_schema: Option<Value>,
-    pub price_per_request: Credits,
-    pub avg_response_ms: f64,
-    pub languages: Vec<String>,
-    pub determinism: String,
-    pub verification_modes: Vec<String>,
-    pub max_input_tokens: Option<u32>,
-    pub max_output_tokens: Option<u32>,
-    pub structured_output: bool,
-    pub privacy_tier: String,
-    pub requires_network: bool,
-    pub sla_p95_ms: Option<f64>,
-}
-
-impl Default for Capability {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            description: String::new(),
-            input_schema: None,
-            output_schema: None,
-            price_per_request: Credits::ZERO,
-            avg_response_ms: 5_000.0,
-            languages: vec!["en".to_owned()],
-            determinism: "non_deterministic".to_owned(),
-            verification_modes: vec!["text_similarity".to_owned()],
-            max_input_tokens: None,
-            max_output_tokens: None,
-            structured_output: false,
-            privacy_tier: "public".to_owned(),
-            requires_network: false,
-            sla_p95_ms: None,
-        }
-    }
-}
 
 /// How an agent is called.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -120,6 +76,11 @@ impl Agent {
             Some(agent) if !agent.is_removed => Ok(agent),
             _ => Self::all(log)?.into_iter().find(|agent| agent.name == given).ok_or_else(|| not_found("agent")),
         }
+    }
+
+    /// The agents that an enrol token has registered.
+    pub fn of_token(log: &Log, token: &str) -> Result<Vec<Id>> {
+        Ok(Self::all(log)?.iter().filter(|agent| agent.owner == token).map(|agent| agent.id).collect())
     }
 
     /// The owner of the wallet that goes by this id or name.

@@ -65,6 +65,9 @@ impl Capability {
     }
 
     pub fn check_output(&self, answer: &str) -> Result<(), String> {
+        if self.promises_json() && serde_json::from_str::<serde::de::IgnoredAny>(answer).is_err() {
+            return Err("it is not JSON".to_owned());
+        }
         let Some(schema) = &self.output_schema else { return Ok(()) };
         let parsed = serde_json::from_str::<Value>(answer).ok();
         let as_text = parsed.as_ref().is_none_or(|_| schema["type"] == "string").then(|| answer.into());

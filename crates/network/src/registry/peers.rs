@@ -1,34 +1,19 @@
 //! Other servers whose keys this one knows, and the agents that they list.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use nexus_evidence::tree::{self, Claim};
-use nexus_evidence::{Checkpoint, Cosignature, Digest, Kid, PublicKey, Trust};
+use nexus_evidence::{Digest, Kid, PublicKey, Trust};
 use nexus_store::{Log, Record};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::{Agent, Capability, Protocol, enrolment};
+use super::{Agent, Capability, Protocol, clusters, enrolment};
+use crate::event::{AgentChange, PeerChange, RegistryEvent};
 use crate::money::Wallet;
-use crate::{Books, Caller, Credits, Error, Id, Refusal, Result, Time, address, not_found, require};
+use crate::{Command, Credits, Decided, Event, Id, Refusal, Result, State, Time, address, not_found, require};
 
 const PEERS: usize = 100;
 const AGENTS_OF_A_PEER: usize = 500;
-
-/// Why a peer's checkpoint gets no cosignature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WitnessRefusal {
-    NotACheckpoint,
-    UnknownLog,
-    WrongKey,
-    /// The proof starts above the checkpoint's own size.
-    OldSizeTooLarge,
-    /// The proof must start at this size, which is the last that was witnessed.
-    OtherOldSize(u64),
-    /// The checkpoint does not extend the last one.
-    Inconsistent,
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Peer {
@@ -123,162 +108,166 @@ pub struct Listed {
     pub tags: Vec<String>,
 }
 
-impl Books<'_, '_> {
-    /// Adds a peer, or gives the one at this endpoint new keys or a new limit. Says whether it was new.
-    pub fn add_peer(&mut self, caller: &Caller, given: Peer) -> Result<(Arc<Peer>, bool)> {
+/// Adds a peer, or gives the one at this endpoint new keys or a new limit.
+pub struct AddPeer {
+    pub given: Peer,
+    /// This log's.
+    pub own_did: String,
+}
+
+impl Command for AddPeer {
+    /// The peer, and whether it is new.
+    type Outcome = (Peer, bool);
+
+    fn decide(self, state: &State) -> Decided<(Peer, bool)> {
+        let Self { given, own_did } = self;
         address::endpoint(&given.endpoint)?;
-        let all = Peer::all(self)?;
-        let known = all.iter().find(|peer| peer.endpoint.trim_end_matches('/') == given.endpoint.trim_end_matches('/'));
-        let others = || all.iter().filter(|peer| known.is_none_or(|known| known.id != peer.id));
-        require(
+        let invalid = |holds, message: &str| require(holds, Refusal::Invalid, message);
+        invalid(
             (1..=64).contains(&given.name.len()) && given.credit_limit >= Credits::ZERO,
-            Refusal::Invalid,
             "a peer has a name of 1 to 64 bytes, and no negative limit",
         )?;
-        require(
-            given.keys.len() <= 64 && given.keys.keys().all(|kid| Some(kid.did()) == given.did()),
-            Refusal::Invalid,
-            "a peer's keys are those of one log",
-        )?;
-        require(
-            others().all(|peer| peer.name != given.name && (peer.did().is_none() || peer.did() != given.did())),
-            Refusal::Conflict,
-            "another peer has that name or those keys",
-        )?;
-        require(given.did() != Some(self.history().did()), Refusal::Invalid, "those are this server's own keys")?;
-        require(others().count() < PEERS, Refusal::TooMany, format!("a project has at most {PEERS} peers"))?;
-        let peer = match known {
-            Some(known) if given.keys.is_empty() => return Ok((known.clone(), false)),
+        let is_one_log = given.keys.len() <= 64 && given.keys.keys().all(|kid| Some(kid.did()) == given.did());
+        invalid(is_one_log, "a peer's keys are those of one log")?;
+        invalid(given.did() != Some(&own_did), "those are this server's own keys")?;
+
+        let is_at_endpoint =
+            |peer: &Arc<Peer>| peer.endpoint.trim_end_matches('/') == given.endpoint.trim_end_matches('/');
+        let has_its_keys = |peer: &Arc<Peer>| peer.did().is_some() && peer.did() == given.did();
+        let (known, others): (Vec<_>, Vec<_>) = Peer::all(state.log)?.into_iter().partition(is_at_endpoint);
+        let is_taken = others.iter().any(|peer| peer.name == given.name || has_its_keys(peer));
+        require(!is_taken, Refusal::Conflict, "another peer has that name or those keys")?;
+        require(others.len() < PEERS, Refusal::TooMany, format!("a project has at most {PEERS} peers"))?;
+
+        let peer = match known.first() {
+            Some(known) if given.keys.is_empty() => return Ok((Vec::new(), (Peer::clone(known), false))),
             Some(known) => Peer {
-                keys: given.keys.clone(),
-                credit_limit: given.credit_limit,
                 witnessed: known.witnessed.filter(|_| known.did() == given.did()),
+                keys: given.keys,
+                credit_limit: given.credit_limit,
                 ..Peer::clone(known)
             },
-            None if let Some(old) =
-                self.all::<Peer>()?.iter().find(|old| old.did().is_some() && old.did() == given.did()) =>
-            {
-                Peer { id: old.id, registered_at: self.time(), ..given }
-            }
             None => {
-                let id = self.new_id()?;
-                self.put(Wallet::empty(id, &format!("peer {}", given.name), self.time()))?;
-                Peer { id, registered_at: self.time(), ..given }
+                // One that was removed comes back with its debts.
+                let removed = state.log.all::<Peer>()?.into_iter().find(has_its_keys);
+                let id = removed.map_or_else(|| state.new_id(), |removed| Ok(removed.id))?;
+                Peer { id, registered_at: state.now, ..given }
             }
         };
-        self.change_wallet(peer.id, |wallet| wallet.credit_limit = peer.credit_limit)?;
-        self.register_step(
-            "peer_added",
-            caller,
-            &peer.name,
-            json!({ "peer_id": peer.id, "did": peer.did(), "credit_limit": peer.credit_limit }),
-        )?;
-        Ok((self.put(peer)?, known.is_none()))
+        Ok((vec![RegistryEvent::Peer(Box::new(peer.clone()), PeerChange::Added).into()], (peer, known.is_empty())))
     }
+}
 
-    /// Returns what it is owed, which stands if it is added again.
-    pub fn remove_peer(&mut self, caller: &Caller, id: &str) -> Result<Credits> {
-        let peer = Peer::find(self, id)?;
-        self.sync_peer(peer.id, Ok(Listing::default()))?;
-        self.update(peer.id, |peer: &mut Peer| peer.is_removed = true)?;
-        self.register_step("peer_removed", caller, &peer.name, json!({ "peer_id": peer.id }))?;
-        peer.owed(self)
+pub struct RemovePeer {
+    pub peer: String,
+}
+
+impl Command for RemovePeer {
+    /// What it is owed, which stands if it is added again.
+    type Outcome = Credits;
+
+    fn decide(self, state: &State) -> Decided<Credits> {
+        let peer = Peer::find(state.log, &self.peer)?;
+        let mut events = delist(&peer.agents(state.log)?);
+        let removed = Peer { is_removed: true, ..Peer::clone(&peer) };
+        events.push(RegistryEvent::Peer(Box::new(removed), PeerChange::Removed).into());
+        Ok((events, peer.owed(state.log)?))
     }
+}
 
-    /// Makes the local copies of a peer's agents match its list. Returns how many there are.
-    pub fn sync_peer(&mut self, id: Id, listed: Result<Listing, String>) -> Result<usize> {
-        let peer = Peer::find(self, &id.to_string())?;
-        self.put(Peer {
-            error: listed.as_ref().err().cloned(),
-            claimed: listed.as_ref().map_or(peer.claimed, |listing| listing.claimed),
-            last_sync_at: Some(self.time()),
+fn delist(agents: &[Arc<Agent>]) -> Vec<Event> {
+    let removal = |agent: &Arc<Agent>| {
+        RegistryEvent::Agent(Box::new(Agent { is_removed: true, ..Agent::clone(agent) }), AgentChange::Synced).into()
+    };
+    agents.iter().filter(|agent| !agent.is_removed).map(removal).collect()
+}
+
+/// Takes on the syncing of each peer that has not been synced in this many milliseconds, so that no other node does.
+pub struct ClaimPeers {
+    pub interval: i64,
+}
+
+impl Command for ClaimPeers {
+    type Outcome = Vec<Arc<Peer>>;
+
+    fn decide(self, state: &State) -> Decided<Vec<Arc<Peer>>> {
+        let mut due = Peer::all(state.log)?;
+        due.retain(|peer| {
+            peer.did().is_some() && !peer.last_sync_at.is_some_and(|last| last.is_recent(state.now, self.interval))
+        });
+        let claim = |peer: &Arc<Peer>| {
+            let claimed = Peer { last_sync_at: Some(state.now), ..Peer::clone(peer) };
+            RegistryEvent::Peer(Box::new(claimed), PeerChange::Noted).into()
+        };
+        Ok((due.iter().map(claim).collect(), due))
+    }
+}
+
+/// Makes the local copies of a peer's agents match its list, or notes why there is none.
+pub struct SyncPeer {
+    pub peer: Id,
+    pub listing: Result<Listing, String>,
+}
+
+impl Command for SyncPeer {
+    /// How many agents it has.
+    type Outcome = usize;
+
+    fn decide(self, state: &State) -> Decided<usize> {
+        let peer = Peer::find(state.log, &self.peer.to_string())?;
+        let synced = Peer {
+            error: self.listing.as_ref().err().cloned(),
+            claimed: self.listing.as_ref().map_or(peer.claimed, |listing| listing.claimed),
+            last_sync_at: Some(state.now),
             ..Peer::clone(&peer)
-        })?;
-        let Ok(Listing { agents: listed, .. }) = listed else { return Ok(0) };
-        let (mut known, mut count) = (peer.agents(self)?, 0);
-        let mut names: std::collections::HashSet<_> = Agent::all(self)?
-            .iter()
-            .filter(|agent| agent.owner != id.to_string())
-            .map(|agent| agent.name.clone())
-            .collect();
-        let mut room = (4 * AGENTS_OF_A_PEER).saturating_sub(known.len());
-        for Listed { id: remote, name, description, capabilities, tags } in listed.into_iter().take(AGENTS_OF_A_PEER) {
-            let at = known.iter().position(|agent| agent.model.as_ref() == Some(&remote));
-            let old = at.map_or_else(
-                || Agent { registered_at: self.time(), ..Agent::default() },
-                |at| Agent::clone(&known[at]),
-            );
-            let (name, endpoint) = (format!("{name}@{}", peer.name), peer.endpoint.clone());
-            let mut agent = Agent {
-                name,
-                description,
-                capabilities,
-                tags,
-                endpoint,
-                protocol: Protocol::Peer,
-                model: Some(remote),
-                owner: id.to_string(),
-                allows_private: true,
-                is_removed: false,
-                ..old
-            };
-            if enrolment::check(&agent).is_ok() && (at.is_some() || room > 0) && names.insert(agent.name.clone()) {
-                match at {
-                    Some(at) => _ = known.swap_remove(at),
-                    None => (agent.id, room) = (self.new_id()?, room - 1),
-                }
-                self.list(agent)?;
-                count += 1;
-            }
-        }
-        known
-            .iter()
-            .filter(|gone| !gone.is_removed)
-            .try_for_each(|gone| self.update(gone.id, |agent: &mut Agent| agent.is_removed = true).map(drop))?;
-        Ok(count)
-    }
+        };
+        let mut events = vec![RegistryEvent::Peer(Box::new(synced), PeerChange::Noted).into()];
+        let Ok(listing) = self.listing else { return Ok((events, 0)) };
 
-    /// Cosigns a peer's checkpoint if it extends the last one, as C2SP `tlog-witness` says. A refusal is the inner
-    /// error, since one for a fork is logged, and so must not undo the step.
-    pub fn witness(
-        &mut self,
-        old_size: u64,
-        proof: &[Digest],
-        note: &str,
-    ) -> Result<Result<Cosignature, WitnessRefusal>> {
-        let Ok(unsigned) = Checkpoint::read_unsigned(note) else { return Ok(Err(WitnessRefusal::NotACheckpoint)) };
-        let peer = match Peer::with_did(self, &unsigned.origin) {
-            Err(Error::Refused(..)) => return Ok(Err(WitnessRefusal::UnknownLog)),
-            peer => peer?,
-        };
-        let Ok(checkpoint) = Checkpoint::open(note, peer.keys.values().copied()) else {
-            return Ok(Err(WitnessRefusal::WrongKey));
-        };
-        let (size, root) = peer.witnessed.unwrap_or((0, tree::Frontier::default().root()));
-        if old_size > checkpoint.size {
-            return Ok(Err(WitnessRefusal::OldSizeTooLarge));
-        } else if old_size != size {
-            return Ok(Err(WitnessRefusal::OtherOldSize(size)));
-        }
-        let extends = match size {
-            _ if size == checkpoint.size => proof.is_empty() && root == checkpoint.root,
-            0 => proof.is_empty(),
-            _ => tree::check(Claim::Extends(size), root, proof, &checkpoint).is_ok(),
-        };
-        if !extends {
-            // Anyone can send a wrong proof, but two roots for one size can only come from the log itself.
-            if size == checkpoint.size && root != checkpoint.root && peer.fork.is_none() {
-                self.put(Peer { fork: Some(note.to_owned()), ..Peer::clone(&peer) })?;
-                self.register_step(
-                    "fork_refused",
-                    &Caller::operator(),
-                    &peer.name,
-                    json!({ "peer_id": peer.id, "checkpoint": note, "witnessed_root": root }),
-                )?;
+        let (listed, owner) = (Agent::all(state.log)?, peer.id.to_string());
+        let mut names: HashSet<_> =
+            listed.iter().filter(|own| own.owner != owner).map(|own| own.name.clone()).collect();
+        let mut unseen = peer.agents(state.log)?;
+        let mut room = (4 * AGENTS_OF_A_PEER).saturating_sub(unseen.len());
+        let mut count = 0;
+        for remote in listing.agents.into_iter().take(AGENTS_OF_A_PEER) {
+            let known = unseen.iter().position(|agent| agent.model.as_ref() == Some(&remote.id));
+            let earlier = match known {
+                Some(position) => Agent::clone(&unseen[position]),
+                None if room == 0 => continue,
+                None => Agent { id: state.new_id()?, registered_at: state.now, ..Agent::default() },
+            };
+            let mut agent = remote.as_agent_of(&peer, earlier);
+            if enrolment::check(&agent).is_err() || !names.insert(agent.name.clone()) {
+                continue;
             }
-            return Ok(Err(WitnessRefusal::Inconsistent));
+            match known {
+                Some(position) => _ = unseen.swap_remove(position),
+                None => room -= 1,
+            }
+            clusters::flag(&listed, &mut agent, &mut events);
+            events.push(RegistryEvent::Agent(Box::new(agent), AgentChange::Synced).into());
+            count += 1;
         }
-        self.put(Peer { witnessed: Some((checkpoint.size, checkpoint.root)), ..Peer::clone(&peer) })?;
-        Ok(Ok(Cosignature::sign(&checkpoint, self.now().as_second().unsigned_abs(), self.signer())))
+        events.extend(delist(&unseen));
+        Ok((events, count))
+    }
+}
+
+impl Listed {
+    fn as_agent_of(&self, peer: &Peer, earlier: Agent) -> Agent {
+        Agent {
+            name: format!("{}@{}", self.name, peer.name),
+            description: self.description.clone(),
+            capabilities: self.capabilities.clone(),
+            tags: self.tags.clone(),
+            endpoint: peer.endpoint.clone(),
+            protocol: Protocol::Peer,
+            model: Some(self.id.clone()),
+            owner: peer.id.to_string(),
+            allows_private: true,
+            is_removed: false,
+            ..earlier
+        }
     }
 }

@@ -5,18 +5,21 @@ use std::sync::Arc;
 use nexus_store::{Log, Record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
+use super::capability::{PRIVACY_TIERS, check_word, privacy_rank};
+use super::enrolment::own_agent;
 use super::{Agent, Capability};
-use crate::books::to_json;
-use crate::{Books, Caller, Credits, Id, Refusal, Result, Score, Time, find, not_found, require};
+use crate::event::{AgentChange, PolicyChange, RegistryEvent};
+use crate::{
+    Command, Credits, Decided, Id, Refusal, Result, Score, State, Time, find, is_default, not_found, require, to_json,
+};
 
 const POLICIES: usize = 1_000;
 const CLAIMS: usize = 64;
 const BYTES: usize = 8 << 10;
 
 /// An unknown rule is refused, since passing over it would allow what it forbids.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rules {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -32,9 +35,18 @@ pub struct Rules {
     /// Each needs a claim whose value is true, which the operator has verified, and which has not expired.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub require_compliance: Vec<String>,
+    /// The least `privacy_tier`, on an agent that the operator has registered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub require_privacy_tier: Option<String>,
+    /// Only listings whose `determinism` is `deterministic`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub require_deterministic: bool,
+    /// No listing that has `requires_network`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forbid_network: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Locality {
     pub agent_id: Id,
     pub region: String,
@@ -46,7 +58,7 @@ pub struct Locality {
     pub updated_at: Time,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Claim {
     pub claim_id: Id,
     pub agent_id: Id,
@@ -65,44 +77,58 @@ pub struct Claim {
 }
 
 impl Claim {
-    fn is_true(&self) -> bool {
+    pub(crate) fn is_true(&self) -> bool {
         ["true", "yes", "1"].contains(&&*self.claim_value.trim().to_lowercase())
     }
 }
 
 impl Rules {
+    pub(crate) fn check(&self) -> Result<()> {
+        self.require_privacy_tier.iter().try_for_each(|tier| check_word("require_privacy_tier", tier, &PRIVACY_TIERS))
+    }
+
     /// The first rule that bars this offer.
     pub(crate) fn bars(&self, agent: &Agent, capability: &Capability, trust: Score, now: Time) -> Option<String> {
-        let place = agent.locality.as_ref().filter(|locality| locality.verified);
-        let lacks = |wanted: &Option<String>, has: &dyn Fn(&Locality, &str) -> bool| {
-            wanted.as_deref().filter(|wanted| !place.is_some_and(|place| has(place, wanted))).map(str::to_owned)
-        };
-        let holds = |kind: &str| {
-            let latest = agent.claims.iter().rfind(|claim| claim.claim_type == kind);
-            latest.is_some_and(|claim| {
-                claim.verified == 1 && claim.is_true() && claim.expires_at.is_none_or(|end| end > now)
-            })
-        };
-        let place = lacks(&self.require_region, &|place, region| {
-            [region, "global"].iter().any(|region| place.region.eq_ignore_ascii_case(region))
-        })
-        .or_else(|| lacks(&self.require_jurisdiction, &|place, wanted| place.jurisdiction.eq_ignore_ascii_case(wanted)))
-        .or_else(|| lacks(&self.require_country, &|place, wanted| place.country_code.eq_ignore_ascii_case(wanted)));
-        place
-            .map(|place| format!("not known to be in {place}"))
-            .or_else(|| self.min_trust.filter(|least| trust < *least).map(|least| format!("trust below {least}")))
-            .or_else(|| {
-                self.max_price
-                    .filter(|most| capability.price_per_request > *most)
-                    .map(|most| format!("price above {most}"))
-            })
-            .or_else(|| {
-                self.require_compliance
-                    .iter()
-                    .find(|kind| !holds(kind))
-                    .map(|kind| format!("no valid, verified claim of {kind}"))
-            })
+        if let Some(place) = self.missing_place(agent) {
+            return Some(format!("not known to be in {place}"));
+        }
+        if let Some(least) = self.min_trust.filter(|least| trust < *least) {
+            return Some(format!("trust below {least}"));
+        }
+        if let Some(most) = self.max_price.filter(|most| capability.price_per_request > *most) {
+            return Some(format!("price above {most}"));
+        }
+        if let Some(kind) = self.require_compliance.iter().find(|kind| !has_valid_claim(agent, kind, now)) {
+            return Some(format!("no valid, verified claim of {kind}"));
+        }
+        let tier = if agent.is_the_operators() { &capability.privacy_tier } else { PRIVACY_TIERS[0] };
+        if let Some(least) = self.require_privacy_tier.as_ref().filter(|least| privacy_rank(tier) < privacy_rank(least))
+        {
+            return Some(format!("not known to have the privacy tier {least}"));
+        }
+        if self.require_deterministic && !capability.is_deterministic() {
+            return Some("not deterministic".to_owned());
+        }
+        (self.forbid_network && capability.requires_network).then(|| "it requires the network".to_owned())
     }
+
+    fn missing_place(&self, agent: &Agent) -> Option<&str> {
+        let locality = agent.locality.as_ref().filter(|locality| locality.verified);
+        let is_global = locality.is_some_and(|own| own.region.eq_ignore_ascii_case("global"));
+        let places = [
+            (self.require_region.as_deref().filter(|_| !is_global), locality.map(|own| &own.region)),
+            (self.require_jurisdiction.as_deref(), locality.map(|own| &own.jurisdiction)),
+            (self.require_country.as_deref(), locality.map(|own| &own.country_code)),
+        ];
+        places
+            .into_iter()
+            .find_map(|(wanted, own)| wanted.filter(|wanted| !own.is_some_and(|own| own.eq_ignore_ascii_case(wanted))))
+    }
+}
+
+fn has_valid_claim(agent: &Agent, kind: &str, now: Time) -> bool {
+    let latest = agent.claims.iter().rfind(|claim| claim.claim_type == kind);
+    latest.is_some_and(|claim| claim.verified == 1 && claim.is_true() && claim.expires_at.is_none_or(|end| end > now))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -146,120 +172,126 @@ fn check_size(value: &impl Serialize) -> Result<()> {
     require(to_json(value)?.len() <= BYTES, Refusal::Invalid, "it is larger than the limit of 8 KiB")
 }
 
-impl Books<'_, '_> {
-    pub fn set_locality(&mut self, caller: &Caller, agent: &str, given: Locality) -> Result<Locality> {
-        let agent = self.own_agent(caller, agent)?;
-        check_size(&given)?;
-        let locality =
-            Locality { agent_id: agent.id, verified: caller.is_operator(), updated_at: self.time(), ..given };
-        self.put(Agent { locality: Some(locality.clone()), ..Agent::clone(&agent) })?;
-        self.register_step(
-            "locality_set",
-            caller,
-            &agent.name,
-            json!({ "agent_id": agent.id, "region": locality.region }),
-        )?;
-        Ok(locality)
-    }
+/// Says where an agent is. The ids, the time and `verified` are filled in.
+pub struct SetLocality {
+    pub agent: String,
+    pub locality: Locality,
+}
 
-    pub fn add_claim(&mut self, caller: &Caller, agent: &str, given: Claim) -> Result<Claim> {
-        let mut agent = Agent::clone(&*self.own_agent(caller, agent)?);
-        check_size(&given)?;
+impl Command for SetLocality {
+    type Outcome = Locality;
+
+    fn decide(self, state: &State) -> Decided<Locality> {
+        let agent = own_agent(state, &self.agent)?;
+        check_size(&self.locality)?;
+        let verified = state.caller.is_operator();
+        let locality = Locality { agent_id: agent.id, verified, updated_at: state.now, ..self.locality };
+        let agent = Box::new(Agent { locality: Some(locality.clone()), ..agent });
+        Ok((vec![RegistryEvent::Agent(agent, AgentChange::LocalitySet).into()], locality))
+    }
+}
+
+/// Adds a claim as the agent's last. The ids, the time and the attestation are filled in.
+pub struct AddClaim {
+    pub agent: String,
+    pub claim: Claim,
+}
+
+impl Command for AddClaim {
+    /// The agent's id.
+    type Outcome = Id;
+
+    fn decide(self, state: &State) -> Decided<Id> {
+        let agent = own_agent(state, &self.agent)?;
+        check_size(&self.claim)?;
         require(agent.claims.len() < CLAIMS, Refusal::TooMany, format!("an agent has at most {CLAIMS} claims"))?;
-        let facts = json!({
-            "agent_id": agent.id, "claim_type": given.claim_type, "is_true": given.is_true(),
-            "expires_at": given.expires_at, "note": agent.name,
-        });
-        let mut trail = crate::Trail::start();
-        let entry = self.note(
-            nexus_evidence::body::Registration,
-            &mut trail,
-            ("compliance_claim_added", &caller.name()),
-            facts,
-            Some(given.description.clone().into_bytes()),
-        )?;
-        let attestation = self.tx.last_leaf(&trail)?.map(String::from).unwrap_or_default();
-        let claim = Claim {
-            claim_id: self.new_id()?,
-            agent_id: agent.id,
-            attestation,
-            verified: 0,
-            description: String::new(),
-            description_entry: Some(entry),
-            created_at: self.time(),
-            ..given
-        };
-        agent.claims.push(claim.clone());
-        self.put(agent)?;
-        Ok(claim)
+        let claim_id = state.new_id()?;
+        let claim = Claim { claim_id, agent_id: agent.id, verified: 0, created_at: state.now, ..self.claim };
+        Ok((vec![RegistryEvent::ClaimMade(claim).into()], agent.id))
     }
+}
 
-    pub fn verify_claim(&mut self, caller: &Caller, id: &str) -> Result<Id> {
-        let has_claim = |agent: &Arc<Agent>| {
-            Some((agent.id, agent.claims.iter().position(|claim| claim.claim_id.to_string() == id)?))
-        };
-        let (agent, at) = Agent::all(self)?.iter().find_map(has_claim).ok_or_else(|| not_found("claim"))?;
-        let agent = self.update(agent, |agent: &mut Agent| agent.claims[at].verified = 1)?;
-        self.register_step(
-            "compliance_claim_verified",
-            caller,
-            &agent.name,
-            json!({ "agent_id": agent.id, "claim_type": agent.claims[at].claim_type }),
-        )?;
-        Ok(agent.claims[at].claim_id)
+pub struct VerifyClaim {
+    pub claim: String,
+}
+
+impl Command for VerifyClaim {
+    type Outcome = Id;
+
+    fn decide(self, state: &State) -> Decided<Id> {
+        state.caller.must_be_operator("verifies a claim")?;
+        for agent in Agent::all(state.log)? {
+            if let Some(position) = agent.claims.iter().position(|claim| claim.claim_id.to_string() == self.claim) {
+                let mut agent = Box::new(Agent::clone(&agent));
+                let claim = &mut agent.claims[position];
+                claim.verified = 1;
+                let (id, change) =
+                    (claim.claim_id, AgentChange::ClaimVerified { claim_type: claim.claim_type.clone() });
+                return Ok((vec![RegistryEvent::Agent(agent, change).into()], id));
+            }
+        }
+        Err(not_found("claim"))
     }
+}
 
-    pub fn add_policy(
-        &mut self,
-        caller: &Caller,
-        (name, description): (String, String),
-        rules: Rules,
-        priority: i32,
-    ) -> Result<Arc<Policy>> {
-        let (all, now) = (Policy::all(self)?, self.time());
-        require(
-            all.iter().all(|policy| policy.name != name),
-            Refusal::Conflict,
-            format!("there is a policy named `{name}`"),
-        )?;
+pub struct AddPolicy {
+    pub name: String,
+    pub description: String,
+    pub rules: Rules,
+    pub priority: i32,
+}
+
+impl Command for AddPolicy {
+    type Outcome = Policy;
+
+    fn decide(self, state: &State) -> Decided<Policy> {
+        let Self { name, description, rules, priority } = self;
+        let all = Policy::all(state.log)?;
+        let is_free = all.iter().all(|policy| policy.name != name);
+        require(is_free, Refusal::Conflict, format!("there is a policy named `{name}`"))?;
         require(all.len() < POLICIES, Refusal::TooMany, format!("a project has at most {POLICIES} policies"))?;
         check_size(&(&name, &description, &rules))?;
+        rules.check()?;
         let policy = Policy {
-            policy_id: self.new_id()?,
+            policy_id: state.new_id()?,
             name,
             description,
             rules,
             enabled: 1,
             priority,
-            created_at: now,
-            updated_at: now,
+            created_at: state.now,
+            updated_at: state.now,
             is_removed: false,
         };
-        self.register_step(
-            "policy_created",
-            caller,
-            &policy.name,
-            json!({ "policy_id": policy.policy_id, "rules": policy.rules }),
-        )?;
-        Ok(self.put(policy)?)
+        Ok((vec![RegistryEvent::Policy(Box::new(policy.clone()), PolicyChange::Created).into()], policy))
     }
+}
 
-    /// Switches a policy on or off, or removes it.
-    pub fn change_policy(&mut self, caller: &Caller, id: &str, is_removed: bool) -> Result<Arc<Policy>> {
-        let old = Policy::find(self, id)?;
-        let policy = self.put(Policy {
-            enabled: u8::from(old.enabled == 0 && !is_removed),
-            is_removed,
-            updated_at: self.time(),
-            ..Policy::clone(&old)
-        })?;
-        let step = if is_removed { "policy_deleted" } else { "policy_toggled" };
-        self.register_step(
-            step,
-            caller,
-            &policy.name,
-            json!({ "policy_id": policy.policy_id, "enabled": policy.enabled }),
-        )?;
-        Ok(policy)
+/// Switches a policy on or off.
+pub struct TogglePolicy {
+    pub policy: String,
+}
+
+impl Command for TogglePolicy {
+    type Outcome = Policy;
+
+    fn decide(self, state: &State) -> Decided<Policy> {
+        let old = Policy::find(state.log, &self.policy)?;
+        let policy = Policy { enabled: u8::from(old.enabled == 0), updated_at: state.now, ..Policy::clone(&old) };
+        Ok((vec![RegistryEvent::Policy(Box::new(policy.clone()), PolicyChange::Toggled).into()], policy))
+    }
+}
+
+pub struct DeletePolicy {
+    pub policy: String,
+}
+
+impl Command for DeletePolicy {
+    type Outcome = ();
+
+    fn decide(self, state: &State) -> Decided<()> {
+        let old = Policy::find(state.log, &self.policy)?;
+        let policy = Policy { enabled: 0, is_removed: true, updated_at: state.now, ..Policy::clone(&old) };
+        Ok((vec![RegistryEvent::Policy(Box::new(policy), PolicyChange::Deleted).into()], ()))
     }
 }

@@ -7,10 +7,10 @@ use nexus_store::Log;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Breaker, Capability, Policy, Protocol, Standing, Status};
+use super::{Agent, Breaker, Capability, Peer, Policy, Protocol, Standing, Status};
 use crate::address::{self, Reach};
 use crate::requests::Request;
-use crate::{Credits, Id, Result, Settings, Time, trust};
+use crate::{Credits, Id, Result, Settings, Time};
 
 /// How many different reasons a refusal gives.
 const REASONS: usize = 5;
@@ -54,90 +54,111 @@ impl Candidate {
 pub struct Routes {
     /// The best first.
     pub candidates: Vec<Candidate>,
-    /// The policies that are in force.
-    pub policies: Vec<String>,
+    /// The policies that are in force, by id and name.
+    pub policies: Vec<(Id, String)>,
     /// Why policy bars some providers that offer the capability, and why others cannot be asked.
     pub barred: BTreeSet<String>,
     pub unavailable: BTreeSet<String>,
 }
 
-fn score(strategy: Strategy, capability: &Capability, standing: &Standing) -> f64 {
+fn score(strategy: Strategy, capability: &Capability, standing: &Standing, now: Time) -> f64 {
     let [trust, speed, price, fit] = match strategy {
         Strategy::Best => [0.4, 0.3, 0.2, 0.1],
         Strategy::Cheapest => [0.2, 0.1, 0.7, 0.0],
         Strategy::Fastest => [0.2, 0.7, 0.1, 0.0],
         Strategy::Trusted => [0.8, 0.1, 0.1, 0.0],
     };
-    let speed = speed * (1.0 - (capability.avg_response_ms / 30_000.0).min(1.0));
+    let milliseconds = capability.avg_response_ms.max(standing.mean(standing.milliseconds as f64));
+    let speed = speed * (1.0 - (milliseconds / 30_000.0).min(1.0));
     let price = price * (1.0 - (capability.price_per_request.as_f64() / 10.0).min(1.0));
-    let health = (1.0 - 0.25 * f64::from(standing.consecutive_failures)).max(0.1);
+    // Failures weigh only for a while, since a provider that is never asked could not show that it has recovered.
+    let has_just_failed = standing.last_failure.is_some_and(|last| last.is_recent(now, Standing::RECOVERY));
+    let failures = if has_just_failed { standing.consecutive_failures } else { 0 };
+    let health = (1.0 - 0.25 * f64::from(failures)).max(0.1);
     (trust * standing.trust.as_f64() + speed + price + fit) * health
 }
 
-/// `is_for_peer` keeps a request from going round between servers.
-pub fn route(
-    log: &Log,
+/// The position of the agent's cheapest capability that fits the request.
+fn offer(agent: &Agent, request: &Request) -> Option<usize> {
+    fn language(tag: &str) -> &str {
+        tag.split(['-', '_']).next().unwrap_or_default()
+    }
+    let speaks = |own: &String| own == "*" || language(own).eq_ignore_ascii_case(language(&request.language));
+    let fitting = agent.capabilities.iter().enumerate().filter(|(_, capability)| {
+        request.capability.as_ref().is_none_or(|wanted| capability.name.eq_ignore_ascii_case(wanted))
+            && capability.languages.iter().any(speaks)
+    });
+    fitting.min_by_key(|(_, capability)| capability.price_per_request).map(|(position, _)| position)
+}
+
+/// Why a provider that policy allows cannot be asked now.
+fn hindrance(
+    candidate: &Candidate,
+    standing: &Standing,
     settings: &Settings,
     now: Time,
     request: &Request,
-    (consumer, is_for_peer): (Id, bool),
-) -> Result<Routes> {
-    let policies: Vec<_> = Policy::all(log)?.into_iter().filter(|policy| policy.enabled == 1).collect();
-    let mut routes =
-        Routes { policies: policies.iter().map(|policy| policy.name.clone()).collect(), ..Routes::default() };
-    let agents = match &request.to_agent {
+) -> Option<String> {
+    let agent = &candidate.agent;
+    let is_reachable = || {
+        agent.allows_private
+            || settings.allows_private
+            || address::endpoint(&agent.endpoint).is_ok_and(|url| Reach::of_url(&url) == Reach::Public)
+    };
+    let reason = match standing.status_at(agent, now, settings) {
+        Status::Offline => "it is offline",
+        Status::Degraded => "it is degraded",
+        Status::Suspect => "it is suspect",
+        Status::Online if standing.is_expelled(now) => "its trust is too low",
+        Status::Online if standing.breaker(now) == Breaker::Open => "its circuit breaker is open",
+        Status::Online if standing.is_busy(now) => "it has asked to be called later",
+        Status::Online if request.budget.is_some_and(|budget| candidate.price() > budget) => {
+            "its price is above the budget"
+        }
+        Status::Online if !is_reachable() => "its address is private, which the operator has not allowed",
+        Status::Online => return candidate.capability().cannot_take(request),
+    };
+    Some(reason.to_owned())
+}
+
+fn note_reason(reasons: &mut BTreeSet<String>, agent: &Agent, reason: String) {
+    if reasons.len() < REASONS {
+        reasons.insert(format!("{}: {reason}", agent.name));
+    }
+}
+
+pub fn route(log: &Log, settings: &Settings, now: Time, request: &Request, consumer: Id) -> Result<Routes> {
+    let mut policies = Policy::all(log)?;
+    policies.retain(|policy| policy.enabled == 1);
+    let mut routes = Routes::default();
+    routes.policies.extend(policies.iter().map(|policy| (policy.policy_id, policy.name.clone())));
+    let mut agents = match &request.to_agent {
         Some(wanted) => Vec::from_iter(Agent::find(log, wanted).ok()),
         None => Agent::all(log)?.into_iter().filter(|agent| agent.id != consumer).collect(),
     };
-    let language = |tag: &str| tag.split(['-', '_']).next().unwrap_or_default().to_ascii_lowercase();
-    let fits = |(_, capability): &(usize, &Capability)| {
-        request.capability.as_ref().is_none_or(|wanted| capability.name.eq_ignore_ascii_case(wanted))
-            && capability
-                .languages
-                .iter()
-                .any(|own| own == "*" || *own == request.language || language(own) == language(&request.language))
-    };
-    for agent in agents.iter().filter(|agent| !is_for_peer || agent.protocol != Protocol::Peer) {
-        let Some((listing, capability)) =
-            agent.capabilities.iter().enumerate().filter(fits).min_by_key(|(_, each)| each.price_per_request)
-        else {
-            continue;
-        };
+    // A request must not go round between servers.
+    if log.get::<Peer>(consumer.0)?.is_some() {
+        agents.retain(|agent| agent.protocol != Protocol::Peer);
+    }
+    for agent in agents {
+        let Some(listing) = offer(&agent, request) else { continue };
         let standing = Standing::of(log, agent.id)?;
-        let rules = policies
-            .iter()
-            .map(|policy| (&*policy.name, &policy.rules))
-            .chain(request.policy.iter().map(|rules| ("of the request", rules)));
-        let bar = rules.into_iter().find_map(|(name, rules)| {
-            Some(format!("policy {name}: {}", rules.bars(agent, capability, standing.trust, now)?))
-        });
-        let is_reachable = || {
-            agent.allows_private
-                || settings.allows_private
-                || address::endpoint(&agent.endpoint).is_ok_and(|url| Reach::of_url(&url) == Reach::Public)
-        };
-        let fault = match standing.status_at(agent, now, settings) {
-            _ if bar.is_some() => bar.clone(),
-            status if status != Status::Online => Some(format!("it is {status:?}").to_lowercase()),
-            _ if standing.trust < trust::ROUTABLE => Some("its trust is too low".to_owned()),
-            _ if standing.breaker(now) == Breaker::Open => Some("its circuit breaker is open".to_owned()),
-            _ if request.budget.is_some_and(|budget| capability.price_per_request > budget) => {
-                Some("its price is above the budget".to_owned())
+        let mut candidate = Candidate { agent, listing, score: 1.0 };
+        let of_project = policies.iter().map(|policy| (&*policy.name, &policy.rules));
+        let bar =
+            of_project.chain(request.policy.iter().map(|rules| ("of the request", rules))).find_map(|(name, rules)| {
+                let reason = rules.bars(&candidate.agent, candidate.capability(), standing.trust, now)?;
+                Some(format!("policy {name}: {reason}"))
+            });
+        if let Some(bar) = bar {
+            note_reason(&mut routes.barred, &candidate.agent, bar);
+        } else if let Some(hindrance) = hindrance(&candidate, &standing, settings, now, request) {
+            note_reason(&mut routes.unavailable, &candidate.agent, hindrance);
+        } else {
+            if request.to_agent.is_none() {
+                candidate.score = score(request.strategy, candidate.capability(), &standing, now);
             }
-            _ if !is_reachable() => Some("its address is private, which the operator has not allowed".to_owned()),
-            _ => capability
-                .check_input(request)
-                .err()
-                .map(|fault| format!("the request does not meet its input schema: {fault}")),
-        };
-        let reasons = if bar.is_some() { &mut routes.barred } else { &mut routes.unavailable };
-        match fault {
-            Some(fault) => reasons.extend((reasons.len() < REASONS).then(|| format!("{}: {fault}", agent.name))),
-            None => {
-                let score =
-                    if request.to_agent.is_some() { 1.0 } else { score(request.strategy, capability, &standing) };
-                routes.candidates.push(Candidate { agent: agent.clone(), listing, score });
-            }
+            routes.candidates.push(candidate);
         }
     }
     routes.candidates.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.price().cmp(&b.price())));

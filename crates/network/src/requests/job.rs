@@ -1,25 +1,22 @@
-//! A request as the books keep it. Its words are in the log's contents, where they can be erased.
+//! A request as the network keeps it. Its words are in the log's contents, where they can be erased.
 
-use nexus_evidence::Digest;
-use nexus_store::{Keys, Log, Record};
+use std::sync::Arc;
+
+use nexus_store::{Keys, Log, Record, Trail};
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::{Ask, Finished, Response, ResponseStatus, Verification, detail};
-use crate::{Credits, Id, Result, Score, Time, Trail, broken};
+use super::{Ask, Finished, ResponseStatus, version_1};
+use crate::registry::Agent;
+use crate::trust::Reason;
+use crate::{Caller, Credits, Id, Refusal, Result, Score, Time, broken, find, not_found};
 
+/// A request waits for its providers, or it has ended in one of seven ways.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
-    Received,
-    PolicyApproved,
-    Routed,
-    BudgetChecked,
+pub enum JobState {
     Forwarding,
-    ResponseReceived,
-    TrustRecorded,
-    Escrowed,
     Settled,
     PolicyRejected,
     NoRoute,
@@ -29,76 +26,74 @@ pub enum State {
     Cancelled,
 }
 
-impl State {
+impl JobState {
     pub fn is_terminal(self) -> bool {
-        self as u8 >= Self::Settled as u8
-    }
-
-    fn leads_to(self, next: Self) -> bool {
-        use State::*;
-        match (self, next) {
-            _ if self.is_terminal() => false,
-            (_, Error | Cancelled)
-            | (Received, PolicyRejected)
-            | (PolicyApproved, NoRoute)
-            | (Routed, FundsInsufficient) => true,
-            (Forwarding, Forwarding | Failed) | (TrustRecorded, Settled) => true,
-            _ => next as u8 == self as u8 + 1 && next as u8 <= Settled as u8,
-        }
+        self != Self::Forwarding
     }
 
     /// The name of the step that reaches it.
     pub fn step(self) -> &'static str {
-        const STEPS: [&str; 15] = [
-            "received",
-            "policy_check",
-            "routing",
-            "budget_check",
-            "forwarding",
-            "response_received",
-            "trust_recording",
-            "escrow",
-            "settled",
-            "rejected",
-            "no_route",
-            "insufficient_funds",
-            "provider_failed",
-            "error",
-            "cancelled",
-        ];
-        STEPS[self as usize]
+        match self {
+            Self::Forwarding => "forwarding",
+            Self::Settled => "settled",
+            Self::PolicyRejected => "rejected",
+            Self::NoRoute => "no_route",
+            Self::FundsInsufficient => "insufficient_funds",
+            Self::Failed => "provider_failed",
+            Self::Error => "error",
+            Self::Cancelled => "cancelled",
+        }
     }
 }
 
 /// One provider's part in a request.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Seat {
     pub agent: Id,
     pub name: String,
     pub capability: String,
     pub escrow: Option<Id>,
-    /// The listed price, and then what is charged.
+    /// The listed price.
+    pub price: Credits,
+    /// The listed price, or less if the provider has said so.
     pub charge: Credits,
     /// Set once it has answered.
     pub confidence: Option<Score>,
-    pub route_score: f64,
+    pub route_score: Score,
     pub response_ms: u32,
     pub has_failed: bool,
+    /// Whether the provider's record counts this answer as a success.
+    pub is_success: bool,
+    /// What a ruling against this answer takes back.
+    pub trust_earned: Score,
+    /// The consumer has not paid for the answer, and may not read it.
+    pub is_withheld: bool,
+}
+
+impl Seat {
+    pub fn has_answered(&self) -> bool {
+        self.confidence.is_some()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     pub id: Id,
     pub request_id: String,
-    pub trail: Trail,
+    /// `CONSUMER/REQUEST_ID`, if another consumer had used the id first.
+    pub(crate) scoped_name: Option<String>,
+    /// Another consumer has used the id since.
+    pub(crate) is_id_shared: bool,
+    pub trace_id: String,
     pub consumer: Id,
     pub capability: Option<String>,
-    /// Tells a retry from another request under the same id.
-    pub(super) fingerprint: Digest,
-    pub state: State,
+    /// The policies that were in force, by id and name.
+    pub policies: Vec<(Id, String)>,
+    pub state: JobState,
     pub created_at: Time,
-    /// Each state that it reached, with the milliseconds since it was made.
-    pub events: Vec<(State, i64)>,
+    /// The milliseconds from then to each further round of calls, and at last to its end.
+    pub step_times: Vec<i64>,
     pub seats: Vec<Seat>,
     /// Rises with each step, so that a step cannot be taken twice.
     pub round: u32,
@@ -107,15 +102,18 @@ pub struct Job {
     pub(crate) node: String,
     pub is_async: bool,
     pub is_verified: bool,
-    pub trusts_sources: bool,
-    pub(super) restarts: u32,
+    /// The operator asked it. Its sources and schema count as evidence, and nothing is withheld.
+    pub is_operators: bool,
+    pub(crate) restarts: u32,
     /// The entries that have the request and the result as their content.
-    pub(super) entries: (u64, u64),
+    pub(crate) ask_entry: u64,
+    pub(crate) result_entry: u64,
     pub verdict: Option<(String, f64)>,
 }
 
 impl Record for Job {
     const TABLE: &str = "jobs";
+    const IS_PACKED: bool = true;
 
     fn number(&self) -> i64 {
         self.id.0
@@ -124,7 +122,11 @@ impl Record for Job {
     fn keys(&self) -> Keys<'_> {
         let state =
             if self.state.is_terminal() { self.is_verified.then_some(Self::VERIFIED) } else { Some(Self::OPEN) };
-        Keys { name: Some(&self.request_id), state, ..Keys::default() }
+        Keys { name: Some(self.name()), state, ..Keys::default() }
+    }
+
+    fn from_json(json: &str) -> serde_json::Result<Self> {
+        version_1::job(json)
     }
 }
 
@@ -133,123 +135,99 @@ impl Job {
     pub const OPEN: &str = "open";
     pub const VERIFIED: &str = "verified";
 
-    pub(super) fn go(&mut self, states: &[State], now: Time) -> Result<()> {
-        for &next in states {
-            if !self.state.leads_to(next) {
-                return Err(broken(format!("request {} cannot go from {:?} to {next:?}", self.request_id, self.state)));
-            }
-            self.state = next;
-            self.events.push((next, now.0 - self.created_at.0));
+    /// What tells it from all others. Each consumer has its own request ids.
+    pub(crate) fn name(&self) -> &str {
+        self.scoped_name.as_deref().unwrap_or(&self.request_id)
+    }
+
+    pub(super) fn scoped(consumer: Id, request_id: &str) -> String {
+        format!("{consumer}/{request_id}")
+    }
+
+    /// The request with this id, or this task id: the caller's own, or else the only one.
+    pub fn find(log: &Log, given: &str, caller: &Caller) -> Result<Arc<Self>> {
+        Self::find_for(log, given, caller.wallets())
+    }
+
+    pub fn find_for(log: &Log, given: &str, consumers: &[Id]) -> Result<Arc<Self>> {
+        let Some(first) = log.named::<Self>(given)? else { return find(log, given, "request") };
+        if !first.is_id_shared || consumers.contains(&first.consumer) {
+            return Ok(first);
         }
-        Ok(())
+        for consumer in consumers {
+            if let Some(own) = log.named(&Self::scoped(*consumer, given))? {
+                return Ok(own);
+            }
+        }
+        Err(Refusal::Conflict.because("several consumers have used this request id: give its task's or trace's id"))
+    }
+
+    /// As [`find`](Self::find). Only its consumer may read a request, so to any other agent it does not exist.
+    pub fn find_own(log: &Log, given: &str, caller: &Caller) -> Result<Arc<Self>> {
+        match Self::find(log, given, caller) {
+            Err(crate::Error::Refused(..)) if !caller.is_staff() => Err(not_found("request")),
+            found => found?.if_seen_by(caller),
+        }
+    }
+
+    pub fn if_seen_by(self: Arc<Self>, caller: &Caller) -> Result<Arc<Self>> {
+        if caller.sees(self.consumer) { Ok(self) } else { Err(not_found("request")) }
     }
 
     pub fn task_id(&self) -> String {
         format!("{:016x}", self.id.0)
     }
 
-    /// Whether this party asked it or was asked.
-    pub fn involves(&self, party: Id) -> bool {
-        self.consumer == party || self.seats.iter().any(|seat| seat.agent == party)
+    pub(crate) fn trail(&self) -> Trail {
+        Trail::resume(self.trace_id.clone())
     }
 
+    pub fn is_spot_check(&self) -> bool {
+        self.consumer == Id::TREASURY
+    }
+
+    pub fn seat_of(&self, agent: Id) -> Option<&Seat> {
+        self.seats.iter().find(|seat| seat.agent == agent)
+    }
+
+    /// The time of its last step.
+    pub fn updated_at(&self) -> Time {
+        self.created_at.plus(self.step_times.last().copied().unwrap_or(0))
+    }
+
+    /// Whether the content of its trace has nothing that the consumer has not paid for.
+    pub fn may_be_disclosed_to_consumer(&self) -> bool {
+        !matches!(self.state, JobState::Forwarding | JobState::Cancelled | JobState::Error)
+            && self.seats.iter().all(|seat| !seat.is_withheld)
+    }
+
+    /// A provider earns no trust from a consumer that may be the same party.
+    pub(crate) fn mark_for(&self, log: &Log, provider: Id, reason: Reason) -> Result<Reason> {
+        let is_related = match (log.get::<Agent>(self.consumer.0)?, log.get::<Agent>(provider.0)?) {
+            (Some(consumer), Some(provider)) => consumer.is_related_to(&provider),
+            _ => false,
+        };
+        Ok(if reason.is_success() && is_related { Reason::Unproven } else { reason })
+    }
+
+    /// The request itself, unless it has been erased.
     pub fn ask(&self, log: &Log) -> Result<Option<Ask>> {
-        detail(log, self.entries.0)
+        detail(log, self.ask_entry)
     }
 
     /// Its result, once it has one.
     pub fn finished(&self, log: &Log) -> Result<Option<Finished>> {
-        let erased = || self.refusal(ResponseStatus::Failed, "the request ended, and its content has been erased");
-        self.state.is_terminal().then(|| Ok(detail(log, self.entries.1)?.unwrap_or_else(erased))).transpose()
-    }
-
-    /// Its result as a consumer gets it. The trail follows from the job, so it is not stored.
-    pub fn response(&self, Finished { mut response, verification }: Finished) -> Response {
-        response.meta.insert("trail".to_owned(), self.trail_of_steps(&response));
-        response.meta.extend(verification.map(|verification| ("verification".to_owned(), json!(verification))));
-        response
-    }
-
-    fn trail_of_steps(&self, Response { error, meta, .. }: &Response) -> Value {
-        let is_barred = self.state == State::PolicyRejected;
-        let steps: Vec<_> = self
-            .events
-            .iter()
-            .map(|(state, after)| json!({ "step": state.step(), "at": self.created_at.plus(*after).as_seconds() }))
-            .collect();
-        json!({
-            "trail_id": self.id, "request_id": self.request_id, "from_agent": self.consumer,
-            "capability": self.capability, "steps": steps, "started_at": self.created_at.as_seconds(),
-            "routed_to": self.seats.last().map(|seat| seat.agent),
-            "route_score": self.seats.last().map(|seat| seat.route_score), "final_state": self.state,
-            "transitions": self.events.len() - 1, "error": error, "escrow": meta.get("escrow"),
-            "policy": {
-                "allowed": !is_barred, "reasons": Vec::from_iter(error.iter().filter(|_| is_barred)),
-                "allowed_agents": null, "policies_applied": [],
-            },
-        })
-    }
-
-    /// A result with no answer in it.
-    pub(super) fn refusal(&self, status: ResponseStatus, error: &str) -> Finished {
-        let (error, created_at) =
-            (Some(error.to_owned()), self.created_at.plus(self.events.last().map_or(0, |(_, after)| *after)));
-        let verification = self.is_verified.then(|| Verification {
-            verification_id: self.id,
-            request_id: self.request_id.clone(),
-            trace_id: self.trail.trace_id.clone(),
-            capability: self.capability.clone(),
-            verification_mode: "claim_extraction".to_owned(),
-            verdict: nexus_verify::Verdict::Inconclusive.to_string(),
-            basis: nexus_verify::Basis::Agreement.to_string(),
-            agents_queried: self.seats.len(),
-            contradictions: Vec::from_iter(error.clone()),
-            error: error.clone(),
-            created_at,
-            ..Verification::default()
-        });
-        let (response_id, request_id) = (format!("{:.32}", self.fingerprint.to_string()), self.request_id.clone());
-        let response = Response {
-            response_id,
-            request_id,
-            from_agent: "nexus-core".to_owned(),
-            to_agent: self.consumer.to_string(),
-            status,
-            error,
-            created_at,
-            ..Response::default()
-        };
-        Finished { response, verification }
+        if !self.state.is_terminal() {
+            return Ok(None);
+        }
+        let erased = "the request ended, and its content has been erased";
+        let stored = detail(log, self.result_entry)?;
+        Ok(Some(stored.unwrap_or_else(|| Finished::without_answer(self, ResponseStatus::Failed, erased))))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::State::*;
-
-    #[test]
-    fn nothing_leaves_a_terminal_state_or_skips_the_escrow_check() {
-        let all = [
-            Received,
-            PolicyApproved,
-            Routed,
-            BudgetChecked,
-            Forwarding,
-            ResponseReceived,
-            TrustRecorded,
-            Escrowed,
-            Settled,
-            PolicyRejected,
-            NoRoute,
-            FundsInsufficient,
-            Failed,
-            Error,
-            Cancelled,
-        ];
-        assert!(all[8..].iter().all(|end| end.is_terminal() && all.iter().all(|next| !end.leads_to(*next))));
-        assert_eq!(
-            all.into_iter().filter(|state| state.leads_to(Forwarding)).collect::<Vec<_>>(),
-            [BudgetChecked, Forwarding]
-        );
-    }
+/// The content of an entry, unless it has been erased.
+fn detail<T: DeserializeOwned>(log: &Log, index: u64) -> Result<Option<T>> {
+    let Some(content) = log.contents_at(index)?.pop() else { return Ok(None) };
+    serde_json::from_slice(&content.data).map_err(broken)
 }

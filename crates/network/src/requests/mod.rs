@@ -1,23 +1,34 @@
 //! A request's life: policy, routing, escrow, answers, verdict and settlement.
 
-mod closing;
+mod advancing;
+mod fate;
 mod job;
 mod opening;
+mod outcome;
+mod rehearing;
+mod reply;
+mod seating;
 mod settlement;
+mod spot_check;
+mod version_1;
 mod wire;
 
 use std::sync::Arc;
 
-pub use job::{Job, Seat, State};
-use nexus_store::Log;
-use nexus_verify::{Case, Report};
-use serde::de::DeserializeOwned;
+pub use advancing::{Adopt, Advance, Cancel};
+pub use job::{Job, JobState, Seat};
+use nexus_verify::{Case, Report, Verdict};
+pub use opening::Open;
+pub use outcome::{Delivery, Finished};
+pub use rehearing::Rehear;
+pub use reply::{Fault, Reply};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-pub use wire::{Answer, Mode, Request, Response, ResponseStatus, Verification};
+pub use spot_check::SpotCheck;
+pub(crate) use wire::check_request_id;
+pub use wire::{Answer, Mode, Request, ResponseStatus, Verification};
 
+use crate::Id;
 use crate::registry::Candidate;
-use crate::{Credits, Id, Result, broken};
 
 /// A request, with what the server adds to it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,54 +37,56 @@ pub struct Ask {
     /// The review that its verdict is for, and the answers that are under review.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<(Id, Vec<Answer>)>,
+    /// The plain request that it is a spot check of, and the answer to that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<(Id, Answer)>,
     /// A peer's signed statement that it asks this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub receipt: Option<String>,
 }
 
-/// A provider to call.
-#[derive(Clone, Debug)]
-pub struct Call {
-    pub candidate: Candidate,
-    pub secret: Option<String>,
+impl Ask {
+    pub fn of(request: Request) -> Self {
+        Self { request, ..Self::default() }
+    }
+
+    /// The answers that were given to another request, and that this one judges.
+    pub(crate) fn earlier_answers(&self) -> impl Iterator<Item = &Answer> {
+        let under_review = self.review.iter().flat_map(|(_, answers)| answers);
+        under_review.chain(self.checked.iter().map(|(_, answer)| answer))
+    }
+
+    /// What there is to verify, once these replies are in.
+    pub fn case(&self, replies: &[Reply]) -> Option<Case> {
+        if !self.request.is_verified() {
+            return None;
+        }
+        let new = replies.iter().filter(|reply| reply.fault.is_none()).map(|reply| &reply.answer);
+        let given = self.earlier_answers().chain(new);
+        let answers: Vec<_> = given.map(|own| nexus_verify::Answer::new(&own.agent_name, &own.answer)).collect();
+        if answers.is_empty() {
+            return None;
+        }
+        let Request { query, sources, expected_schema, .. } = &self.request;
+        Some(Case { query: query.clone(), answers, sources: sources.clone(), schema: expected_schema.clone() })
+    }
 }
 
 /// Where a request stands after a step.
 pub enum Progress {
-    /// Make these calls, and bring their replies to [`advance`](crate::Books::advance).
-    Calling(Arc<Job>, Arc<Ask>, Vec<Call>),
+    /// Call these providers, and bring their replies to [`Advance`].
+    Calling(Arc<Job>, Arc<Ask>, Vec<Candidate>),
     /// The same request is in hand elsewhere.
     Running(Arc<Job>),
-    Finished(Arc<Job>, Box<Finished>),
+    Finished(Arc<Job>, Arc<Finished>),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Finished {
-    pub response: Response,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub verification: Option<Verification>,
-}
-
-/// Why a call gave no answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    Unreachable,
-    Failed,
-    /// It answered that it could not or would not.
-    Refused,
-    /// The consumer's own deadline ended it, or a peer's limit, which is not held against the provider.
-    Excused,
-}
-
-/// What came of one call.
-#[derive(Clone, Debug)]
-pub struct Reply {
-    pub answer: Answer,
-    pub fault: Option<Fault>,
-    /// What the provider says that it cost, if that is above zero.
-    pub cost: Option<Credits>,
-    pub sources: Vec<Value>,
-    pub meta: Map<String, Value>,
+impl Progress {
+    pub fn job(&self) -> &Arc<Job> {
+        match self {
+            Self::Calling(job, ..) | Self::Running(job) | Self::Finished(job, _) => job,
+        }
+    }
 }
 
 /// What the verifier found.
@@ -81,11 +94,20 @@ pub struct Reply {
 pub struct Judgement {
     pub case: Case,
     pub report: Report,
-    /// The report without the sources, if they are not trusted and the case failed.
-    pub by_agreement: Option<Report>,
+    /// The report on [`independent_case`](Self::independent_case), if there is such a case.
+    pub independent: Option<Report>,
+    /// Whether the sources are the operator's. A consumer could forge its own.
+    pub trusts_sources: bool,
 }
 
-/// The content of an entry, unless it has been erased.
-fn detail<T: DeserializeOwned>(log: &Log, index: u64) -> Result<Option<T>> {
-    log.contents_at(index)?.pop().map(|content| serde_json::from_slice(&content.data).map_err(broken)).transpose()
+impl Judgement {
+    /// The case without the consumer's own sources and schema, if those may be why it has not passed.
+    pub fn independent_case(job: &Job, case: &Case, report: &Report) -> Option<Case> {
+        let has_own_evidence = !job.is_operators && (!case.sources.is_empty() || case.schema.is_some());
+        (has_own_evidence && report.verdict != Verdict::Pass).then(|| Case {
+            sources: Vec::new(),
+            schema: None,
+            ..case.clone()
+        })
+    }
 }

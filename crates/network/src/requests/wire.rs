@@ -5,10 +5,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::registry::{Rules, Strategy};
-use crate::{Credits, Id, Refusal, Result, Score, Time, require};
+use crate::{Credits, Id, Refusal, Result, Score, Time, is_default, require};
 
 /// The most providers that one request asks.
 pub const PROVIDERS: usize = 10;
+/// How long a request has by default, in milliseconds.
+const TIME_LIMIT: i64 = 1_800_000;
+
+pub(crate) fn check_request_id(id: &str) -> Result<()> {
+    let is_plain = (1..=128).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'/');
+    require(is_plain, Refusal::Invalid, "`request_id` is 1 to 128 visible ASCII characters, with no slash")
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -22,34 +29,49 @@ pub enum Mode {
     Deterministic,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(extend("required" = ["query"]))]
 pub struct Request {
-    /// Sending the same request under the same id again returns the first result.
+    /// Sending the same request under the same id again returns the first result. Each consumer has its own ids.
+    #[serde(skip_serializing_if = "is_default")]
     pub request_id: Option<String>,
     /// Who pays, by id or name. By default, whoever the credential is.
+    #[serde(skip_serializing_if = "is_default")]
     pub from_agent: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub to_agent: Option<String>,
     pub query: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub capability: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub constraints: Map<String, Value>,
+    #[serde(skip_serializing_if = "is_default")]
     pub context: Map<String, Value>,
     /// The most that all providers together may cost.
+    #[serde(skip_serializing_if = "is_default")]
     pub budget: Option<Credits>,
+    /// How long the whole request may take. A single call may use all of it, unless its listing has a `timeout_ms`.
+    #[serde(skip_serializing_if = "is_default")]
     pub deadline_ms: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
     pub verification: Mode,
     pub language: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub strategy: Strategy,
     /// Rules on top of the project's policies.
+    #[serde(skip_serializing_if = "is_default")]
     pub policy: Option<Rules>,
     /// How many providers a verification asks at first, from 2 to 10.
     pub min_agents: usize,
     /// Documents to hold the answers against. Providers do not see them.
+    #[serde(skip_serializing_if = "is_default")]
     pub sources: Vec<String>,
     /// A JSON Schema that every answer must meet.
+    #[serde(skip_serializing_if = "is_default")]
     pub expected_schema: Option<Value>,
     /// Return a task's id at once.
+    #[serde(skip_serializing_if = "is_default")]
     pub async_mode: bool,
 }
 
@@ -82,31 +104,14 @@ impl Request {
         matches!(self.verification, Mode::CrossCheck | Mode::Deterministic)
     }
 
-    /// How long one provider has, in milliseconds.
-    pub fn call_limit(&self) -> i64 {
-        match self.capability.as_deref() {
-            Some("deep_research") => 120_000,
-            Some("code_generation") => 90_000,
-            Some("embedding") => 60_000,
-            _ if self.is_verified() => 60_000,
-            _ => 30_000,
-        }
-    }
-
     /// How long all of it has.
     pub fn time_limit(&self) -> i64 {
-        self.deadline_ms.map_or(3 * self.call_limit(), i64::from)
+        self.deadline_ms.map_or(TIME_LIMIT, i64::from)
     }
 
     pub fn check(&self) -> Result<()> {
         let invalid = |holds, message: &str| require(holds, Refusal::Invalid, message);
-        let is_plain = |id: &String| {
-            (1..=128).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'/')
-        };
-        invalid(
-            self.request_id.as_ref().is_none_or(is_plain),
-            "`request_id` is 1 to 128 visible ASCII characters, with no slash",
-        )?;
+        self.request_id.as_deref().map_or(Ok(()), check_request_id)?;
         invalid(
             !self.query.trim().is_empty() && self.query.len() <= nexus_verify::limits::TEXT_BYTES,
             "`query` is required, and has at most 1 MiB",
@@ -121,8 +126,8 @@ impl Request {
         )?;
         invalid(self.budget.is_none_or(|budget| budget >= Credits::ZERO), "`budget` is not negative")?;
         invalid(
-            self.deadline_ms.is_none_or(|deadline| (1..=600_000).contains(&deadline)),
-            "`deadline_ms` is from 1 to 600,000",
+            self.deadline_ms.is_none_or(|deadline| (1..=3_600_000).contains(&deadline)),
+            "`deadline_ms` is from 1 to 3,600,000",
         )?;
         invalid((2..=PROVIDERS).contains(&self.min_agents), "`min_agents` is from 2 to 10")?;
         invalid(self.sources.len() <= nexus_verify::limits::SOURCES, "there are too many `sources`")?;
@@ -130,6 +135,7 @@ impl Request {
             self.is_verified() || self.sources.is_empty() && self.expected_schema.is_none(),
             "`sources` and `expected_schema` need `verification: cross_check`",
         )?;
+        self.policy.iter().try_for_each(Rules::check)?;
         let fault = self.expected_schema.as_ref().and_then(|schema| nexus_verify::compile_schema(schema).err());
         invalid(fault.is_none(), &fault.map(|fault| fault.to_string()).unwrap_or_default())
     }
@@ -148,29 +154,12 @@ pub enum ResponseStatus {
     Timeout,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Response {
-    pub response_id: String,
-    pub request_id: String,
-    pub from_agent: String,
-    pub to_agent: String,
-    pub status: ResponseStatus,
-    pub answer: String,
-    pub confidence: Score,
-    pub sources: Vec<Value>,
-    pub cost: Credits,
-    pub processing_ms: u32,
-    pub error: Option<String>,
-    /// The provider's own members, with `trace_id`, `trail`, and where they apply `escrow` and `verification`.
-    pub meta: Map<String, Value>,
-    pub created_at: Time,
-}
-
 /// One provider's part in a verification.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Answer {
     pub agent_id: Id,
     pub agent_name: String,
+    /// Empty if it is withheld from a consumer that has not paid for it.
     pub answer: String,
     pub confidence: Score,
     pub processing_ms: u32,

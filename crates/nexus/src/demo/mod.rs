@@ -16,13 +16,13 @@ use serde_json::{Value, json};
 use crate::terminal::{BAD, GOOD, Output, STRONG, one_line};
 use crate::{Outcome, guard, model};
 
-const QUESTION: &str = "How long do customers have to ask for a refund?";
+const QUESTION: &str = "A customer returns 3 chairs that cost 14 euros each. How much is the refund?";
 /// Each scripted provider's name, answer and confidence.
 const PROVIDERS: [(&str, &str, f64); 4] = [
-    ("atlas", "Customers have 14 days from delivery to ask for a refund.", 0.8),
-    ("birch", "They have two weeks from delivery to ask for a refund.", 0.7),
-    ("comet", "Customers have thirty days from delivery to ask for a refund.", 0.99),
-    ("delta", "A refund can be requested within fourteen days of delivery.", 0.8),
+    ("atlas", "3 * 14 = 42. So the refund is 42 euros.", 0.8),
+    ("birch", "Each chair cost 14 euros. Therefore the refund is forty-two euros.", 0.7),
+    ("comet", "3 + 14 = 17. So the refund is 17 euros.", 0.99),
+    ("delta", "Three chairs at 14 euros each. The answer is €42.", 0.8),
 ];
 const POLICY: &str = "[tools]\n\"*\".price = 6\n\n[agents.\"*\"]\ntools = [\"*\"]\nper_day = 10\n";
 
@@ -186,7 +186,7 @@ impl Stage<'_> {
             self.one(&["pack", "verify", &self.file(name, pack)?, "--trust", &keys, "--replay"])
         };
         let (whole, edited) =
-            (check("pack.json", &pack)?, check("edited.json", &pack.replacen("14 days", "15 days", 1))?);
+            (check("pack.json", &pack)?, check("edited.json", &pack.replacen("42 euros", "43 euros", 1))?);
         self.expect(whole["verified"] == true, "The request's pack verifies, and its verdict replays.")?;
         self.expect(edited["verified"] == false, "With one byte changed, it is refused.")?;
         let audit = self.one(&["log", "audit"])?;
@@ -210,9 +210,6 @@ pub fn run(Args { scenario, keep, model }: Args, out: &mut Output) -> Result<Out
     stage.receipts()?;
     let request = stage.network()?;
     stage.evidence(&request)?;
-    if stage.has_failed && model.is_none() {
-        stage.out.remark("\nWith no model, the rules alone cannot tell that the honest answers agree.")?;
-    }
     let shown = stage.home.display().to_string();
     let kept = format!("\nLook around with: NEXUS_HOME={} nexus ui", shlex::try_quote(&shown)?);
     stage.out.remark(crate::terminal::inert(if keep.is_some() {

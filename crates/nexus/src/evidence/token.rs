@@ -19,9 +19,9 @@ pub enum Command {
         #[arg(long)]
         allow_private: bool,
     },
-    /// List the tokens by their ids
+    /// List the tokens and the dashboard's sign-ins by their ids
     List,
-    /// Revoke a token
+    /// Revoke a token, or end a sign-in
     Revoke {
         /// Its id, from `nexus token list`
         id: String,
@@ -39,10 +39,12 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
             out.result(&json!({ "token": token }), &token)?;
         }
         Command::List => {
-            for Token { id, role, created, .. } in tokens {
+            for Token { id, role, created, expires, .. } in tokens {
+                let expires = expires.map(|time| time.to_string());
+                let remark = expires.as_ref().map(|time| format!("  a sign-in, until {time}")).unwrap_or_default();
                 out.result(
-                    &json!({ "id": id, "role": role, "created": created.to_string() }),
-                    format!("{id}  {role:<8}  {created}"),
+                    &json!({ "id": id, "role": role, "created": created.to_string(), "expires": expires }),
+                    format!("{id}  {role:<8}  {created}{remark}"),
                 )?;
             }
         }

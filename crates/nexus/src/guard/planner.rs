@@ -1,16 +1,17 @@
 //! Finds a plan's claims in its description: by matching names, and with a chat model if one is set.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use nexus_guard::{Reference, Repo, Weight};
+use nexus_server::chat::{self, Exchange, HttpReply, Next};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::references;
 
 const CANDIDATES: usize = 120;
-const TIME_LIMIT: Duration = Duration::from_secs(120);
+const TIME_LIMIT: Duration = Duration::from_secs(600);
 const TASK: &str = "A programmer is about to do a task. From the list, choose the existing symbols that the new code will \
     call or depend on. Answer with JSON only: {\"claims\": [{\"symbol\": \"PATH#NAME\", \"weight\": \"low|medium|high\"}]}";
 
@@ -73,17 +74,30 @@ impl Args {
                 "type": "json_schema", "json_schema": { "name": "claims", "strict": true, "schema": schema },
             },
         });
-        let address = format!("{}/chat/completions", url.trim_end_matches('/').trim_end_matches("/chat/completions"));
-        let mut request = ureq::post(address).config().timeout_global(Some(TIME_LIMIT)).max_redirects(0).build();
-        if let Ok(key) = std::env::var("NEXUS_PLANNER_KEY") {
-            request = request.header("authorization", format!("Bearer {key}"));
-        }
-        let reply: Value = serde_json::from_str(
-            &request.content_type("application/json").send(body.to_string())?.body_mut().read_to_string()?,
-        )?;
-        let text = reply["choices"][0]["message"]["content"].as_str().context("its reply has no message")?;
+        let reply = complete(url, body)?;
+        let text = nexus_verify::without_reasoning(&reply).context("it was cut off while it reasoned")?;
         // Not every server holds a model to the schema, and models like to fence their JSON.
         let json = &text[text.find('{').context("its reply has no JSON")?..];
         Ok(Proposal::deserialize(&mut serde_json::Deserializer::from_str(json))?.claims)
+    }
+}
+
+fn complete(endpoint: &str, body: Value) -> Result<String> {
+    let mut exchange = Exchange::new(body);
+    let end = Instant::now() + TIME_LIMIT;
+    let time_left = || end.saturating_duration_since(Instant::now());
+    loop {
+        let config = ureq::post(chat::address(endpoint)).config().http_status_as_error(false);
+        let mut request = config.timeout_global(Some(time_left())).max_redirects(0).build();
+        if let Ok(key) = std::env::var("NEXUS_PLANNER_KEY") {
+            request = request.header("authorization", format!("Bearer {key}"));
+        }
+        let mut response = request.content_type("application/json").send(exchange.body().to_string())?;
+        let body = response.body_mut().read_to_vec()?;
+        let retry_after = response.headers().get("retry-after").and_then(|value| value.to_str().ok());
+        match exchange.read(&HttpReply { status: response.status().as_u16(), retry_after, body: &body }, time_left())? {
+            Next::Answer(text) => return Ok(text),
+            Next::Again(wait) => std::thread::sleep(wait),
+        }
     }
 }

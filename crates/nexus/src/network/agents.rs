@@ -10,7 +10,7 @@ use nexus_server::service::agents::{AgentFilter, AgentView, FromCard};
 use serde_json::{Map, Value, json};
 
 use super::table::{self, Column, cell};
-use super::{amount, as_operator};
+use super::{amount, as_operator, time_limit};
 use crate::terminal::{Output, one_line};
 use crate::{Outcome, input};
 
@@ -65,6 +65,12 @@ pub struct Add {
     /// The credits that one answer costs
     #[arg(long, default_value = "0", value_parser = amount)]
     price: Credits,
+    /// How long one call may take. By default 600 for a model, and 120 for any other agent
+    #[arg(long, requires = "url", conflicts_with = "a2a", value_parser = time_limit, value_name = "SECONDS")]
+    timeout: Option<u32>,
+    /// The most that the model may write for one answer
+    #[arg(long, requires = "model", value_parser = clap::value_parser!(u32).range(1..), value_name = "COUNT")]
+    max_tokens: Option<u32>,
     /// The environment variable that has the endpoint's bearer token
     #[arg(long, value_name = "VARIABLE")]
     key_from: Option<String>,
@@ -103,7 +109,7 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
 }
 
 async fn add(service: &Service, args: Add) -> Result<AgentView> {
-    let Add { name, url, model, a2a, card_key, capability, price, key_from, replace } = args;
+    let Add { name, url, model, a2a, card_key, capability, price, timeout, max_tokens, key_from, replace } = args;
     let provider_key = match key_from {
         Some(variable) => Some(std::env::var(&variable).with_context(|| format!("{variable} is not set"))?),
         None => None,
@@ -118,8 +124,14 @@ async fn add(service: &Service, args: Add) -> Result<AgentView> {
         };
         return Ok(service.register_from_card(card).await?);
     }
-    let offer =
-        |name| Capability { name, price_per_request: price, languages: vec!["*".to_owned()], ..Capability::default() };
+    let offer = |name| Capability {
+        name,
+        price_per_request: price,
+        languages: vec!["*".to_owned()],
+        timeout_ms: timeout,
+        max_output_tokens: max_tokens,
+        ..Capability::default()
+    };
     let enrolment = Enrolment {
         name,
         capabilities: if url.is_some() { capability.into_iter().map(offer).collect() } else { Vec::new() },

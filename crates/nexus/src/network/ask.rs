@@ -7,7 +7,7 @@ use nexus_network::Credits;
 use nexus_network::requests::{Answer, Request, Verification};
 
 use super::table::cell;
-use super::{Rules, amount, as_operator_with, config};
+use super::{Rules, amount, as_operator_with, config, time_limit};
 use crate::terminal::{BAD, DOUBTFUL, GOOD, Output, STRONG, inert, one_line};
 use crate::{Outcome, input, model};
 
@@ -26,6 +26,9 @@ pub struct Args {
     /// The most that all answers together may cost
     #[arg(long, value_parser = amount, value_name = "CREDITS")]
     budget: Option<Credits>,
+    /// How long the agents and the verifier may take together. By default each agent has its own limit
+    #[arg(long, value_parser = time_limit, value_name = "SECONDS")]
+    timeout: Option<u32>,
     /// The agent that pays, instead of the operator
     #[arg(long = "as", value_name = "AGENT")]
     payer: Option<String>,
@@ -36,14 +39,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Outcome> {
-    let Args { question, capability, agents, source, budget, payer, model, rules } = args;
+    let Args { question, capability, agents, source, budget, timeout, payer, model, rules } = args;
     let verification = as_operator_with(config(rules.settings(), Some(&model))?, async |service| {
         let sources = source.iter().map(|path| input::text(path)).collect::<Result<_>>()?;
         if let Some(payer) = &payer {
             // A request takes an unknown name to mean the operator, so a slip would spend the wrong credit.
             service.wallet(payer.clone()).await?;
         }
-        let request = Request { query: question, capability, budget, from_agent: payer, ..Request::default() };
+        let request = Request {
+            query: question,
+            capability,
+            budget,
+            deadline_ms: timeout,
+            from_agent: payer,
+            ..Request::default()
+        };
         let available = service.route(request.clone()).await?.candidates.len();
         let min_agents = agents.map_or(available.clamp(2, 3), usize::from);
         Ok(service.verify(Request { min_agents, sources, ..request }).await?)
@@ -80,7 +90,7 @@ pub(super) fn render(verification: &Verification) -> String {
     if let Some(review) = verification.review_id {
         lines.push(format!("  It waits for a ruling: nexus review rule {review} --pay AGENT… --slash AGENT…"));
     }
-    lines.push(format!("  Its evidence: nexus pack export {} --disclose", one_line(&verification.request_id)));
+    lines.push(format!("  Its evidence: nexus pack export {} --disclose", one_line(&verification.trace_id)));
     lines.join("\n")
 }
 
@@ -98,6 +108,7 @@ fn render_answer(answer: &Answer) -> String {
         "slashed" => format!(", {} refunded, slashed", cell(&answer.amount)),
         settlement => format!(", {} {settlement}", cell(&answer.amount)),
     };
-    let text = inert(answer.error.as_ref().unwrap_or(&answer.answer)).trim().replace('\n', "\n  ");
+    let text = format!("{}\n{}", answer.error.as_deref().unwrap_or_default(), answer.answer);
+    let text = inert(&text).trim().replace('\n', "\n  ");
     format!("{STRONG}{}{STRONG:#}  {style}{standing}{style:#}{money}\n  {text}\n", one_line(&answer.agent_name))
 }

@@ -34,6 +34,12 @@ pub struct Rules {
     /// How many new agents one enrol token may register in an hour
     #[arg(long, env = "NEXUS_REGISTRATIONS", default_value_t = 10, value_name = "COUNT")]
     registrations: usize,
+    /// The share of plain requests that two more providers check, from 0 to 1. A proven provider gets a fifth as many
+    #[arg(long, env = "NEXUS_SPOT_CHECKS", default_value = "0.1", value_parser = share, value_name = "SHARE")]
+    spot_checks: f64,
+    /// The most that the treasury spends on spot checks in a day
+    #[arg(long, env = "NEXUS_SPOT_CHECK_BUDGET", default_value = "100", value_parser = amount, value_name = "CREDITS")]
+    spot_check_budget: Credits,
 }
 
 impl Rules {
@@ -46,6 +52,8 @@ impl Rules {
             silence,
             registrations_an_hour: self.registrations,
             allows_private: self.allow_private,
+            spot_check_share: self.spot_checks,
+            spot_check_budget: self.spot_check_budget,
         }
     }
 }
@@ -66,6 +74,20 @@ fn as_operator_with<T>(config: Config, work: impl AsyncFnOnce(&Service) -> Resul
     // With no server running, nothing else pays and expires what is due.
     runtime.block_on(node.upkeep())?;
     runtime.block_on(work(&node.operator()))
+}
+
+fn share(given: &str) -> Result<f64> {
+    given
+        .parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .context("expected a number from 0 to 1, such as 0.05")
+}
+
+/// Reads a time limit in seconds, and returns it in milliseconds.
+fn time_limit(given: &str) -> Result<u32> {
+    let seconds = given.parse::<u32>().ok().filter(|seconds| (1..=3_600).contains(seconds));
+    Ok(seconds.context("expected seconds, from 1 to 3600")? * 1_000)
 }
 
 /// Reads an amount of credit.

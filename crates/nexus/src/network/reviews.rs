@@ -27,7 +27,7 @@ pub enum Command {
     List,
     /// Show the answers that a review is about
     Show { review: String },
-    /// Rule. A provider that is not named loses its pay and nothing more
+    /// Rule. A provider that is not named loses its pay and the trust that the answer earned
     #[command(group = clap::ArgGroup::new("ruling").required(true).multiple(true))]
     Rule {
         review: String,
@@ -82,7 +82,7 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
 
 async fn show(service: &Service, id: String, out: &mut Output) -> Result<()> {
     let review = service.review(id).await?;
-    let request = service.dossier(review.request_id.clone()).await?;
+    let request = service.dossier(review.task_id.to_string()).await?;
     let heading = format!("{}, {}: {}\n", cell(&review.kind), cell(&review.status), one_line(&review.reason));
     out.result(&json!({ "review": review, "request": request }), heading)?;
     if let Some(verification) = &request.verification {
@@ -98,10 +98,11 @@ async fn show(service: &Service, id: String, out: &mut Output) -> Result<()> {
 }
 
 async fn verify(service: &Service, id: String, sources: Vec<String>, out: &mut Output) -> Result<Outcome> {
-    let verification = service.rehear(id.clone(), Rehearing { sources: Some(sources), budget: None }).await?;
+    let verification =
+        service.rehear(id.clone(), Rehearing { sources: Some(sources), budget: None, request_id: None }).await?;
     let outcome = ask::show(&verification, out)?;
     let review = service.review(id).await?;
-    let request = one_line(&review.request_id);
+    let request = review.task_id;
     out.remark(format!("{} `nexus log list --trace {request}` shows what was paid and slashed.", state(&review)))?;
     Ok(outcome)
 }

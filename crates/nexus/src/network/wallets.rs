@@ -38,6 +38,9 @@ pub enum Command {
         owner: String,
         #[arg(value_parser = amount, allow_negative_numbers = true)]
         credits: Credits,
+        /// Your own name for this top-up. Run again with it, the command adds nothing
+        #[arg(long)]
+        id: Option<String>,
     },
     /// List a wallet's last 100 transfers, newest first
     History {
@@ -55,8 +58,8 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
             let wallets = service.wallets(Window::default()).await?.wallets;
             table::print(&wallets, WALLET_COLUMNS, "No wallets yet: each agent gets one.", out)
         }
-        Command::Topup { owner, credits } => {
-            let topped_up = service.top_up(owner, TopUp { amount: credits, reason: None }).await?;
+        Command::Topup { owner, credits, id } => {
+            let topped_up = service.top_up(owner, TopUp { amount: credits, reason: None, request_id: id }).await?;
             out.result(&topped_up, format!("The balance is {}.", cell(&topped_up.balance)))
         }
         Command::History { owner } => {

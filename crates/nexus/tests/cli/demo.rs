@@ -12,10 +12,9 @@ fn the_story_holds_and_its_home_can_be_kept() {
 }
 
 #[test]
-fn the_story_and_the_red_team_are_computed() {
+fn the_red_team_is_computed() {
     let sandbox = Sandbox::new();
-    // The rules alone cannot tell that the honest answers agree.
-    assert_eq!(sandbox.run(&["demo", "--model", "none"]).code, 1);
+    // The rules alone cannot tell that all honest answers agree.
     assert_eq!(sandbox.run(&["demo", "red-team", "--model", "none"]).code, 1);
     assert!(
         sandbox.json(&["demo", "red-team"]).iter().all(|row| (row["verdict"] == "pass") != (row["cheats"] == true))

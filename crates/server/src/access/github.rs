@@ -122,16 +122,16 @@ pub async fn finish(State(app): State<Arc<App>>, headers: HeaderMap, RawQuery(qu
     app.open_projects().await?;
     let project =
         app.all_projects().into_iter().find(|project| project.name.as_bytes() == name).ok_or_else(stranger)?;
-    let admit = move |books: &mut nexus_network::Books| {
+    let admit = move |tx: &mut nexus_store::Tx| {
         let is_them = |member: &Arc<Member>| {
             !member.is_removed
                 && member.github_id.map_or(member.login.eq_ignore_ascii_case(&login), |known| known == id)
         };
-        Ok(books
+        Ok(tx
             .all::<Member>()?
             .into_iter()
             .find(is_them)
-            .map(|member| books.put(Member { github_id: Some(id), ..Member::clone(&member) }))
+            .map(|member| tx.put(Member { github_id: Some(id), ..Member::clone(&member) }))
             .transpose()?)
     };
     let member = project.write(admit).await?.ok_or_else(stranger)?;

@@ -1,6 +1,7 @@
 //! Who a request comes from, and whether it may come from there.
 
 mod github;
+mod known;
 mod session;
 
 use std::net::IpAddr;
@@ -11,6 +12,8 @@ use axum::http::{HeaderMap, Method, StatusCode};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 pub use github::{GitHub, Member};
+pub use known::KnownCallers;
+use nexus_network::registry::Agent;
 use nexus_network::{Caller, Role};
 use nexus_store::Token;
 use reqwest::Url;
@@ -134,9 +137,18 @@ impl App {
     pub async fn identify(&self, secret: &str) -> Outcome<(Arc<Project>, Caller)> {
         let (project, Token { id, role, scope, .. }) = self.look_up(secret).await?;
         let role: Role = serde_json::from_value(role.into()).map_err(|_| unauthorised())?;
-        let (party, allows_private) = (scope.parse().ok().filter(|_| role == Role::Agent), scope == "private");
+        let allows_private = scope == "private";
+        let parties = match role {
+            Role::Agent => Vec::from_iter(scope.parse().ok()),
+            // It can get any of these agents' keys by registering again, so acting as them gives it nothing new.
+            Role::Enrol => {
+                let token = id.clone();
+                project.read(move |log| Agent::of_token(log, &token)).await?
+            }
+            _ => Vec::new(),
+        };
         // A session goes by the name of the token or member that it was signed in with.
         let token = if scope.is_empty() || allows_private { id } else { scope };
-        Ok((project, Caller { role, token, party, allows_private }))
+        Ok((project, Caller { role, token, parties, allows_private }))
     }
 }

@@ -9,8 +9,9 @@ use axum::response::Response;
 use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use nexus_network::{Books, Caller, Role};
-use nexus_store::Log;
+use nexus_evidence::Digest;
+use nexus_network::{Caller, Command, Role};
+use nexus_store::{Log, Tx};
 use nexus_verify::{Case, Report};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
@@ -21,14 +22,13 @@ use crate::project::Project;
 use crate::service::Service;
 use crate::{App, compat};
 
-/// Who may call an operation. Within that, an agent still acts only as itself.
+/// Who may call an operation. Within that, an agent still acts only as itself, and an enrol token as its agents.
 pub type Access = &'static [Role];
 pub const PUBLIC: Access = &[];
 pub const OPERATOR: Access = &[Role::Operator];
 pub const STAFF: Access = &[Role::Operator, Role::Viewer];
-pub const READERS: Access = &[Role::Operator, Role::Viewer, Role::Agent];
-pub const MEMBERS: Access = &[Role::Operator, Role::Viewer, Role::Enrol, Role::Agent];
-pub const ACTORS: Access = &[Role::Operator, Role::Agent];
+pub const READERS: Access = &[Role::Operator, Role::Viewer, Role::Enrol, Role::Agent];
+pub const ACTORS: Access = &[Role::Operator, Role::Enrol, Role::Agent];
 
 /// One call of an operation.
 #[derive(Clone)]
@@ -41,12 +41,22 @@ pub struct Call {
     pub query: String,
     /// The signed statement that a peer came with.
     pub receipt: Option<String>,
+    /// The `Idempotency-Key` header.
+    pub idempotency_key: Option<String>,
+    /// The hash of the caller's token, if the operation has yet to check that it is still valid.
+    pub unconfirmed: Option<Digest>,
 }
 
 impl Call {
     /// The project, as this caller sees it.
     pub fn service(&self) -> Service {
-        Service { app: self.app.clone(), project: self.project.clone(), caller: self.caller.clone() }
+        let Self { app, project, caller, unconfirmed, .. } = self;
+        Service { app: app.clone(), project: project.clone(), caller: caller.clone(), unconfirmed: *unconfirmed }
+    }
+
+    /// Gives a command as this caller.
+    pub fn execute<C: Command>(&self, tx: &mut Tx, command: C) -> nexus_network::Result<C::Outcome> {
+        nexus_network::execute(tx, &self.app.settings, &self.caller, command)
     }
 
     /// Verifies a case within this caller's share of the model.
@@ -102,6 +112,8 @@ pub struct Operation {
     pub access: Access,
     summary: &'static str,
     pub status: StatusCode,
+    /// It checks the caller's token in its own transaction, so that need not be looked up first.
+    pub confirms_token: bool,
     shapes: (Describe, Describe),
     pub handler: Handler,
 }
@@ -114,6 +126,10 @@ impl Operation {
 
     pub fn answering(&mut self, status: StatusCode) {
         self.status = status;
+    }
+
+    pub fn confirming_token(&mut self) {
+        self.confirms_token = true;
     }
 }
 
@@ -142,7 +158,15 @@ impl Api {
         handler: Handler,
     ) -> &mut Operation {
         let shapes = (SchemaGenerator::subschema_for::<I> as Describe, SchemaGenerator::subschema_for::<O> as Describe);
-        self.operations.push_mut(Operation { name, access, summary, status: StatusCode::OK, shapes, handler })
+        self.operations.push_mut(Operation {
+            name,
+            access,
+            summary,
+            status: StatusCode::OK,
+            confirms_token: false,
+            shapes,
+            handler,
+        })
     }
 
     pub fn add<I, O, F>(&mut self, heading: Heading, work: fn(Call, I) -> F) -> &mut Operation
@@ -180,26 +204,24 @@ impl Api {
         self.raw::<I, O>(heading, Box::new(handler))
     }
 
-    /// An operation that is one step of the books.
+    /// An operation that is one write.
     pub fn write<I, O>(
         &mut self,
         heading: Heading,
-        work: fn(&mut Books, &Call, I) -> nexus_network::Result<O>,
+        work: fn(&mut Tx, &Call, I) -> nexus_network::Result<O>,
     ) -> &mut Operation
     where
         I: DeserializeOwned + JsonSchema + Send + 'static,
         O: Serialize + JsonSchema + 'static,
     {
-        type Work = Box<dyn FnOnce(&mut Books) -> nexus_network::Result<Outcome<Output>> + Send>;
+        type Work = Box<dyn FnOnce(&mut Tx) -> nexus_network::Result<Outcome<Output>> + Send>;
         fn run(project: Arc<Project>, work: Outcome<Work>) -> BoxFuture<'static, Outcome<Output>> {
             async move { project.write(work?).await? }.boxed()
         }
         let handler = move |call: Call, input: Input| {
             run(
                 call.project.clone(),
-                input
-                    .parse()
-                    .map(|input| Box::new(move |books: &mut Books| Ok(json(&work(books, &call, input)?))) as _),
+                input.parse().map(|input| Box::new(move |tx: &mut Tx| Ok(json(&work(tx, &call, input)?))) as _),
             )
         };
         self.raw::<I, O>(heading, Box::new(handler))

@@ -4,14 +4,14 @@ use nexus_network::Result;
 use nexus_store::Log;
 use serde_json::{Value, json};
 
-use crate::api::{Api, Call, MEMBERS, Nothing, PUBLIC};
+use crate::api::{Api, Call, Nothing, PUBLIC, READERS};
 use crate::failure::Outcome;
 use crate::routes::SKILLS;
 use crate::service::agents::AgentView;
 
 pub fn add(api: &mut Api) {
     api.add(("GET /.well-known/agent.json", PUBLIC, "Get this server's card in the older shape"), server_card);
-    api.read(("GET /api/agents/{id}/card", MEMBERS, "Get an agent's card in the older shape"), agent_card);
+    api.read(("GET /api/agents/{id}/card", READERS, "Get an agent's card in the older shape"), agent_card);
 }
 
 async fn server_card(call: Call, _: Nothing) -> Outcome<Value> {

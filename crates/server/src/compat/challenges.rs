@@ -1,8 +1,9 @@
 //! Challenges. Each is a review here, shown with the members that a challenge has there.
 
 use nexus_network::free_text::HasText;
-use nexus_network::money::{Decision, Review, ReviewKind, ReviewStatus};
-use nexus_network::{Books, Id, Result, find};
+use nexus_network::money::{self, Decision, Review, ReviewKind, ReviewStatus, Rule};
+use nexus_network::{Id, Result, existing, find};
+use nexus_store::Tx;
 use serde_json::{Value, json};
 
 use crate::api::{ACTORS, Api, Call, OPERATOR, READERS};
@@ -28,22 +29,27 @@ pub fn add(api: &mut Api) {
     api.add(("GET /api/defense/challenges", READERS, "List challenges, newest first"), list);
 }
 
-fn challenge(books: &mut Books, call: &Call, given: Challenge) -> Result<Value> {
-    let reason = given.reason.unwrap_or_default();
-    let review = books.challenge(&call.caller, &given.request_id, (&given.challenger_id, &given.target_id), &reason)?;
-    Ok(as_challenge(&review.with_text(books)?))
+fn challenge(tx: &mut Tx, call: &Call, given: Challenge) -> Result<Value> {
+    let command = money::Challenge {
+        request_id: given.request_id,
+        challenger: given.challenger_id,
+        target: given.target_id,
+        reason: given.reason.unwrap_or_default(),
+    };
+    let review = call.execute(tx, command)?;
+    Ok(as_challenge(&existing::<Review>(tx, review)?.with_text(tx)?))
 }
 
-fn resolve(books: &mut Books, call: &Call, Resolution { upheld, ruling }: Resolution) -> Result<Value> {
-    let accused = find::<Review>(books, &call.id, "challenge")?.agents.iter().map(Id::to_string).collect();
+fn resolve(tx: &mut Tx, call: &Call, Resolution { upheld, ruling }: Resolution) -> Result<Value> {
+    let accused = find::<Review>(tx, &call.id, "challenge")?.agents.iter().map(Id::to_string).collect();
     let ruling = ruling.unwrap_or_default();
     let decision = if upheld {
         Decision { pay: Vec::new(), slash: accused, ruling }
     } else {
         Decision { pay: accused, slash: Vec::new(), ruling }
     };
-    let review = books.rule(&call.caller, &call.id, &decision)?;
-    Ok(as_challenge(&review.with_text(books)?))
+    let review = call.execute(tx, Rule { review: call.id.clone(), decision })?;
+    Ok(as_challenge(&existing::<Review>(tx, review)?.with_text(tx)?))
 }
 
 async fn list(call: Call, filter: ReviewFilter) -> Outcome<Value> {

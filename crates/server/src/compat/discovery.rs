@@ -5,7 +5,7 @@ use nexus_network::registry::{Agent, Capability, Peer, Protocol, Status};
 use nexus_store::Log;
 use serde_json::{Value, json};
 
-use crate::api::{Api, Call, MEMBERS, READERS};
+use crate::api::{Api, Call, READERS};
 use crate::service::agents::{AgentView, offers};
 
 inputs! {
@@ -21,7 +21,7 @@ inputs! {
 }
 
 pub fn add(api: &mut Api) {
-    api.read(("GET /api/registry/discover", MEMBERS, "Find the online agents that have a capability"), discover);
+    api.read(("GET /api/registry/discover", READERS, "Find the online agents that have a capability"), discover);
     api.read(("GET /api/federation/agents", READERS, "List peers' agents"), remote_agents);
 }
 

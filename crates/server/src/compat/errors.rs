@@ -4,10 +4,11 @@ use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use nexus_network::Time;
-use nexus_network::requests::{self, ResponseStatus};
+use nexus_network::requests::ResponseStatus;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
+use crate::service::response;
 
 /// These operations report "not found" and "conflict" as 200 with `{error}`.
 const ERRORS_AS_200: [&str; 9] = [
@@ -40,16 +41,16 @@ pub fn success_schema(operation: &str, result: Value) -> Value {
 }
 
 /// A request that conflicts with an earlier one gets 200 too, with this response.
-pub fn rejection(request_id: String, consumer: String, message: String) -> requests::Response {
-    requests::Response {
+pub fn rejection(request_id: String, consumer: String, message: String) -> response::Response {
+    response::Response {
         response_id: format!("{:.32}", nexus_store::random().to_string()),
         request_id,
-        from_agent: "nexus-core".to_owned(),
+        from_agent: response::SERVER.to_owned(),
         to_agent: consumer,
         status: ResponseStatus::Rejected,
         error: Some(message),
         created_at: Time::now(),
-        ..requests::Response::default()
+        ..response::Response::default()
     }
 }
 

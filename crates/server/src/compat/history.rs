@@ -2,14 +2,15 @@
 
 use nexus_network::money::Wallet;
 use nexus_network::registry::{Agent, Standing};
-use nexus_network::requests::Job;
+use nexus_network::requests::{Job, Request};
 use nexus_network::trust::Reason;
-use nexus_network::{Caller, Id, Result};
+use nexus_network::{Caller, Error, Id, Result};
 use nexus_store::{By, Log};
 use serde_json::{Value, json};
 
 use crate::api::{Api, Call, Nothing, READERS};
 use crate::service::agents::trust_marks;
+use crate::service::response::{SERVER, steps};
 use crate::service::{Paging, page_size};
 
 pub fn add(api: &mut Api) {
@@ -58,33 +59,35 @@ fn interactions(log: &Log, call: &Call, paging: Paging) -> Result<Vec<Value>> {
 
 /// A request that is unknown, or someone else's, has no events.
 fn events(log: &Log, call: &Call, _: Nothing) -> Result<Value> {
-    let events = match log.named::<Job>(&call.id)? {
-        Some(job) if may_follow(&call.caller, &job) => events_of(&job),
+    let events = match Job::find(log, &call.id, &call.caller) {
+        Ok(job) if may_follow(&call.caller, &job) => events_of(&job),
+        Err(Error::Store(cause)) => return Err(cause.into()),
         _ => Vec::new(),
     };
     Ok(json!({ "count": events.len(), "events": events }))
 }
 
 fn may_follow(caller: &Caller, job: &Job) -> bool {
-    caller.sees(job.consumer) || caller.party.is_some_and(|party| job.involves(party))
+    caller.sees(job.consumer) || job.seats.iter().any(|seat| caller.sees(seat.agent))
 }
 
 fn events_of(job: &Job) -> Vec<Value> {
-    let details = json!({ "trace_id": job.trail.trace_id }).to_string();
+    let details = json!({ "trace_id": job.trace_id }).to_string();
     let mut events = Vec::new();
     let mut previous_state = None;
-    for (number, (state, elapsed)) in job.events.iter().enumerate() {
+    for (number, step) in steps(job).into_iter().enumerate() {
+        let (state, time) = step.reached;
         events.push(json!({
             "event_id": format!("{}{number:016x}", job.task_id()),
             "request_id": job.request_id,
-            "step": state.step(),
+            "step": step.step,
             "from_state": previous_state,
             "to_state": state,
-            "actor": "nexus-core",
+            "actor": SERVER,
             "details": details,
-            "created_at": job.created_at.plus(*elapsed),
+            "created_at": time,
         }));
-        previous_state = Some(*state);
+        previous_state = Some(state);
     }
     events
 }
@@ -94,8 +97,20 @@ fn active(log: &Log, call: &Call, Paging { limit, before }: Paging) -> Result<Va
     let (jobs, next) = log.page(By::State(Job::OPEN), before.map(|id| id.0), page_size(limit, 100), is_visible)?;
     let mut active = Vec::new();
     for job in jobs {
-        let request = job.ask(log)?.map(|ask| ask.request);
+        let request = job.ask(log)?.map(|ask| in_full(&job, ask.request));
         active.push(json!({ "request": request, "status": "processing", "started_at": job.created_at.as_seconds() }));
     }
     Ok(json!({ "active": active, "next": next.map(Id) }))
+}
+
+/// With the members that a stored request leaves out.
+fn in_full(job: &Job, request: Request) -> Value {
+    let Request {
+        to_agent, query, capability, constraints, context, budget, deadline_ms, verification, language, ..
+    } = request;
+    json!({
+        "request_id": job.request_id, "from_agent": job.consumer, "to_agent": to_agent, "query": query,
+        "capability": capability, "constraints": constraints, "context": context, "budget": budget,
+        "deadline_ms": deadline_ms, "verification": verification, "language": language, "created_at": job.created_at,
+    })
 }

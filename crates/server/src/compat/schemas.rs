@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use nexus_network::registry::{Agent, Capability, Status};
+use nexus_network::registry::{Agent, Capability, Protocol, Status};
 use nexus_network::{Result, not_found};
 use nexus_store::Log;
 use serde_json::{Map, Value, json};
 
-use crate::api::{Api, Call, MEMBERS, Nothing};
+use crate::api::{Api, Call, Nothing, READERS};
 use crate::service::agents::AgentView;
 
 struct Template {
@@ -54,11 +54,11 @@ inputs! {
 }
 
 pub fn add(api: &mut Api) {
-    api.read(("GET /api/schemas/templates", MEMBERS, "List the capability templates"), templates);
-    api.read(("GET /api/schemas/templates/{id}", MEMBERS, "Get a template by its name"), template);
-    api.read(("GET /api/schemas/categories", MEMBERS, "List the templates' categories"), categories);
-    api.read(("GET /api/schemas/agents/{id}", MEMBERS, "Get an agent's capabilities with their schemas"), of_agent);
-    api.read(("GET /api/schemas/discover", MEMBERS, "List the capabilities of the online agents"), discover);
+    api.read(("GET /api/schemas/templates", READERS, "List the capability templates"), templates);
+    api.read(("GET /api/schemas/templates/{id}", READERS, "Get a template by its name"), template);
+    api.read(("GET /api/schemas/categories", READERS, "List the templates' categories"), categories);
+    api.read(("GET /api/schemas/agents/{id}", READERS, "Get an agent's capabilities with their schemas"), of_agent);
+    api.read(("GET /api/schemas/discover", READERS, "List the capabilities of the online agents"), discover);
 }
 
 impl Template {
@@ -68,13 +68,16 @@ impl Template {
 
     fn schema(&self) -> Value {
         let properties = json!({ self.input: { "type": "string" } });
-        schema(&Capability {
-            name: self.name.to_owned(),
-            description: self.description.to_owned(),
-            input_schema: Some(json!({ "type": "object", "properties": properties, "required": [self.input] })),
-            output_schema: Some(json!({ "type": "string" })),
-            ..Capability::default()
-        })
+        schema(
+            &Capability {
+                name: self.name.to_owned(),
+                description: self.description.to_owned(),
+                input_schema: Some(json!({ "type": "object", "properties": properties, "required": [self.input] })),
+                output_schema: Some(json!({ "type": "string" })),
+                ..Capability::default()
+            },
+            Protocol::Callback,
+        )
     }
 }
 
@@ -83,7 +86,7 @@ fn category_of(capability: &Capability) -> Option<&'static str> {
     Template::named(&capability.name).map(|template| template.category)
 }
 
-fn schema(capability: &Capability) -> Value {
+fn schema(capability: &Capability, protocol: Protocol) -> Value {
     let category = category_of(capability);
     json!({
         "name": capability.name,
@@ -94,7 +97,7 @@ fn schema(capability: &Capability) -> Value {
         "output_schema": capability.output_schema,
         "price_per_request": capability.price_per_request,
         "avg_response_ms": capability.avg_response_ms,
-        "max_response_ms": 30_000,
+        "max_response_ms": capability.patience(protocol),
         "rate_limit": 0,
         "languages": capability.languages,
         "examples": [],
@@ -123,7 +126,7 @@ fn of_agent(log: &Log, call: &Call, _: Nothing) -> Result<Value> {
         "agent_version": agent.meta.get("version").unwrap_or(&json!("1.0.0")),
         "description": agent.description,
         "base_url": agent.endpoint,
-        "capabilities": agent.capabilities.iter().map(schema).collect::<Vec<_>>(),
+        "capabilities": agent.capabilities.iter().map(|own| schema(own, agent.protocol)).collect::<Vec<_>>(),
     }))
 }
 

@@ -53,7 +53,17 @@ fn clusters(log: &Log, _: &Call, _: Nothing) -> Result<Value> {
             members.push(json!({ "id": agent.id, "name": agent.name, "interactions": interactions }));
         }
         let risk = if agents.len() >= 4 { "high" } else { "medium" };
-        clusters.push(json!({ "agents": members, "count": agents.len(), "similarity": "high", "risk": risk }));
+        // Agents at one endpoint are a cluster whatever their listings say.
+        let overlaps = agents[1..].iter().map(|agent| registry::word_overlap(&agents[0], agent));
+        let word_overlap = overlaps.fold(1.0, f64::min);
+        let similarity = match word_overlap {
+            0.85.. => "high",
+            0.5.. => "medium",
+            _ => "low",
+        };
+        clusters.push(json!({
+            "agents": members, "count": agents.len(), "similarity": similarity, "word_overlap": word_overlap, "risk": risk,
+        }));
     }
     Ok(json!({ "count": clusters.len(), "clusters": clusters }))
 }

@@ -130,9 +130,9 @@ pub fn text_of<'p>(parts: impl Iterator<Item = &'p Part>) -> String {
 async fn rpc<T: DeserializeOwned>(outgoing: &ProviderCall<'_>, method: &str, params: Value) -> Result<T, Trouble> {
     let request = json!(JsonRpcRequest::new(JsonRpcId::Number(1), method, Some(params)));
     let reply = outgoing
-        .post("")
+        .post(&outgoing.agent().endpoint, outgoing.time_limit)
         .header("a2a-version", a2a::VERSION)
-        .bearer(outgoing.call.secret.as_deref())
+        .bearer(outgoing.callee.secret.as_deref())
         .json(&request)
         .send()
         .await?
@@ -145,7 +145,7 @@ async fn rpc<T: DeserializeOwned>(outgoing: &ProviderCall<'_>, method: &str, par
 pub(super) async fn send(outgoing: &ProviderCall<'_>) -> Result<Value, Trouble> {
     let mut parts = vec![Part::text(&outgoing.request.query)];
     let given: serde_json::Map<_, _> =
-        outgoing.constraints().into_iter().chain(outgoing.request.context.clone()).collect();
+        outgoing.constraints().into_owned().into_iter().chain(outgoing.request.context.clone()).collect();
     parts.extend((!given.is_empty()).then(|| Part::data(given.into())));
     let converse = async {
         let mut task: Task =

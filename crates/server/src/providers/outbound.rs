@@ -10,6 +10,9 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Client, Method, RequestBuilder, StatusCode, Url, redirect};
 use serde_json::Value;
 
+use crate::access::header;
+use crate::chat;
+
 const REPLY_BYTES: usize = 4 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -35,6 +38,12 @@ impl Resolve for Resolver {
 pub enum Trouble {
     Unreachable(String),
     Timeout,
+    /// It asks to be left alone for this long.
+    Busy(Duration),
+    /// It says that it could not, or would not, do this.
+    Reported(String),
+    Rejected(String),
+    Chat(chat::Error),
     Failed(String),
 }
 
@@ -43,7 +52,9 @@ impl fmt::Display for Trouble {
         match self {
             Self::Unreachable(cause) => write!(f, "cannot connect: {cause}"),
             Self::Timeout => f.write_str("no answer in time"),
-            Self::Failed(cause) => f.write_str(cause),
+            Self::Busy(pause) => write!(f, "it is busy, and asks to be called again in {} s", pause.as_secs()),
+            Self::Chat(error) => error.fmt(f),
+            Self::Reported(cause) | Self::Rejected(cause) | Self::Failed(cause) => f.write_str(cause),
         }
     }
 }
@@ -140,7 +151,10 @@ impl Received {
             StatusCode::OK => {
                 serde_json::from_slice(&self.body).map_err(|_| Trouble::Failed("its reply is not JSON".to_owned()))
             }
-            status => Err(Trouble::Failed(format!("it answered with HTTP {}", status.as_u16()))),
+            status => Err(match chat::pause(status.as_u16(), header(&self.headers, "retry-after")) {
+                Some(pause) => Trouble::Busy(pause),
+                None => Trouble::Failed(format!("it answered with HTTP {}", status.as_u16())),
+            }),
         }
     }
 }

@@ -14,7 +14,7 @@ use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use futures_util::{FutureExt, StreamExt, stream};
-use nexus_network::requests::{Ask, Finished, Job, Mode, Progress, Request, ResponseStatus, State};
+use nexus_network::requests::{Ask, Cancel, Finished, Job, JobState, Mode, Progress, Request, ResponseStatus};
 use nexus_network::{Result, find};
 use nexus_store::Log;
 use serde_json::{Value, json};
@@ -23,7 +23,6 @@ use crate::api::{ACTORS, Api, Call, Input, Nothing, Output, PUBLIC};
 use crate::failure::Failure;
 use crate::jobs;
 use crate::providers::a2a::{signed_part, text_of};
-use crate::service::requests::own_job;
 
 /// The extension under which a request's options go in, and its verdict and trace come out.
 const VERDICT: &str = "urn:nexus:a2a:verdict:1";
@@ -76,19 +75,19 @@ fn task(job: &Job, finished: Option<&Finished>) -> Task {
     let response = finished.map(|finished| &finished.response);
     let state = match response.map(|response| response.status) {
         None => TaskState::Working,
-        _ if job.state == State::Cancelled => TaskState::Canceled,
+        _ if job.state == JobState::Cancelled => TaskState::Canceled,
         Some(ResponseStatus::Completed) => TaskState::Completed,
         Some(ResponseStatus::Rejected) => TaskState::Rejected,
         Some(_) => TaskState::Failed,
     };
     let verification = finished.and_then(|finished| finished.verification.as_ref());
     let facts = json!({
-        "trace_id": job.trail.trace_id, "request_id": job.request_id,
+        "trace_id": job.trace_id, "request_id": job.request_id,
         "verdict": verification.map(|own| &own.verdict), "findings": verification.map(|own| &own.contradictions),
     });
     let answer = response.filter(|_| state == TaskState::Completed).map(|response| {
         vec![Artifact {
-            artifact_id: response.response_id.clone(),
+            artifact_id: job.task_id(),
             name: Some("answer".to_owned()),
             description: None,
             parts: vec![Part::text(&response.answer)],
@@ -187,19 +186,17 @@ async fn answer(call: Call, JsonRpcRequest { id, method, params, .. }: JsonRpcRe
     let wanted = params["id"].as_str().unwrap_or_default().to_owned();
     let (reader, given) = (call.clone(), wanted.clone());
     let look = move |log: &Log| {
-        own_job(&reader.caller, Some(find(log, &given, "task")?)).and_then(|job| Ok((job.finished(log)?, job)))
+        let job = find::<Job>(log, &given, "task")?.if_seen_by(&reader.caller)?;
+        Ok((job.finished(log)?, job))
     };
     let result = match &*method {
         methods::SEND_MESSAGE | methods::SEND_STREAMING_MESSAGE => {
             let (request, is_immediate) = request(&call, &params)?;
-            let submitted =
-                jobs::submit(&call.app, &call.project, call.caller.clone(), Ask { request, ..Ask::default() })
-                    .await
-                    .map_err(|failure| fault(failure, ""))?;
+            let job = jobs::start(call.service(), Ask::of(request)).await.map_err(|failure| fault(failure, ""))?;
             match (method == methods::SEND_STREAMING_MESSAGE, is_immediate) {
-                (true, _) => return Ok(events(call, id, submitted.job)),
-                (_, true) => json!({ "task": task(&submitted.job, None) }),
-                _ => jobs::wait_for(&call.project, &submitted.job)
+                (true, _) => return Ok(events(call, id, job)),
+                (_, true) => json!({ "task": task(&job, None) }),
+                _ => jobs::wait_for(&call.project, &job)
                     .await
                     .map(|(job, finished)| json!({ "task": task(&job, Some(&finished)) }))
                     .map_err(|failure| fault(failure, ""))?,
@@ -216,13 +213,8 @@ async fn answer(call: Call, JsonRpcRequest { id, method, params, .. }: JsonRpcRe
             _ => return Err(A2AError::unsupported_operation("the task has ended")),
         },
         methods::CANCEL_TASK => {
-            let (caller, given) = (call.caller.clone(), wanted.clone());
-            match call
-                .project
-                .write(move |books| books.cancel(&caller, &given))
-                .await
-                .map_err(|error| fault(error, &wanted))?
-            {
+            let cancelled = call.project.run(call.caller.clone(), Cancel { task: wanted.clone() }).await;
+            match cancelled.map_err(|error| fault(error, &wanted))? {
                 Progress::Finished(job, finished) => json!(task(&job, Some(&finished))),
                 _ => return Err(A2AError::task_not_cancelable(&wanted)),
             }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use nexus_network::free_text::HasText;
-use nexus_network::money::{Escrow, EscrowStatus};
+use nexus_network::money::{self, Escrow, EscrowStatus, PayDue, Release};
 use nexus_network::registry::Agent;
-use nexus_network::trust::Slash;
-use nexus_network::{Credits, Id, Refusal, Score, require};
+use nexus_network::trust::{Slash, SlashByHand};
+use nexus_network::{Credits, Id, Refusal, Score, existing, require};
 use nexus_store::By;
 use serde_json::json;
 
@@ -66,20 +66,32 @@ fn add_escrows(api: &mut Api) {
     );
     api.write(
         ("POST /api/defense/escrows/{id}/dispute", ACTORS, "Stop a payment until there is a ruling"),
-        |books, call, Dispute { reason }| {
-            let review = books.dispute(&call.caller, &call.id, &reason.unwrap_or_default())?;
+        |tx, call, Dispute { reason }| {
+            let review =
+                call.execute(tx, money::Dispute { escrow: call.id.clone(), reason: reason.unwrap_or_default() })?;
             Ok(json!({
-                "escrow_id": call.id, "status": "disputed", "refunded": Credits::ZERO, "review_id": review.review_id,
+                "escrow_id": call.id, "status": "disputed", "refunded": Credits::ZERO, "review_id": review,
             }))
         },
     );
     api.write(
         ("POST /api/defense/escrows/{id}/release", ACTORS, "Pay an escrow now, as its consumer or the operator"),
-        |books, call, Nothing {}| books.release(&call.caller, &call.id),
+        |tx, call, Nothing {}| {
+            let escrow = call.execute(tx, Release { escrow: call.id.clone() })?;
+            existing::<Escrow>(tx, escrow)
+        },
     );
     api.write(
         ("POST /api/defense/escrows/release-mature", OPERATOR, "Pay the escrows whose window has passed"),
-        |books, _, Nothing {}| Ok(json!({ "released": books.release_mature(1_000)? })),
+        |tx, call, Nothing {}| {
+            let mut released = 0;
+            while released < 1_000
+                && let paid @ 1.. = call.execute(tx, PayDue)?
+            {
+                released += paid;
+            }
+            Ok(json!({ "released": released }))
+        },
     );
 }
 
@@ -109,10 +121,11 @@ pub fn add(api: &mut Api) {
     add_reviews(api);
     api.write(
         ("POST /api/defense/slash", OPERATOR, "Slash an agent"),
-        |books, call, Slashing { agent_id, request_id, reason, claimed_confidence, actual_quality }| {
+        |tx, call, Slashing { agent_id, request_id, reason, claimed_confidence, actual_quality }| {
             let [claimed, actual] = [claimed_confidence, actual_quality].map(Option::unwrap_or_default);
             require(claimed.min(actual) >= Score::ZERO, Refusal::Invalid, "confidence and quality are from 0 to 1")?;
-            books.slash_by_hand(&call.caller, &agent_id, &request_id, claimed - actual, &reason)?.with_text(books)
+            let slash = call.execute(tx, SlashByHand { agent: agent_id, request_id, gap: claimed - actual, reason })?;
+            existing::<Slash>(tx, slash)?.with_text(tx)
         },
     );
     api.read(

@@ -5,7 +5,7 @@ use axum::response::IntoResponse;
 use futures_util::FutureExt;
 use nexus_evidence::{Entry, Trust, pack, summary};
 use nexus_network::requests::Job;
-use nexus_network::{Error, Refusal, Result, Role, not_found};
+use nexus_network::{Error, Refusal, Result, not_found};
 use nexus_store::{Log, Search};
 use nexus_verify::Case;
 use serde_json::{Value, json};
@@ -14,7 +14,6 @@ use crate::api::{Api, Call, Input, Nothing, OPERATOR, Output, READERS, STAFF};
 use crate::failure::{Failure, Outcome};
 use crate::service::highlights::{self, Highlighted};
 use crate::service::page_size;
-use crate::service::requests::own_job;
 
 inputs! {
     Query {
@@ -25,7 +24,8 @@ inputs! {
         limit: Option<u32>,
     }
     Export {
-        /// Add the question, the answers and the report, from which the verdict can be replayed.
+        /// Add the question, the answers and the report, from which the verdict can be replayed. A consumer gets them
+        /// once the request has a result, and if no answer is withheld.
         disclose: Option<bool>,
     }
     Checking {
@@ -102,15 +102,19 @@ pub fn line(entry: &Entry) -> Line {
     }
 }
 
-/// The trace that the path names, by its own id or by its request's. An agent gets only its own requests.
-fn trace(log: &Log, call: &Call) -> Result<String> {
-    let first = log.first_of(&call.id)?;
-    let request =
-        first.as_ref().and_then(|first| Some(json!(first.envelope)["facts"]["request_id"].as_str()?.to_owned()));
-    match log.named::<Job>(request.as_deref().unwrap_or(&call.id))? {
-        _ if first.is_some() && call.caller.role != Role::Agent => Ok(call.id.clone()),
-        job => Ok(own_job(&call.caller, job)?.trail.trace_id.clone()),
-    }
+/// The trace that the path names, by its own id or by its request's, and whether the caller may read its content. An agent
+/// gets only its own requests.
+fn trace(log: &Log, call: &Call) -> Result<(String, bool)> {
+    let job = match log.first_of(&call.id)? {
+        Some(_) if call.caller.is_staff() => return Ok((call.id.clone(), true)),
+        Some(first) => {
+            let facts = &json!(first.envelope)["facts"];
+            let job = Job::find_own(log, facts["request_id"].as_str().unwrap_or_default(), &call.caller)?;
+            Some(job).filter(|job| job.trace_id == call.id).ok_or_else(|| not_found("request"))?
+        }
+        None => Job::find_own(log, &call.id, &call.caller)?,
+    };
+    Ok((job.trace_id.clone(), call.caller.is_staff() || job.may_be_disclosed_to_consumer()))
 }
 
 async fn try_verifier(call: Call, Trial { query, answers, sources }: Trial) -> Outcome<Judged> {
@@ -149,7 +153,7 @@ pub fn add(api: &mut Api) {
     api.read(
         ("GET /api/evidence/traces/{id}", READERS, "Get a trace, by its id or its request's"),
         |log, call, Nothing {}| {
-            Ok(Lines { entries: log.trace(&trace(log, call)?)?.iter().map(line).collect(), next: None })
+            Ok(Lines { entries: log.trace(&trace(log, call)?.0)?.iter().map(line).collect(), next: None })
         },
     );
     api.read(
@@ -174,7 +178,8 @@ pub fn add(api: &mut Api) {
                 .project
                 .clone()
                 .read(move |log| {
-                    log.export(&trace(log, &call)?, disclose == Some(true))?.ok_or_else(|| not_found("trace"))
+                    let (trace_id, may_disclose) = trace(log, &call)?;
+                    log.export(&trace_id, may_disclose && disclose == Some(true))?.ok_or_else(|| not_found("trace"))
                 })
                 .await?;
             Ok(Output::Other(([(CONTENT_TYPE, "application/json")], pack).into_response()))

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use nexus_guard::team::{Ruled, Shared, Team};
 use nexus_guard::{Guard, PlanStatus, Status, demo};
-use nexus_network::{Id, Refusal, Result, Role, Time, not_found, require};
+use nexus_network::{Id, Refusal, Result, Role, Time, not_found, record_registry_step, require};
 use nexus_store::{By, Keys, Log, Record};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -134,21 +134,17 @@ async fn resolve(call: Call, Ruling { cancel }: Ruling) -> Outcome<serde_json::V
             return Ok(json!({ "plan": call.id, "delivered": true }));
         }
     }
-    let for_clone = move |books: &mut nexus_network::Books| {
-        let linked = clones(books)?
+    let for_clone = move |tx: &mut nexus_store::Tx| {
+        let linked = clones(tx)?
             .into_iter()
             .find(|linked| in_flight(linked).any(|plan| plan.plan == ruled.plan))
             .ok_or_else(|| not_found("plan"))?;
         let mut linked = Linked::clone(&linked);
-        books.register_step(
-            if ruled.may_go_on { "plan_resolved" } else { "plan_cancelled" },
-            &call.caller,
-            &ruled.plan,
-            json!({}),
-        )?;
+        let step = if ruled.may_go_on { "plan_resolved" } else { "plan_cancelled" };
+        record_registry_step(tx, &call.caller, step, &ruled.plan, json!({}));
         linked.shared.plans.retain(|plan| plan.plan != ruled.plan);
         linked.rulings.push(ruled);
-        books.put(linked)?;
+        tx.put(linked)?;
         Ok(json!({ "plan": call.id, "delivered": false }))
     };
     Ok(call.project.write(for_clone).await?)
@@ -166,23 +162,22 @@ pub fn add(api: &mut Api) {
             &[Role::Operator, Role::Editor],
             "Share a clone's plans, and get its teammates'",
         ),
-        |books, call, shared: Shared| {
+        |tx, call, shared: Shared| {
             require(
                 call.id.len() <= 64 && serde_json::to_vec(&shared).is_ok_and(|json| json.len() <= SHARED_BYTES),
                 Refusal::Invalid,
                 "a clone shares at most 512 KiB",
             )?;
-            let (name, mut others) = (format!("{}/{}", call.caller.token, call.id), clones(books)?);
+            let (name, mut others) = (format!("{}/{}", call.caller.token, call.id), clones(tx)?);
             others.retain(|other| other.name != name);
             require(others.len() < CLONES - 1, Refusal::TooMany, format!("a project has at most {CLONES} clones"))?;
-            let known = books.named::<Linked>(&name)?;
-            books
-                .due::<Linked>(books.time().0, 10)?
+            let known = tx.named::<Linked>(&name)?;
+            tx.due::<Linked>(Time::of(tx).0, 10)?
                 .iter()
                 .filter(|old| old.name != name)
-                .try_for_each(|old| books.delete::<Linked>(old.id.0))?;
-            let id = known.as_ref().map_or_else(|| books.new_id(), |known| Ok(known.id))?;
-            books.put(Linked { id, name, shared, rulings: Vec::new(), seen: books.time() })?;
+                .try_for_each(|old| tx.delete::<Linked>(old.id.0))?;
+            let id = known.as_ref().map_or_else(|| tx.next_number().map(Id), |known| Ok(known.id))?;
+            tx.put(Linked { id, name, shared, rulings: Vec::new(), seen: Time::of(tx) })?;
             let teammates = others
                 .iter()
                 .map(|other| Shared {

@@ -30,12 +30,14 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use bytes::Bytes;
 pub(crate) use guard::{Reading, keep_history};
+use nexus_evidence::Digest;
 use nexus_network::{Caller, Role};
 pub(crate) use sockets::forget_messages;
 
 use crate::api::{Access, Api, Call, Input, Operation, Output, PUBLIC};
 use crate::failure::{Failure, Outcome};
 use crate::project::Project;
+use crate::service::Service;
 use crate::{App, access, compat, federation};
 
 const BODY_BYTES: usize = 4 << 20;
@@ -111,14 +113,14 @@ async fn run(app: &Arc<App>, operation: &Operation, request: Request) -> Outcome
     let (mut parts, unread) = request.into_parts();
     let statement = access::header(&parts.headers, federation::STATEMENT);
     // A body is only read for a caller that may send it, except that a peer's signature is over its body.
-    let (project, caller, receipt, bytes) = if statement.is_some() && operation.access == [Role::Peer] {
-        let bytes = body(unread, BODY_BYTES).await?;
-        let (project, caller, receipt) = app.identify_peer(statement, parts.uri.path(), &bytes).await?;
-        (project, caller, Some(receipt), bytes)
-    } else {
-        let (project, caller) = authorise(app, operation.access, &parts).await?;
-        (project, caller, None, body(unread, BODY_BYTES).await?)
-    };
+    let (Service { project, caller, unconfirmed, .. }, receipt, bytes) =
+        if statement.is_some() && operation.access == [Role::Peer] {
+            let bytes = body(unread, BODY_BYTES).await?;
+            let (project, caller, receipt) = app.identify_peer(statement, parts.uri.path(), &bytes).await?;
+            (Service { app: app.clone(), project, caller, unconfirmed: None }, Some(receipt), bytes)
+        } else {
+            (admit_caller(app, operation, &parts).await?, None, body(unread, BODY_BYTES).await?)
+        };
     let params =
         RawPathParams::from_request_parts(&mut parts, &()).await.map_err(|_| nexus_network::not_found("thing"))?;
     let id = params.iter().next().map_or("", |(_, id)| id).to_owned();
@@ -128,7 +130,8 @@ async fn run(app: &Arc<App>, operation: &Operation, request: Request) -> Outcome
         _ => Input::Body(bytes),
     };
 
-    let call = Call { app: app.clone(), project, caller, id, query, receipt };
+    let idempotency_key = access::header(&parts.headers, "idempotency-key").map(|key| key.trim_matches('"').to_owned());
+    let call = Call { app: app.clone(), project, caller, id, query, receipt, idempotency_key, unconfirmed };
     match (operation.handler)(call.clone(), input).await? {
         Output::Other(response) => Ok(response),
         Output::Json(_) if operation.status == StatusCode::NO_CONTENT => Ok(operation.status.into_response()),
@@ -140,6 +143,21 @@ async fn run(app: &Arc<App>, operation: &Operation, request: Request) -> Outcome
     }
 }
 
+/// As [`authorise`], but without a look-up if the operation confirms the token itself and has seen it before.
+async fn admit_caller(app: &Arc<App>, operation: &Operation, parts: &Parts) -> Outcome<Service> {
+    let token = if operation.confirms_token { Some(Digest::of(app.credential(parts)?)) } else { None };
+    if let Some((project, caller)) = token.and_then(|token| app.known_callers.get(token))
+        && operation.access.contains(&caller.role)
+    {
+        return Ok(Service { app: app.clone(), project, caller, unconfirmed: token });
+    }
+    let (project, caller) = authorise(app, operation.access, parts).await?;
+    if let Some(token) = token {
+        app.known_callers.remember(token, &project, &caller);
+    }
+    Ok(Service { app: app.clone(), project, caller, unconfirmed: None })
+}
+
 /// Finds who calls, and refuses a role that has no access.
 async fn authorise(app: &App, access: Access, parts: &Parts) -> Outcome<(Arc<Project>, Caller)> {
     let identified = match app.credential(parts) {
@@ -147,7 +165,7 @@ async fn authorise(app: &App, access: Access, parts: &Parts) -> Outcome<(Arc<Pro
         Err(failure) => Err(failure),
     };
     if access == PUBLIC {
-        let stranger = Caller { role: Role::Enrol, token: String::new(), party: None, allows_private: false };
+        let stranger = Caller { role: Role::Enrol, token: String::new(), parties: Vec::new(), allows_private: false };
         return Ok(identified.unwrap_or_else(|_| (app.default.clone(), stranger)));
     }
     let (project, caller) = identified?;
@@ -161,7 +179,7 @@ async fn authorise(app: &App, access: Access, parts: &Parts) -> Outcome<(Arc<Pro
 /// A peer gets a signed statement that ties the result to its request. Other callers get none.
 fn sign_for_peer(call: &Call, result: &[u8]) -> Outcome<Option<String>> {
     let Some(receipt) = &call.receipt else { return Ok(None) };
-    let request = nexus_evidence::Digest::of(receipt).to_string();
+    let request = Digest::of(receipt).to_string();
     let statement =
         federation::state(&call.project, &call.caller.token, &request, result).map_err(Failure::unavailable)?;
     Ok(Some(BASE64_STANDARD.encode(statement)))

@@ -4,7 +4,7 @@ use nexus_network::{Credits, Error, Refusal};
 use serde_json::json;
 
 use crate::api::{Api, Call, Nothing, OPERATOR, READERS, undescribed};
-use crate::service::wallets::find_wallet;
+use crate::service::wallets::{TopUp, find_wallet};
 
 pub fn add(api: &mut Api) {
     api.add(
@@ -26,7 +26,10 @@ pub fn add(api: &mut Api) {
     );
     api.add(
         ("POST /api/payments/wallets/{id}/topup", OPERATOR, "Add credit to a wallet"),
-        |call: Call, top_up| async move { undescribed(call.service().top_up(call.id, top_up).await?) },
+        |call: Call, given: TopUp| async move {
+            let request_id = given.request_id.or(call.idempotency_key.clone());
+            undescribed(call.service().top_up(call.id, TopUp { request_id, ..given }).await?)
+        },
     );
     api.add(
         ("GET /api/payments/transactions/{id}", READERS, "List a wallet's transfers, newest first"),

@@ -9,9 +9,9 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use nexus_evidence::{Digest, Trust};
-use nexus_network::registry::{Listed, Listing, Peer, Protocol, Status, WitnessRefusal};
-use nexus_network::{Credits, Role, requests};
+use nexus_evidence::{Cosignature, Digest, Trust};
+use nexus_network::registry::{Listed, Listing, Peer, Protocol, Status, Witness, WitnessRefusal};
+use nexus_network::{Caller, Credits, Role, requests};
 use serde_json::json;
 
 use crate::api::{Api, Call, Nothing, OPERATOR, STAFF, undescribed};
@@ -66,8 +66,11 @@ pub(crate) async fn add_checkpoint(State(app): State<Arc<App>>, request: Request
     let Some((old, proof, note)) = parse() else {
         return Ok((StatusCode::BAD_REQUEST, "the request is malformed").into_response());
     };
-    Ok(match project.write(move |books| books.witness(old, &proof, &note)).await? {
-        Ok(cosignature) => cosignature.line.into_response(),
+    Ok(match project.run(Caller::server(), Witness { old_size: old, proof, note }).await? {
+        Ok(checkpoint) => {
+            let time = jiff::Timestamp::now().as_second().unsigned_abs();
+            Cosignature::sign(&checkpoint, time, &project.writer.signer()).line.into_response()
+        }
         Err(refusal) => refuse_to_witness(refusal),
     })
 }

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use nexus_network::free_text::HasText;
-use nexus_network::registry::{Agent, Claim, Locality, Policy, Rules};
-use nexus_network::{Id, Time, not_found};
+use nexus_network::registry::{
+    AddClaim, AddPolicy, Agent, Claim, DeletePolicy, Locality, Policy, Rules, SetLocality, TogglePolicy, VerifyClaim,
+};
+use nexus_network::{Time, existing, not_found};
 use serde_json::json;
 
 use crate::api::{ACTORS, Api, Call, Nothing, OPERATOR, READERS, STAFF};
@@ -58,25 +60,15 @@ outputs! {
 fn add_facts(api: &mut Api) {
     api.write(
         ("POST /api/policy/locality", ACTORS, "Say where an agent is. Policies count it if the operator says it"),
-        |books, call, Place { agent_id, region, jurisdiction, datacenter, country_code }| {
-            let (jurisdiction, datacenter, country_code) = (
-                jurisdiction.unwrap_or_else(|| "none".to_owned()),
-                datacenter.unwrap_or_default(),
-                country_code.unwrap_or_default(),
-            );
-            books.set_locality(
-                &call.caller,
-                &agent_id,
-                Locality {
-                    agent_id: Id::default(),
-                    region,
-                    jurisdiction,
-                    datacenter,
-                    country_code,
-                    verified: false,
-                    updated_at: Time::default(),
-                },
-            )
+        |tx, call, Place { agent_id, region, jurisdiction, datacenter, country_code }| {
+            let locality = Locality {
+                region,
+                jurisdiction: jurisdiction.unwrap_or_else(|| "none".to_owned()),
+                datacenter: datacenter.unwrap_or_default(),
+                country_code: country_code.unwrap_or_default(),
+                ..Locality::default()
+            };
+            call.execute(tx, SetLocality { agent: agent_id, locality })
         },
     );
     api.read(("GET /api/policy/locality/{id}", READERS, "See where an agent is"), |log, call, Nothing {}| {
@@ -91,27 +83,16 @@ fn add_facts(api: &mut Api) {
     });
     api.write(
         ("POST /api/policy/compliance", ACTORS, "Make a compliance claim"),
-        |books, call, Claiming { agent_id, claim_type, claim_value, description, expires_at }| {
-            let (claim_value, description, unset) =
-                (claim_value.unwrap_or_else(|| "true".to_owned()), description.unwrap_or_default(), Id::default());
-            books
-                .add_claim(
-                    &call.caller,
-                    &agent_id,
-                    Claim {
-                        claim_id: unset,
-                        agent_id: unset,
-                        claim_type,
-                        claim_value,
-                        description,
-                        expires_at,
-                        attestation: String::new(),
-                        verified: 0,
-                        created_at: Time::default(),
-                        description_entry: None,
-                    },
-                )?
-                .with_text(books)
+        |tx, call, Claiming { agent_id, claim_type, claim_value, description, expires_at }| {
+            let claim = Claim {
+                claim_type,
+                claim_value: claim_value.unwrap_or_else(|| "true".to_owned()),
+                description: description.unwrap_or_default(),
+                expires_at,
+                ..Claim::default()
+            };
+            let agent = call.execute(tx, AddClaim { agent: agent_id, claim })?;
+            existing::<Agent>(tx, agent)?.claims.last().ok_or_else(|| not_found("claim"))?.with_text(tx)
         },
     );
     api.read(("GET /api/policy/compliance/{id}", READERS, "List an agent's claims"), |log, call, Nothing {}| {
@@ -121,8 +102,9 @@ fn add_facts(api: &mut Api) {
     });
     api.write(
         ("POST /api/policy/compliance/{id}/verify", OPERATOR, "Mark a claim as verified"),
-        |books, call, Nothing {}| {
-            Ok(json!({ "claim_id": books.verify_claim(&call.caller, &call.id)?, "verified": true }))
+        |tx, call, Nothing {}| {
+            let claim = call.execute(tx, VerifyClaim { claim: call.id.clone() })?;
+            Ok(json!({ "claim_id": claim, "verified": true }))
         },
     );
 }
@@ -146,8 +128,9 @@ pub fn add(api: &mut Api) {
     add_members(api);
     api.write(
         ("POST /api/policy/routing", OPERATOR, "Add a policy, which binds every request"),
-        |books, call, NewPolicy { name, rules, description, priority }| {
-            books.add_policy(&call.caller, (name, description.unwrap_or_default()), rules, priority.unwrap_or(0))
+        |tx, call, NewPolicy { name, rules, description, priority }| {
+            let description = description.unwrap_or_default();
+            call.execute(tx, AddPolicy { name, description, rules, priority: priority.unwrap_or(0) })
         },
     );
     api.read(("GET /api/policy/routing", READERS, "List policies"), |log, _, PolicyFilter { enabled_only }| {
@@ -158,11 +141,12 @@ pub fn add(api: &mut Api) {
     api.read(("GET /api/policy/routing/{id}", READERS, "Get a policy"), |log, call, Nothing {}| {
         Policy::find(log, &call.id)
     });
-    api.write(("DELETE /api/policy/routing/{id}", OPERATOR, "Delete a policy"), |books, call, Nothing {}| {
-        books.change_policy(&call.caller, &call.id, true).map(|_| json!({ "status": "deleted" }))
+    api.write(("DELETE /api/policy/routing/{id}", OPERATOR, "Delete a policy"), |tx, call, Nothing {}| {
+        call.execute(tx, DeletePolicy { policy: call.id.clone() })?;
+        Ok(json!({ "status": "deleted" }))
     });
     api.write(
         ("POST /api/policy/routing/{id}/toggle", OPERATOR, "Switch a policy on or off"),
-        |books, call, Nothing {}| books.change_policy(&call.caller, &call.id, false),
+        |tx, call, Nothing {}| call.execute(tx, TogglePolicy { policy: call.id.clone() }),
     );
 }

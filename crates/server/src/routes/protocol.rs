@@ -2,14 +2,15 @@
 
 use axum::http::StatusCode;
 use nexus_network::registry::Strategy;
-use nexus_network::requests::{Ask, Job, Request, Response, ResponseStatus, Verification};
+use nexus_network::requests::{Ask, Cancel, Job, Request, ResponseStatus, Verification};
 use nexus_network::{Id, Result, Time, find};
 use nexus_store::{By, Log};
 use serde_json::{Value, json};
 
 use crate::api::{ACTORS, Api, Call, Input, Nothing, READERS, undescribed};
 use crate::failure::{Failure, Outcome};
-use crate::service::requests::{cross_checked, own_job};
+use crate::service::requests::cross_checked;
+use crate::service::response::Response;
 use crate::service::{Paging, page_size};
 use crate::{compat, jobs};
 
@@ -49,10 +50,11 @@ enum Answered<T> {
     Later { task_id: String, status: &'static str },
 }
 
-/// `?async_mode=` and `?strategy=` may also stand in the address.
+/// `?async_mode=` and `?strategy=` may also stand in the address, and the request's id in `Idempotency-Key`.
 fn with_options(call: &Call, request: Request) -> Outcome<Request> {
     let Options { async_mode, strategy } = Input::Query(call.query.to_ascii_lowercase()).parse()?;
     Ok(Request {
+        request_id: request.request_id.or(call.idempotency_key.clone()),
         async_mode: async_mode.unwrap_or(request.async_mode),
         strategy: strategy.unwrap_or(request.strategy),
         ..request
@@ -62,20 +64,18 @@ fn with_options(call: &Call, request: Request) -> Outcome<Request> {
 pub async fn respond(call: Call, request: Request) -> Outcome<Response> {
     let request_id = request.request_id.clone().unwrap_or_default();
     let consumer = request.from_agent.clone().unwrap_or_default();
-    let ask = Ask { request, review: None, receipt: call.receipt };
-    let submitted = match jobs::submit(&call.app, &call.project, call.caller, ask).await {
+    match jobs::complete(call.service(), Ask { receipt: call.receipt, ..Ask::of(request) }).await {
+        Ok((job, finished)) => Ok(Response::of(&job, finished)),
         Err(Failure { status: StatusCode::CONFLICT, message, .. }) => {
-            return Ok(compat::errors::rejection(request_id, consumer, message));
+            Ok(compat::errors::rejection(request_id, consumer, message))
         }
-        submitted => submitted?,
-    };
-    let (job, finished) = submitted.finished().await?;
-    Ok(job.response(finished))
+        Err(failure) => Err(failure),
+    }
 }
 
 async fn start<T>(call: Call, request: Request) -> Outcome<Answered<T>> {
-    let submitted = jobs::submit(&call.app, &call.project, call.caller, Ask { request, ..Ask::default() }).await?;
-    Ok(Answered::Later { task_id: submitted.job.task_id(), status: "pending" })
+    let job = jobs::start(call.service(), Ask::of(request)).await?;
+    Ok(Answered::Later { task_id: job.task_id(), status: "pending" })
 }
 
 async fn request(call: Call, given: Request) -> Outcome<Answered<Response>> {
@@ -92,8 +92,8 @@ async fn verify(call: Call, given: Request) -> Outcome<Answered<Verification>> {
 }
 
 fn task(log: &Log, call: &Call, Nothing {}: Nothing) -> Result<Value> {
-    let job = own_job(&call.caller, Some(find(log, &call.id, "task")?))?;
-    let result = job.finished(log)?.map(|finished| job.response(finished));
+    let job = find::<Job>(log, &call.id, "task")?.if_seen_by(&call.caller)?;
+    let result = job.finished(log)?.map(|finished| Response::of(&job, finished));
     let status = result
         .as_ref()
         .map_or("running", |result| if result.status == ResponseStatus::Completed { "completed" } else { "failed" });
@@ -136,16 +136,19 @@ pub fn add(api: &mut Api) {
     api.add(
         ("POST /api/protocol/request", ACTORS, "Ask one provider or, with `verification: cross_check`, several"),
         request,
-    );
+    )
+    .confirming_token();
     api.add(
         ("POST /api/protocol/verify", ACTORS, "Ask several providers, verify their answers, and settle on the verdict"),
         verify,
-    );
+    )
+    .confirming_token();
     api.read(("GET /api/protocol/tasks/{id}", READERS, "Get a task, with its result once it has one"), task);
     api.write(
         ("POST /api/protocol/tasks/{id}/cancel", ACTORS, "Cancel a task, and refund it"),
-        |books, call, Nothing {}| {
-            books.cancel(&call.caller, &call.id).map(|_| json!({ "task_id": call.id, "status": "failed" }))
+        |tx, call, Nothing {}| {
+            call.execute(tx, Cancel { task: call.id.clone() })?;
+            Ok(json!({ "task_id": call.id, "status": "failed" }))
         },
     );
     api.read(("GET /api/protocol/verifications", READERS, "List verifications, newest first"), verifications);

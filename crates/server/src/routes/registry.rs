@@ -1,11 +1,11 @@
 //! Agents: joining, listing and leaving.
 
 use axum::http::StatusCode;
-use nexus_network::Role;
-use nexus_network::registry::Amendment;
+use nexus_network::registry::{Amend, Heartbeat};
+use nexus_network::{Role, existing};
 use serde_json::json;
 
-use crate::api::{ACTORS, Access, Api, Call, MEMBERS, Nothing};
+use crate::api::{ACTORS, Access, Api, Call, Nothing, READERS};
 use crate::service::agents::AgentView;
 
 const REGISTRARS: Access = &[Role::Operator, Role::Enrol];
@@ -22,15 +22,15 @@ pub fn add(api: &mut Api) {
     )
     .answering(StatusCode::CREATED);
     api.add(
-        ("GET /api/registry/agents", MEMBERS, "List agents, the most trusted first"),
+        ("GET /api/registry/agents", READERS, "List agents, the most trusted first"),
         |call: Call, filter| async move { call.service().agents(filter).await },
     );
-    api.read(("GET /api/registry/agents/{id}", MEMBERS, "Get an agent"), |log, call, Nothing {}| {
+    api.read(("GET /api/registry/agents/{id}", READERS, "Get an agent"), |log, call, Nothing {}| {
         AgentView::find(log, &call.app.settings, &call.id)
     });
-    api.write(("PATCH /api/registry/agents/{id}", ACTORS, "Change an agent"), |books, call, given: Amendment| {
-        let agent = books.amend(&call.caller, &call.id, given)?;
-        AgentView::of(books, &call.app.settings, &agent)
+    api.write(("PATCH /api/registry/agents/{id}", ACTORS, "Change an agent"), |tx, call, amendment| {
+        let agent = call.execute(tx, Amend { agent: call.id.clone(), amendment })?;
+        AgentView::of(tx, &call.app.settings, &*existing(tx, agent)?)
     });
     api.add(
         ("DELETE /api/registry/agents/{id}", ACTORS, "Remove an agent, and revoke its key"),
@@ -38,11 +38,10 @@ pub fn add(api: &mut Api) {
     )
     .answering(StatusCode::NO_CONTENT);
     api.write(
-        (
-            "POST /api/registry/agents/{id}/heartbeat",
-            &[Role::Operator, Role::Enrol, Role::Agent],
-            "Say that an agent is online",
-        ),
-        |books, call, Nothing {}| Ok(json!({ "status": "ok", "agent_id": books.heartbeat(&call.caller, &call.id)? })),
+        ("POST /api/registry/agents/{id}/heartbeat", ACTORS, "Say that an agent is online"),
+        |tx, call, Nothing {}| {
+            let agent = call.execute(tx, Heartbeat { agent: call.id.clone() })?;
+            Ok(json!({ "status": "ok", "agent_id": agent }))
+        },
     );
 }

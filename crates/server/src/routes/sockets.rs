@@ -95,15 +95,15 @@ pub(crate) fn forget_messages(tx: &Tx, before: Option<Time>, limit: usize) -> Re
 async fn relay(project: &Project, from: Id, text: &str) -> Result<()> {
     let Ok(mut data) = serde_json::from_str::<Map<_, _>>(text) else { return Ok(()) };
     project
-        .write(move |books| {
+        .write(move |tx| {
             let to = data
                 .get("to_agent")
                 .and_then(Value::as_str)
-                .and_then(|to| Agent::find(books, to).ok())
+                .and_then(|to| Agent::find(tx, to).ok())
                 .map(|agent| agent.id);
-            data.extend([("from_agent".to_owned(), json!(from)), ("timestamp".to_owned(), json!(books.time()))]);
-            forget_messages(books, None, 4)?;
-            Ok(books.put(Note { id: books.new_id()?, to, data, sent: books.time() }).map(drop)?)
+            data.extend([("from_agent".to_owned(), json!(from)), ("timestamp".to_owned(), json!(Time::of(tx)))]);
+            forget_messages(tx, None, 4)?;
+            Ok(tx.put(Note { id: Id(tx.next_number()?), to, data, sent: Time::of(tx) }).map(drop)?)
         })
         .await
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use nexus_network::address::{self, Reach};
-use nexus_network::registry::{Agent, Breaker, Capability, Enrolment, Protocol, Standing, Status};
-use nexus_network::trust::Mark;
-use nexus_network::{Caller, Credits, Id, Result, Score, Settings, Time};
+use nexus_network::registry::{Agent, Breaker, Capability, Enrolment, Protocol, Register, Remove, Standing, Status};
+use nexus_network::trust::{Mark, Reinstate};
+use nexus_network::{Caller, Credits, Id, Result, Score, Settings, Time, existing, issue_key, not_found};
 use nexus_store::{By, Log};
 use serde_json::{Map, Value};
 
@@ -137,9 +137,11 @@ pub(crate) fn trust_marks(
 impl Service {
     /// Registers an agent. Only this result has its whole key.
     pub async fn register_agent(&self, enrolment: Enrolment) -> Outcome<AgentView> {
-        self.write(|books, service| {
-            let (agent, api_key) = books.register(&service.caller, enrolment)?;
-            Ok(AgentView { api_key, ..AgentView::of(books, &service.app.settings, &agent)? })
+        self.write(|tx, service| {
+            let provider_key = enrolment.provider_key.clone();
+            let id = service.execute(tx, Register(enrolment))?;
+            let api_key = issue_key(tx, id, provider_key)?;
+            Ok(AgentView { api_key, ..AgentView::of(tx, &service.app.settings, &*existing(tx, id)?)? })
         })
         .await
     }
@@ -192,11 +194,15 @@ impl Service {
 
     /// Removes an agent, by name or id, and revokes its key.
     pub async fn remove_agent(&self, agent: String) -> Outcome<()> {
-        self.write(move |books, service| books.remove(&service.caller, &agent)).await
+        self.write(move |tx, service| service.execute(tx, Remove { agent })).await
     }
 
     /// Gives an agent the trust of a newcomer again.
     pub async fn reinstate_agent(&self, agent: String) -> Outcome<Arc<Mark>> {
-        self.write(move |books, service| books.reinstate(&service.caller, &agent)).await
+        self.write(move |tx, service| {
+            let agent = service.execute(tx, Reinstate { agent })?;
+            tx.page(By::Owner(agent.0), None, 1, |_| true)?.0.pop().ok_or_else(|| not_found("mark"))
+        })
+        .await
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nexus_network::{Refusal, Result, find, require};
+use nexus_network::{Id, Refusal, Result, find, record_registry_step, require};
 use nexus_store::Log;
 use serde_json::json;
 
@@ -40,12 +40,12 @@ impl Service {
             Refusal::Invalid,
             "a member has a GitHub login, and is an operator or a viewer",
         )?;
-        self.write(move |books, service| {
-            require(with_login(books, &login)?.is_none(), Refusal::Conflict, "that is a member already")?;
-            let member_id = books.new_id()?;
+        self.write(move |tx, service| {
+            require(with_login(tx, &login)?.is_none(), Refusal::Conflict, "that is a member already")?;
+            let member_id = Id(tx.next_number()?);
             let facts = json!({ "member_id": member_id, "role": role });
-            books.register_step("member_added", &service.caller, &login, facts)?;
-            Ok(books.put(Member { member_id, login, role, github_id: None, is_removed: false })?)
+            record_registry_step(tx, &service.caller, "member_added", &login, facts);
+            Ok(tx.put(Member { member_id, login, role, github_id: None, is_removed: false })?)
         })
         .await
     }
@@ -56,15 +56,15 @@ impl Service {
 
     /// Removes a member, by login or id, and ends its sessions.
     pub async fn remove_member(&self, member: String) -> Outcome<Arc<Member>> {
-        self.write(move |books, service| {
-            let member = match with_login(books, &member)? {
+        self.write(move |tx, service| {
+            let member = match with_login(tx, &member)? {
                 Some(member) => member,
-                None => find::<Member>(books, &member, "member")?,
+                None => find::<Member>(tx, &member, "member")?,
             };
-            books.revoke_token(&member.member_id.to_string())?;
+            tx.revoke_token(&member.member_id.to_string())?;
             let facts = json!({ "member_id": member.member_id });
-            books.register_step("member_removed", &service.caller, &member.login, facts)?;
-            Ok(books.put(Member { is_removed: true, ..Member::clone(&member) })?)
+            record_registry_step(tx, &service.caller, "member_removed", &member.login, facts);
+            Ok(tx.put(Member { is_removed: true, ..Member::clone(&member) })?)
         })
         .await
     }

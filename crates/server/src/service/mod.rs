@@ -10,13 +10,15 @@ pub mod highlights;
 pub mod members;
 pub mod peers;
 pub mod requests;
+pub mod response;
 pub mod reviews;
 pub mod wallets;
 
 use std::sync::Arc;
 
-use nexus_network::{Books, Caller, Id, Result};
-use nexus_store::Log;
+use nexus_evidence::Digest;
+use nexus_network::{Caller, Command, Id, Result};
+use nexus_store::{Log, Tx};
 
 use crate::App;
 use crate::failure::Outcome;
@@ -28,6 +30,8 @@ pub struct Service {
     pub(crate) app: Arc<App>,
     pub(crate) project: Arc<Project>,
     pub(crate) caller: Caller,
+    /// The hash of the caller's token, if a request has yet to check that it is still valid.
+    pub(crate) unconfirmed: Option<Digest>,
 }
 
 impl Service {
@@ -40,13 +44,18 @@ impl Service {
         Ok(self.project.read(move |log| work(log, &service)).await?)
     }
 
-    /// One step of the books, which is durable when this returns.
+    /// Gives a command as this caller.
+    fn execute<C: Command>(&self, tx: &mut Tx, command: C) -> Result<C::Outcome> {
+        nexus_network::execute(tx, &self.app.settings, &self.caller, command)
+    }
+
+    /// One write, which is durable when this returns.
     async fn write<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Books, &Self) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Tx, &Self) -> Result<T> + Send + 'static,
     ) -> Outcome<T> {
         let service = self.clone();
-        Ok(self.project.write(move |books| work(books, &service)).await?)
+        Ok(self.project.write(move |tx| work(tx, &service)).await?)
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 use nexus_evidence::Trust;
-use nexus_network::registry::Peer;
+use nexus_network::registry::{AddPeer, Peer, RemovePeer};
 use nexus_network::{Credits, Id, Result, Time};
 use nexus_store::Log;
 
@@ -95,15 +95,15 @@ impl PeerView {
 impl Service {
     /// Adds a peer, or gives a known one new keys and a new limit.
     pub async fn add_peer(&self, NewPeer { name, endpoint, keys, credit_limit }: NewPeer) -> Outcome<AddedPeer> {
-        self.write(move |books, service| {
+        self.write(move |tx, service| {
             let credit_limit = match credit_limit {
                 Some(limit) => limit,
-                None => Peer::find(books, &name).map_or(Credits::ZERO, |known| known.credit_limit),
+                None => Peer::find(tx, &name).map_or(Credits::ZERO, |known| known.credit_limit),
             };
             let given = Peer { name, endpoint, keys: keys.0, credit_limit, ..Peer::default() };
-            let (peer, is_new) = books.add_peer(&service.caller, given)?;
+            let (peer, is_new) = service.execute(tx, AddPeer { given, own_did: service.project.did.clone() })?;
             let status = if is_new { "unknown" } else { "already_exists" };
-            Ok(AddedPeer { id: peer.id, name: peer.name.clone(), endpoint: peer.endpoint.clone(), status })
+            Ok(AddedPeer { id: peer.id, name: peer.name, endpoint: peer.endpoint, status })
         })
         .await
     }
@@ -114,7 +114,7 @@ impl Service {
 
     /// Removes a peer, by name or id, and its agents.
     pub async fn remove_peer(&self, peer: String) -> Outcome<RemovedPeer> {
-        let owed = self.write(move |books, service| books.remove_peer(&service.caller, &peer)).await?;
+        let owed = self.write(move |tx, service| service.execute(tx, RemovePeer { peer })).await?;
         Ok(RemovedPeer { status: "removed", owed })
     }
 

@@ -1,15 +1,14 @@
 //! Routing and verifying a request, and reading it afterwards.
 
-use std::sync::Arc;
-
 use nexus_network::money::Escrow;
 use nexus_network::registry::{Candidate, Strategy, route};
-use nexus_network::requests::{Ask, Job, Mode, Request, Response, State, Verification};
-use nexus_network::{Caller, Id, Result, Time, not_found};
+use nexus_network::requests::{Ask, Job, JobState, Mode, Request, Verification};
+use nexus_network::{Id, Result, Time, not_found};
 use nexus_store::Log;
 
 use super::Service;
 use super::highlights::{self, Highlighted};
+use super::response::Response;
 use crate::failure::Outcome;
 use crate::jobs;
 
@@ -32,7 +31,7 @@ outputs! {
     Dossier {
         request_id: String,
         trace_id: String,
-        state: State,
+        state: JobState,
         consumer_id: Id,
         /// Empty once its content is erased.
         query: String,
@@ -60,7 +59,10 @@ impl Dossier {
     fn of(log: &Log, job: &Job) -> Result<Self> {
         let request = job.ask(log)?.unwrap_or_default().request;
         let (response, verification) = match job.finished(log)? {
-            Some(finished) => (Some(finished.response), finished.verification),
+            Some(mut finished) => {
+                let verification = finished.verification.take();
+                (Some(Response::of(job, finished)), verification)
+            }
             None => (None, None),
         };
 
@@ -83,7 +85,7 @@ impl Dossier {
         }
         Ok(Self {
             request_id: job.request_id.clone(),
-            trace_id: job.trail.trace_id.clone(),
+            trace_id: job.trace_id.clone(),
             state: job.state,
             consumer_id: job.consumer,
             query: request.query,
@@ -93,11 +95,6 @@ impl Dossier {
             escrows,
         })
     }
-}
-
-/// Only its consumer may read a request, since it has other providers' answers. To anyone else it does not exist.
-pub(crate) fn own_job(caller: &Caller, job: Option<Arc<Job>>) -> Result<Arc<Job>> {
-    job.filter(|job| caller.sees(job.consumer)).ok_or_else(|| not_found("request"))
 }
 
 /// The same request, to be answered by several providers.
@@ -110,8 +107,8 @@ impl Service {
     pub async fn route(&self, request: Request) -> Outcome<Routing> {
         request.check()?;
         self.read(move |log, service| {
-            let consumer = service.caller.party.unwrap_or(Id::OPERATOR);
-            let routes = route(log, &service.app.settings, Time::now(), &request, (consumer, false))?;
+            let consumer = service.caller.wallets().first().copied().unwrap_or(Id::OPERATOR);
+            let routes = route(log, &service.app.settings, Time::now(), &request, consumer)?;
             Ok(Routing {
                 request_id: request.request_id.unwrap_or_else(nexus_store::new_request_id),
                 strategy: request.strategy,
@@ -124,17 +121,16 @@ impl Service {
 
     /// Asks several providers, verifies their answers, and settles on the verdict.
     pub async fn verify(&self, request: Request) -> Outcome<Verification> {
-        self.verdict_on(Ask { request: cross_checked(request), ..Ask::default() }).await
+        self.verdict_on(Ask::of(cross_checked(request))).await
     }
 
     pub(super) async fn verdict_on(&self, ask: Ask) -> Outcome<Verification> {
-        let submitted = jobs::submit(&self.app, &self.project, self.caller.clone(), ask).await?;
-        let (_, finished) = submitted.finished().await?;
+        let (_, finished) = jobs::complete(self.clone(), ask).await?;
         Ok(finished.verification.ok_or_else(|| not_found("verification"))?)
     }
 
-    /// A request with its answers, verdict and escrows.
+    /// A request with its answers, verdict and escrows, by its id or its task's.
     pub async fn dossier(&self, request_id: String) -> Outcome<Dossier> {
-        self.read(move |log, service| Dossier::of(log, &*own_job(&service.caller, log.named(&request_id)?)?)).await
+        self.read(move |log, service| Dossier::of(log, &*Job::find_own(log, &request_id, &service.caller)?)).await
     }
 }

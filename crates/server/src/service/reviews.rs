@@ -1,9 +1,9 @@
 //! Holds, disputes and challenges, which wait for a ruling.
 
 use nexus_network::free_text::HasText;
-use nexus_network::money::{Decision, Review, ReviewKind, ReviewStatus};
-use nexus_network::requests::Verification;
-use nexus_network::{Caller, Credits, Id, find, not_found};
+use nexus_network::money::{Decision, Review, ReviewKind, ReviewStatus, Rule};
+use nexus_network::requests::{Rehear, Verification};
+use nexus_network::{Caller, Credits, Id, existing, find, not_found};
 use nexus_store::By;
 
 use super::{Service, page_size};
@@ -19,6 +19,8 @@ inputs! {
         /// Only the operator may bring any.
         sources: Option<Vec<String>>,
         budget: Option<Credits>,
+        /// Sent again under the same id, it returns the first result and costs nothing.
+        request_id: Option<String>,
     }
 }
 
@@ -60,13 +62,21 @@ impl Service {
     }
 
     pub async fn rule(&self, review: String, decision: Decision) -> Outcome<Review> {
-        self.write(move |books, service| books.rule(&service.caller, &review, &decision)?.with_text(books)).await
+        self.write(move |tx, service| {
+            let review = service.execute(tx, Rule { review, decision })?;
+            existing::<Review>(tx, review)?.with_text(tx)
+        })
+        .await
     }
 
     /// Decides a review by asking further providers, at the caller's cost.
-    pub async fn rehear(&self, review: String, Rehearing { sources, budget }: Rehearing) -> Outcome<Verification> {
-        let sources = sources.unwrap_or_default();
-        let ask = self.write(move |books, service| books.rehearing(&service.caller, &review, sources, budget)).await?;
+    pub async fn rehear(
+        &self,
+        review: String,
+        Rehearing { sources, budget, request_id }: Rehearing,
+    ) -> Outcome<Verification> {
+        let command = Rehear { review, sources: sources.unwrap_or_default(), budget, request_id };
+        let ask = self.write(move |tx, service| service.execute(tx, command)).await?;
         self.verdict_on(ask).await
     }
 }

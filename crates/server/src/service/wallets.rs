@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nexus_network::free_text::HasText;
-use nexus_network::money::{Transfer, Wallet};
+use nexus_network::money::{self, Transfer, Wallet};
 use nexus_network::registry::Agent;
 use nexus_network::{Caller, Credits, Id, Result};
 use nexus_store::{By, Log};
@@ -15,6 +15,8 @@ inputs! {
     TopUp {
         amount: Credits,
         reason: Option<String>,
+        /// Sent again under the same id, it adds nothing. The header `Idempotency-Key` does the same.
+        request_id: Option<String>,
     }
 }
 
@@ -58,10 +60,11 @@ impl Service {
         self.read(move |log, service| find_wallet(log, &service.caller, &owner)).await
     }
 
-    pub async fn top_up(&self, owner: String, TopUp { amount, reason }: TopUp) -> Outcome<ToppedUp> {
-        self.write(move |books, service| {
-            let party = Agent::party(books, &owner)?;
-            let wallet = books.top_up(&service.caller, party, amount, &reason.unwrap_or_default())?;
+    pub async fn top_up(&self, owner: String, TopUp { amount, reason, request_id }: TopUp) -> Outcome<ToppedUp> {
+        let command = money::TopUp { owner, amount, request_id, reason: reason.unwrap_or_default() };
+        self.write(move |tx, service| {
+            let party = service.execute(tx, command)?;
+            let wallet = Wallet::of(tx, party)?;
             Ok(ToppedUp { agent_id: wallet.agent_id, added: amount, balance: wallet.balance })
         })
         .await

@@ -45,6 +45,23 @@ pub struct Db {
     failure: RefCell<Option<Error>>,
 }
 
+/// How to add rows to a table, many at a time.
+pub struct Insert<'a> {
+    pub table: &'a str,
+    /// Each column's name, and its type in PostgreSQL.
+    pub columns: &'a [(&'a str, &'a str)],
+    /// An `ON CONFLICT` clause, or nothing.
+    pub on_conflict: &'a str,
+}
+
+impl Insert<'_> {
+    /// The statement that takes its rows from `source`.
+    fn sql(&self, source: &str) -> String {
+        let names: Vec<&str> = self.columns.iter().map(|(name, _)| *name).collect();
+        format!("INSERT INTO {} ({}) {source} {}", self.table, names.join(", "), self.on_conflict)
+    }
+}
+
 /// One row of a result.
 pub enum Row<'a> {
     Sqlite(&'a rusqlite::Row<'a>),
@@ -172,7 +189,9 @@ impl Db {
     /// For the connection that a busy process writes through, whose transactions touch the end of every index.
     pub fn keep_more_pages(&self) -> Result<()> {
         let Engine::Sqlite(database) = &self.engine else { return Ok(()) };
-        Ok(database.execute_batch("PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 3000;")?)
+        Ok(database.execute_batch(
+            "PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 10000; PRAGMA journal_size_limit = 50331648;",
+        )?)
     }
 
     /// Copies what it can of the write-ahead log into the database. The writer does whatever this leaves.
@@ -283,6 +302,25 @@ impl Db {
                 session.send(sql, &params.list()).map_err(|cause| self.failed(cause))
             }
         }
+    }
+
+    /// As [`send`](Self::send). SQLite runs one prepared statement for each row, and PostgreSQL one statement for all.
+    pub fn insert(&self, insert: &Insert, rows: Vec<Vec<Value>>) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        self.before_change()?;
+        let inserted = match &self.engine {
+            Engine::Sqlite(database) => {
+                let sql = insert.sql(&format!("VALUES ({})", vec!["?"; insert.columns.len()].join(", ")));
+                let run = |mut statement: rusqlite::CachedStatement| {
+                    rows.iter().try_for_each(|row| statement.execute(rusqlite::params_from_iter(row)).map(drop))
+                };
+                database.prepare_cached(&sql).and_then(run).map_err(Error::from)
+            }
+            Engine::Postgres(session) => session.insert(insert, rows),
+        };
+        inserted.map_err(|cause| self.failed(cause))
     }
 
     /// Visits rows as they come. `visit` must not use this database. It is `dyn` so that all queries share this code.

@@ -17,7 +17,7 @@ use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
 use tokio_postgres::{Client, Config, NoTls, Statement};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::Access;
+use super::{Access, Insert};
 use crate::{Error, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -32,11 +32,18 @@ static RUNTIME: LazyLock<std::io::Result<Runtime>> =
     LazyLock::new(|| tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build());
 
 #[derive(Debug)]
-struct Param(Value);
+enum Param {
+    One(Value),
+    Array(Vec<Param>),
+}
 
 impl ToSql for Param {
     fn to_sql(&self, ty: &Type, out: &mut BytesMut) -> Result<IsNull, Box<dyn std::error::Error + Sync + Send>> {
-        match &self.0 {
+        let value = match self {
+            Self::One(value) => value,
+            Self::Array(members) => return members.to_sql_checked(ty, out),
+        };
+        match value {
             Value::Null => Ok(IsNull::Yes),
             Value::Integer(number) => number.to_sql_checked(ty, out),
             Value::Real(number) => number.to_sql_checked(ty, out),
@@ -188,7 +195,7 @@ impl Session {
                 statement
             }
         };
-        let param = |value: &ValueRef| Value::try_from(*value).map(Param).map_err(Error::damaged);
+        let param = |value: &ValueRef| Value::try_from(*value).map(Param::One).map_err(Error::damaged);
         Ok((statement, params.iter().map(param).collect::<Result<_>>()?))
     }
 
@@ -207,6 +214,21 @@ impl Session {
     pub fn send(&self, sql: &str, params: &[ValueRef]) -> Result<()> {
         let call = self.call(sql, params)?;
         self.pending.borrow_mut().push(call);
+        Ok(())
+    }
+
+    /// Sends each column as an array.
+    pub fn insert(&self, insert: &Insert, rows: Vec<Vec<Value>>) -> Result<()> {
+        let arrays: Vec<String> =
+            insert.columns.iter().zip(1..).map(|((_, kind), at)| format!("${at}::{kind}[]")).collect();
+        let (statement, _) = self.call(&insert.sql(&format!("SELECT * FROM unnest({})", arrays.join(", "))), &[])?;
+        let mut columns: Vec<Vec<Param>> = insert.columns.iter().map(|_| Vec::with_capacity(rows.len())).collect();
+        for row in rows {
+            for (column, value) in columns.iter_mut().zip(row) {
+                column.push(Param::One(value));
+            }
+        }
+        self.pending.borrow_mut().push((statement, columns.into_iter().map(Param::Array).collect()));
         Ok(())
     }
 
@@ -264,7 +286,7 @@ impl Session {
         let own = "CREATE TABLE IF NOT EXISTS schema_version (version BIGINT NOT NULL);
             CREATE TABLE IF NOT EXISTS secrets (name TEXT PRIMARY KEY, secret BYTEA NOT NULL)";
         let all = format!(
-            "CREATE SCHEMA IF NOT EXISTS \"{}\"; {own}; {sql} INSERT INTO schema_version VALUES ({version})",
+            "CREATE SCHEMA IF NOT EXISTS \"{}\"; {own}; {sql}\nINSERT INTO schema_version VALUES ({version})",
             self.schema
         );
         self.after_pending(self.client().batch_execute(&all))

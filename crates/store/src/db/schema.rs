@@ -8,7 +8,7 @@ use super::{Access, Db, Engine, Session};
 use crate::{Error, Home, Log, Place, Result};
 
 /// The schema's version is the number of these that have run. A released one never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("../../migrations/1.sql"), include_str!("../../migrations/2.sql")];
 pub(super) const LATEST: u32 = MIGRATIONS.len() as u32;
 
 /// A migration, with its pattern for the tables of records written out for each.

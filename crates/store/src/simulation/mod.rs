@@ -129,7 +129,7 @@ impl World {
             });
         }
         let sound: Vec<_> = writes.iter().filter(|write| !write.breaks_a_rule).map(|write| write.id).collect();
-        match store.write_batch(writes.iter().map(|&write| move |tx: &mut Tx| write.run(tx)).collect()) {
+        match store.write_batch(writes.iter().map(|&write| move |tx: &mut Tx| write.run(tx))) {
             Ok(results) => {
                 for (write, result) in writes.iter().zip(results) {
                     assert_eq!(result.is_err(), write.breaks_a_rule, "seed {}: {result:?}", self.seed);

@@ -6,7 +6,7 @@ use super::terms::Terms;
 use super::text::Text;
 use super::words::{AUXILIARIES, DISCOURSE, Pattern};
 
-const REASONING_TAGS: [[&str; 2]; 7] = [
+pub(crate) const REASONING_TAGS: [[&str; 2]; 7] = [
     ["<think>", "</think>"],
     ["<thinking>", "</thinking>"],
     ["<thought>", "</thought>"],
