@@ -174,8 +174,15 @@ impl<'a> Log<'a> {
             Filter { .. } => "INDEXED BY entries_by_time WHERE time >= ?1 AND time < ?2 AND ?3 = ''",
         };
         let params = (since, until, filter.trace_id.as_deref().unwrap_or_default());
+        let is_whole = matches!(filter, Filter { trace_id: None, since: None, until: None });
+        let mut next = 0;
         self.db.each(&format!("SELECT leaf FROM entries {source} ORDER BY position"), &params, &mut |row| {
-            visit(parse(row.text(0)?)?)
+            let entry = parse(row.text(0)?)?;
+            if is_whole && entry.index != next {
+                return Err(Error::Damaged(format!("entry {next} is missing")).into());
+            }
+            next += 1;
+            visit(entry)
         })
     }
 

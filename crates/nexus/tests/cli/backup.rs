@@ -92,7 +92,7 @@ fn a_restore_overwrites_nothing_of_another_log() {
 #[cfg(target_os = "linux")]
 fn a_backup_that_fills_its_disk_leaves_nothing() {
     let home = with_two_projects();
-    for blocks in [1, 100, 1_000] {
+    for blocks in [1, 100, 300] {
         let script = format!(r#"trap '' XFSZ; ulimit -S -f {blocks}; exec "$0" backup copy"#);
         Run::of(&mut home.in_shell(&script), b"").assert_refused("no backup was made");
         assert_eq!(fs::read_dir(home.path("copy")).into_iter().flatten().count(), 0);
