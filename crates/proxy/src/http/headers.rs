@@ -1,10 +1,9 @@
 //! The headers of Streamable HTTP.
 
-use std::net::IpAddr;
-
 use axum::http::header::{HeaderMap, HeaderName, HeaderValue};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+pub(crate) use nexus_egress::is_loopback;
 use serde_json::Value;
 
 use crate::catalogue::Catalogue;
@@ -39,11 +38,6 @@ pub(crate) fn end_to_end(headers: &HeaderMap) -> HeaderMap {
 
 pub(crate) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
-}
-
-pub(crate) fn is_loopback(host: &str) -> bool {
-    host.eq_ignore_ascii_case("localhost")
-        || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 /// The protocol version that a message of 2026-07-28 or later names.

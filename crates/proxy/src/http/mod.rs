@@ -96,11 +96,11 @@ impl Remote {
         };
         #[allow(deprecated, reason = "the model's download uses ring too, and a second provider is a large C build")]
         let _already_set = rustls::crypto::ring::default_provider().install_default();
-        let mut client =
-            reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).connect_timeout(CONNECT_TIMEOUT);
-        if url.host_str().is_some_and(headers::is_loopback) {
-            client = client.no_proxy();
-        }
+        nexus_egress::proxy_for(url.as_str())?;
+        let client = reqwest::Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .proxy(reqwest::Proxy::custom(|url| nexus_egress::proxy_for(url.as_str()).ok().flatten()));
         Ok(Self { client: client.build()?, url, headers: headers.iter().map(header).collect::<Result<_>>()? })
     }
 

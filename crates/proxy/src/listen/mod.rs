@@ -3,6 +3,7 @@
 mod access;
 mod children;
 mod exchange;
+mod oauth;
 mod routes_v05;
 mod session;
 
@@ -12,10 +13,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::{HeaderMap, Method, StatusCode, Uri};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
-use axum::{Json, Router, middleware};
+use axum::{Json, middleware};
 use bytes::Bytes;
 use children::Children;
 use futures_util::future::join_all;
@@ -23,7 +24,7 @@ use nexus_listener::Limits;
 use serde_json::json;
 
 use crate::channel::{Channel, Scope};
-use crate::http::{Failure, Remote, Reply, headers};
+use crate::http::{Failure, Remote, Reply};
 use crate::message::MESSAGE_BYTES;
 use crate::notary::Notary;
 use crate::{Listen, Server, Side, locked, stop_signal, warn};
@@ -48,6 +49,7 @@ struct App {
     notary: Arc<Notary>,
     upstream: Upstream,
     access: access::Access,
+    announced: oauth::Announced,
     /// An answer in a session may come on another stream than its request, so a session has one channel.
     sessions: Mutex<HashMap<String, (Arc<Channel>, Instant)>>,
     /// What requests outside any session share.
@@ -62,12 +64,19 @@ pub(crate) async fn serve(notary: Arc<Notary>, listen: &Listen) -> Result<()> {
         Server::Url(url, headers) => Upstream::Remote(Remote::new(url, headers)?),
     };
     let access = access::Access { is_local, origins: listen.origins.clone(), is_open: listen.is_open };
-    let app = Arc::new(App { notary, upstream, access, sessions: Mutex::default(), scope: Arc::default() });
+    let app = Arc::new(App {
+        notary,
+        upstream,
+        access,
+        announced: oauth::Announced::default(),
+        sessions: Mutex::default(),
+        scope: Arc::default(),
+    });
 
     let mcp = any(exchange::handle).layer(DefaultBodyLimit::max(MESSAGE_BYTES));
-    let mut router = Router::new()
+    let mcp = mcp.layer(middleware::from_fn_with_state(app.clone(), oauth::redirect_challenges));
+    let mut router = oauth::routes()
         .route("/mcp", mcp.layer(middleware::from_fn_with_state(app.clone(), access::may_call)))
-        .route("/.well-known/{*document}", get(well_known))
         .route("/health", get(health))
         .fallback(async || refusal(StatusCode::NOT_FOUND, "Not found"));
     if app.notary.settings.side == Side::Tool {
@@ -143,21 +152,6 @@ async fn health(State(app): State<Arc<App>>) -> Response {
             warn(format!("calls cannot be logged: {cause}"));
             refusal(StatusCode::SERVICE_UNAVAILABLE, "calls cannot be logged; `nexus doctor` says why")
         }
-    }
-}
-
-/// The server's discovery documents, which a client needs to log in. No other path is forwarded.
-async fn well_known(State(app): State<Arc<App>>, uri: Uri, headers: HeaderMap) -> Response {
-    let Upstream::Remote(remote) = &app.upstream else { return refusal(StatusCode::NOT_FOUND, "Not found") };
-    let mut url = remote.url.clone();
-    url.set_query(None);
-    url.set_path(uri.path());
-    if !url.path().starts_with("/.well-known/") {
-        return refusal(StatusCode::NOT_FOUND, "Not found");
-    }
-    match remote.fetch(url, Method::GET, headers::end_to_end(&headers), Bytes::new()).await {
-        Ok(Reply { status, headers, body: crate::http::Body::Whole(body) }) => (status, headers, body).into_response(),
-        _ => refusal(StatusCode::BAD_GATEWAY, "the server did not give the document"),
     }
 }
 
