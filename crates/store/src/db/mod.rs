@@ -1,8 +1,10 @@
 //! One way to run SQL on SQLite and on PostgreSQL. Statements and values are spelled as SQLite spells them.
 
+mod address;
 mod postgres;
 mod schema;
 mod sqlite;
+mod tls;
 
 use std::cell::{Cell, RefCell};
 

@@ -10,14 +10,13 @@ use futures_executor::{block_on, block_on_stream};
 use futures_util::future::{try_join, try_join_all};
 use nexus_evidence::Digest;
 use rusqlite::types::{Value, ValueRef};
-use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::runtime::Runtime;
-use tokio_postgres::config::{SslMode, TargetSessionAttrs};
+use tokio_postgres::config::TargetSessionAttrs;
 use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
-use tokio_postgres::{Client, Config, NoTls, Statement};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use tokio_postgres::{Client, Config, Statement};
 
-use super::{Access, Insert};
+use super::tls::Tls;
+use super::{Access, Insert, address};
 use crate::{Error, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -65,6 +64,7 @@ type Call = (Statement, Vec<Param>);
 /// One connection, which is made again once it is lost.
 pub struct Session {
     config: Config,
+    tls: Tls,
     schema: String,
     client: RefCell<Arc<Client>>,
     statements: RefCell<HashMap<String, Statement>>,
@@ -82,28 +82,11 @@ impl From<tokio_postgres::Error> for Error {
     }
 }
 
-fn connect(config: &Config, schema: &str) -> Result<Arc<Client>> {
+fn connect(config: &Config, tls: &Tls, schema: &str) -> Result<Arc<Client>> {
     let runtime = RUNTIME.as_ref().map_err(|cause| Error::Database(cause.to_string()))?;
-    let (config, (done, connected)) = (config.clone(), std::sync::mpsc::channel());
-    let open = async move {
-        // `prefer` protects nothing, since whoever is in between can decline it. `require` checks the certificate.
-        if config.get_ssl_mode() != SslMode::Require {
-            let (client, connection) = config.connect(NoTls).await?;
-            tokio::spawn(connection);
-            return Ok(client);
-        }
-        #[allow(deprecated, reason = "a second provider is a large C build")]
-        let tls = rustls::ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        let tls = tls.with_safe_default_protocol_versions().and_then(BuilderVerifierExt::with_platform_verifier);
-        let (client, connection) = config
-            .connect(MakeRustlsConnect::new(
-                tls.map_err(|cause| Error::Database(cause.to_string()))?.with_no_client_auth(),
-            ))
-            .await?;
-        tokio::spawn(connection);
-        Ok::<_, Error>(client)
-    };
-    runtime.spawn(async move { _ = done.send(open.await) });
+    let (config, tls) = (config.clone(), tls.clone());
+    let (done, connected) = std::sync::mpsc::channel();
+    runtime.spawn(async move { _ = done.send(tls.connect(config).await) });
     let client = connected
         .recv_timeout(4 * CONNECT_TIMEOUT)
         .map_err(|_| Error::Database("PostgreSQL does not answer".to_owned()))??;
@@ -140,33 +123,31 @@ fn values(row: &tokio_postgres::Row) -> Result<Vec<Value>> {
 impl Session {
     /// Connects to a host that takes writes, or else to any if `access` allows, and says whether it is read-only.
     pub fn new(url: &str, project: Option<&str>, access: Access) -> Result<(Self, bool)> {
-        let url = url.replace("sslmode=verify-full", "sslmode=require");
-        let mut config: Config = url.parse().map_err(|cause| {
-            Error::Refused(format!("NEXUS_DATABASE_URL is not a PostgreSQL URL: {}", Error::from(cause)))
-        })?;
+        let (mut config, tls) = address::read(url, &|name| std::env::var(name).ok())?;
         config
             .connect_timeout(CONNECT_TIMEOUT)
             .tcp_user_timeout(4 * CONNECT_TIMEOUT)
             .keepalives_idle(2 * CONNECT_TIMEOUT);
         config.target_session_attrs(TargetSessionAttrs::ReadWrite).application_name("nexus");
         let schema = project.map_or("nexus".to_owned(), |project| format!("nexus_{project}"));
-        match Self::on(config.clone(), schema.clone()) {
+        match Self::on(config.clone(), tls.clone(), schema.clone()) {
             Ok(session) => Ok((session, false)),
             Err(cause) if access == Access::Write => Err(cause),
             // With several hosts, the error is the last one's, and an earlier one may be a standby.
             Err(cause) if cause.to_string().contains(NO_WRITES) || config.get_hosts().len() > 1 => {
                 config.target_session_attrs(TargetSessionAttrs::Any);
-                let session = Self::on(config, schema).map_err(|_| cause)?;
+                let session = Self::on(config, tls, schema).map_err(|_| cause)?;
                 Ok((session, true))
             }
             Err(cause) => Err(cause),
         }
     }
 
-    fn on(config: Config, schema: String) -> Result<Self> {
+    fn on(config: Config, tls: Tls, schema: String) -> Result<Self> {
         Ok(Self {
-            client: connect(&config, &schema)?.into(),
+            client: connect(&config, &tls, &schema)?.into(),
             config,
+            tls,
             schema,
             statements: RefCell::default(),
             pending: RefCell::default(),
@@ -251,7 +232,7 @@ impl Session {
     pub fn begin(&self, writes: bool) -> Result<()> {
         if self.is_lost() {
             self.statements.take();
-            self.client.replace(connect(&self.config, &self.schema)?);
+            self.client.replace(connect(&self.config, &self.tls, &self.schema)?);
         }
         if !writes {
             return self.send("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", &[]);
@@ -298,7 +279,7 @@ impl Session {
 
     /// A connection of its own that holds the lock of this name, unless another does.
     pub fn try_lock(&self, name: &str) -> Result<Option<Self>> {
-        let holder = Self::on(self.config.clone(), self.schema.clone())?;
+        let holder = Self::on(self.config.clone(), self.tls.clone(), self.schema.clone())?;
         Ok((holder.number("SELECT pg_try_advisory_lock(?)", &[ValueRef::Integer(self.key(name))])? == 1)
             .then_some(holder))
     }
