@@ -3,21 +3,16 @@
 //! The `hf-hub` crate does not fit: its small client trusts only bundled root certificates, which fails behind a
 //! company's proxy, and it cannot check a digest before a file enters the cache.
 
-use std::io::{Read, Write};
+mod download;
+
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use std::{env, fs};
 
+use download::Download;
 use serde::Deserialize;
-use ureq::config::RedirectAuthHeaders;
-use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::files::{CARD, PINS, REQUIRED, expect_digest};
+use crate::files::{CARD, PINS, REQUIRED};
 use crate::{Error, ModelFiles};
-
-const MAX_FILE_BYTES: u64 = 8 << 30;
-const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
-const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(4 * 3600);
 
 /// How far a download has come.
 #[derive(Clone, Copy, Debug)]
@@ -60,18 +55,23 @@ struct LargeFile {
 }
 
 impl Hub {
-    /// Follows `HF_ENDPOINT`, `HF_HUB_CACHE`, `HF_HOME`, `XDG_CACHE_HOME`, `HF_TOKEN` and `HF_HUB_OFFLINE`.
+    /// Follows `HF_ENDPOINT`, `HF_HUB_CACHE`, `HF_HOME`, `XDG_CACHE_HOME`, `HF_HUB_OFFLINE` and `HF_TOKEN`. Without
+    /// that, the token is the one that `hf auth login` saved.
     pub fn from_env() -> Self {
         let text = |name| env::var(name).ok().filter(|value| !value.is_empty());
         let path = |name| text(name).map(PathBuf::from);
         let user_cache =
             || path("XDG_CACHE_HOME").unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache"));
         let home = || path("HF_HOME").unwrap_or_else(|| user_cache().join("huggingface"));
+        let is_on = |name| text(name).is_some_and(|on| ["1", "on", "yes", "true"].contains(&&*on.to_lowercase()));
+        let saved_token = || fs::read_to_string(path("HF_TOKEN_PATH").unwrap_or_else(|| home().join("token"))).ok();
+        let token = text("HF_TOKEN").or_else(|| text("HUGGING_FACE_HUB_TOKEN")).or_else(saved_token);
+        let token = token.map(|token| token.trim_start_matches('\u{feff}').trim().to_owned());
         Self {
             endpoint: text("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned()),
             cache: path("HF_HUB_CACHE").unwrap_or_else(|| home().join("hub")),
-            token: text("HF_TOKEN"),
-            offline: text("HF_HUB_OFFLINE").is_some_and(|on| ["1", "on", "yes", "true"].contains(&&*on.to_lowercase())),
+            token: token.filter(|token| !token.is_empty() && !is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN")),
+            offline: is_on("HF_HUB_OFFLINE"),
         }
     }
 
@@ -85,7 +85,8 @@ impl Hub {
         if !is_hub_name(model) {
             return Err(Error::BadName(model.to_owned()));
         }
-        let repository = self.cache.join(format!("models--{}", model.replace('/', "--")));
+        let name = format!("models--{}", model.replace('/', "--"));
+        let repository = self.cache.join(&name);
         let snapshot = |commit: &str| repository.join("snapshots").join(commit);
         let main = repository.join("refs").join("main");
         let known_commit = pin.map(|pin| pin.commit.to_owned()).or_else(|| fs::read_to_string(&main).ok());
@@ -110,7 +111,17 @@ impl Hub {
         let folder = snapshot(&commit);
         fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
         for (file, digest) in files.iter().filter(|(file, _)| !folder.join(file).is_file()) {
-            self.download(&format!("{model}/resolve/{commit}/{file}"), &folder, file, digest.as_deref(), progress)?;
+            // Hugging Face's clients use these names too, so either can go on where the other stopped.
+            let key = digest.clone().unwrap_or_else(|| format!("{commit}-{file}"));
+            let download = Download {
+                hub: self,
+                url: self.url(&format!("{model}/resolve/{commit}/{file}")),
+                file,
+                digest: digest.as_deref(),
+                lock: self.cache.join(".locks").join(&name).join(format!("{key}.lock")),
+                partial: repository.join("blobs").join(format!("{key}.incomplete")),
+            };
+            download.finish(&folder.join(file), progress)?;
         }
         if pin.is_none() {
             let saved = fs::create_dir_all(repository.join("refs")).and_then(|()| fs::write(&main, commit));
@@ -121,12 +132,17 @@ impl Hub {
 
     /// The newest commit of a model that has no pin, and the files to fetch with the digests that the hub lists.
     fn latest(&self, model: &str) -> Result<(String, Wanted), Error> {
-        let (url, mut body) = self.get(&format!("api/models/{model}/revision/main?blobs=true"))?;
+        let url = self.url(&format!("api/models/{model}/revision/main?blobs=true"));
         let failed = |cause: String| Error::Download { url: url.clone(), cause };
-        let json = body.read_to_vec().map_err(|cause| failed(cause.to_string()))?;
+        let json = download::read(self, &url)?;
         let revision: Revision = serde_json::from_slice(&json).map_err(|cause| failed(cause.to_string()))?;
         if revision.sha.len() != 40 || hex::decode(&revision.sha).is_err() {
             return Err(failed("the reply names no commit".to_owned()));
+        }
+        // A digest becomes part of a file's name.
+        let mut digests = revision.siblings.iter().filter_map(|listed| listed.lfs.as_ref());
+        if digests.any(|large| hex::decode(&large.sha256).is_err()) {
+            return Err(failed("the reply has a digest that is not hex".to_owned()));
         }
         let mut files = Vec::new();
         for file in [CARD].into_iter().chain(REQUIRED) {
@@ -139,55 +155,8 @@ impl Hub {
         Ok((revision.sha, files))
     }
 
-    /// The file gets its name only when it is whole and checked, so a broken or concurrent download harms nothing.
-    fn download(
-        &self,
-        route: &str,
-        folder: &Path,
-        file: &str,
-        digest: Option<&str>,
-        progress: &mut dyn FnMut(Progress),
-    ) -> Result<(), Error> {
-        let (url, mut body) = self.get(route)?;
-        let total = body.content_length();
-        let mut reader = body.with_config().limit(MAX_FILE_BYTES).reader();
-        let mut partial = tempfile::NamedTempFile::new_in(folder).map_err(Error::io(folder))?;
-        let (mut buffer, mut done) = (vec![0; 1 << 18], 0);
-        loop {
-            let read = reader.read(&mut buffer);
-            let count = read.map_err(|cause| Error::Download { url: url.clone(), cause: cause.to_string() })?;
-            if count == 0 {
-                break;
-            }
-            partial.write_all(&buffer[..count]).map_err(Error::io(folder))?;
-            done += count as u64;
-            progress(Progress { file, done, total });
-        }
-        if let Some(digest) = digest {
-            expect_digest(partial.path(), digest, &url)?;
-        }
-        partial.as_file().sync_all().map_err(Error::io(folder))?;
-        partial.persist(folder.join(file)).map(drop).map_err(|failed| Error::io(folder.join(file))(failed.error))
-    }
-
-    fn get(&self, route: &str) -> Result<(String, ureq::Body), Error> {
-        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
-        let config = ureq::Agent::config_builder()
-            .tls_config(tls)
-            .redirect_auth_headers(RedirectAuthHeaders::SameHost)
-            .timeout_connect(Some(REPLY_TIMEOUT))
-            .timeout_recv_response(Some(REPLY_TIMEOUT))
-            .timeout_recv_body(Some(DOWNLOAD_TIMEOUT))
-            .build();
-        let url = format!("{}/{route}", self.endpoint.trim_end_matches('/'));
-        let mut request = config.new_agent().get(&url);
-        if let Some(token) = &self.token {
-            request = request.header("authorization", format!("Bearer {token}"));
-        }
-        match request.call() {
-            Ok(reply) => Ok((url, reply.into_body())),
-            Err(cause) => Err(Error::Download { url, cause: cause.to_string() }),
-        }
+    fn url(&self, route: &str) -> String {
+        format!("{}/{route}", self.endpoint.trim_end_matches('/'))
     }
 }
 
