@@ -86,9 +86,10 @@ fn complete(endpoint: &str, body: Value) -> Result<String> {
     let mut exchange = Exchange::new(body);
     let end = Instant::now() + TIME_LIMIT;
     let time_left = || end.saturating_duration_since(Instant::now());
+    let address = chat::address(endpoint);
+    let client = nexus_egress::client_for(&address)?.http_status_as_error(false).build().new_agent();
     loop {
-        let config = ureq::post(chat::address(endpoint)).config().http_status_as_error(false);
-        let mut request = config.timeout_global(Some(time_left())).max_redirects(0).build();
+        let mut request = client.post(&address).config().timeout_global(Some(time_left())).build();
         if let Ok(key) = std::env::var("NEXUS_PLANNER_KEY") {
             request = request.header("authorization", format!("Bearer {key}"));
         }

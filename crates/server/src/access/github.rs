@@ -15,15 +15,17 @@ use nexus_store::{Record, random};
 use reqwest::{Method, StatusCode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{cookie, forbidden};
 use crate::App;
 use crate::api::Input;
 use crate::failure::{Failure, Outcome};
+use crate::providers::Sending;
 
 const ATTEMPT: &str = "nexus_github";
-const TIME_LIMIT: i64 = 15_000;
+const TIME_LIMIT: i64 = 10_000;
+const CAUSE_CHARACTERS: usize = 300;
 
 /// An OAuth app at GitHub.
 pub struct GitHub {
@@ -64,11 +66,39 @@ struct Query {
     project: Option<String>,
     code: String,
     state: String,
+    /// GitHub sends these instead of a code.
+    error: String,
+    error_description: String,
 }
 
 fn redirect(to: String, cookies: Vec<String>) -> Response {
     (StatusCode::SEE_OTHER, [(LOCATION, to)], AppendHeaders(cookies.into_iter().map(|cookie| (SET_COOKIE, cookie))))
         .into_response()
+}
+
+/// The cause is logged too, since it is mostly for the operator to mend.
+fn unconfirmed(status: StatusCode, cause: &str) -> Failure {
+    let cause: String = cause.chars().take(CAUSE_CHARACTERS).collect();
+    tracing::warn!(?cause, "GitHub did not confirm a sign-in");
+    Failure::new(status, format!("GitHub did not confirm the sign-in: {cause}"))
+}
+
+fn refusal(error: &str, description: &str) -> Failure {
+    unconfirmed(StatusCode::FORBIDDEN, format!("{error}: {description}").trim_end_matches([':', ' ']))
+}
+
+/// OAuth's errors come with any status, 200 included. The API has a `message` instead.
+async fn ask(request: Sending<'_>) -> Outcome<Value> {
+    let failed = |cause: String| unconfirmed(StatusCode::BAD_GATEWAY, &cause);
+    let reply = request.send().await.map_err(|trouble| failed(trouble.to_string()))?;
+    let body: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+    if let Some(error) = body["error"].as_str() {
+        return Err(refusal(error, body["error_description"].as_str().unwrap_or_default()));
+    }
+    reply.json().map_err(|trouble| match body["message"].as_str() {
+        Some(message) => failed(format!("{trouble}: {message}")),
+        None => failed(trouble.to_string()),
+    })
 }
 
 pub async fn start(State(app): State<Arc<App>>, RawQuery(query): RawQuery) -> Outcome<Response> {
@@ -98,7 +128,7 @@ pub async fn start(State(app): State<Arc<App>>, RawQuery(query): RawQuery) -> Ou
 
 pub async fn finish(State(app): State<Arc<App>>, headers: HeaderMap, RawQuery(query): RawQuery) -> Outcome<Response> {
     let github = app.github.as_ref().ok_or_else(|| not_found("way to sign in"))?;
-    let Query { code, state, .. } = Input::Query(query.unwrap_or_default()).parse()?;
+    let Query { code, state, error, error_description, .. } = Input::Query(query.unwrap_or_default()).parse()?;
     let attempt: Vec<_> = cookie(&headers, ATTEMPT).unwrap_or_default().split('.').collect();
     let (verifier, name) = match attempt[..] {
         [expected, verifier, name] if !state.is_empty() && Digest::of(expected) == Digest::of(&state) => {
@@ -106,16 +136,19 @@ pub async fn finish(State(app): State<Arc<App>>, headers: HeaderMap, RawQuery(qu
         }
         _ => return Err(forbidden("this sign-in was not started in this browser")),
     };
-    let refused = |cause| forbidden(&format!("GitHub did not confirm the sign-in: {cause}"));
+    if !error.is_empty() {
+        return Err(refusal(&error, &error_description));
+    }
     let grant = json!({
         "client_id": github.client_id, "client_secret": github.client_secret, "code": code,
         "code_verifier": verifier, "redirect_uri": app.base_url() + "/auth/github/callback",
     });
     let exchange = app.outbound.to(Method::POST, &format!("{}/login/oauth/access_token", github.url), true, TIME_LIMIT);
-    let granted = exchange.json(&grant).send().await.and_then(|reply| reply.json()).map_err(refused)?;
-    let token = granted["access_token"].as_str().ok_or_else(|| forbidden("GitHub did not confirm the sign-in"))?;
+    let granted = ask(exchange.json(&grant)).await?;
+    let token =
+        granted["access_token"].as_str().ok_or_else(|| unconfirmed(StatusCode::BAD_GATEWAY, "it gave no token"))?;
     let user = app.outbound.to(Method::GET, &format!("{}/user", github.api_url), true, TIME_LIMIT).bearer(Some(token));
-    let user = user.send().await.and_then(|reply| reply.json()).map_err(refused)?;
+    let user = ask(user).await?;
 
     let stranger = || forbidden("this GitHub account is not a member of that project");
     let (login, id) = user["login"].as_str().map(str::to_owned).zip(user["id"].as_u64()).ok_or_else(stranger)?;
