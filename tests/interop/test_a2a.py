@@ -57,7 +57,7 @@ def test_the_official_client_and_provider(serve, home, world, providers):
             await (await client(other.token)).get_task(GetTaskRequest(id=done.task.id))
         events = await send(streaming=True)
         assert [event.WhichOneof("payload") for event in events] == ["task", "artifact_update", "status_update"]
-        return events[-1].status_update.metadata[VERDICT]["trace_id"]
+        return events[-1].status_update.metadata[VERDICT]["traceId"]
 
     assert home.check(shop.pack(asyncio.run(converse())), home.keys(), "--replay")["verified"]
     assert server.settled() == {"shop": 4, "counsel": 2, "a": 2, "b": 2, "other": 1}

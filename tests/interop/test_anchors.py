@@ -221,3 +221,27 @@ def test_a_stamp_is_for_one_checkpoint_and_one_root(world):
     token = home.json("pack", "export", first)[0]["anchors"][0]["anchor"]["token"]
     (folder / "token").write_bytes(openssl("base64 -d -A", token.encode()))
     openssl("ts -verify -data text -token_in -in token -CAfile ca.crt")
+
+
+@pytest.mark.parametrize(
+    ("usage", "status"), [("timeStamping", "ok"), ("serverAuth", "unchecked"), (None, "unchecked")]
+)
+def test_only_a_certificate_for_time_stamps_confirms_one(world, usage, status):
+    """`openssl ts` signs with no other, so the stamp is signed again with `openssl cms`, and with RSA-PSS."""
+    world.caller.pay()
+    with Authority(world, "P-256", "sha256") as authority:
+        openssl, extensions = authority.certificates.openssl, [f"extendedKeyUsage={usage}"] if usage else []
+        authority.certificates.make("sibling", END, *extensions, issuer="ca", key="RSA")
+
+        def sign_again(replies):
+            token = openssl("ts -reply -in /dev/stdin -token_out", replies[-1])
+            content = openssl("cms -verify -noverify -inform DER", token)
+            signer = (
+                "-signer sibling.crt -inkey sibling.key -keyopt rsa_padding_mode:pss -keyopt rsa_pss_saltlen:digest"
+            )
+            kind = "-binary -nodetach -outform DER -econtent_type 1.2.840.113549.1.9.16.1.4"
+            return openssl("ts -reply -token_in -in /dev/stdin", openssl(f"cms -sign {kind} {signer}", content))
+
+        authority.choose = sign_again
+        world.caller.json("anchor")
+    assert anchors(world.caller, world.trust, "--tsa-root", authority.root) == (True, [status])

@@ -6,6 +6,7 @@
 mod shapes;
 
 mod access;
+mod agent2agent;
 mod api;
 pub mod chat;
 mod compat;

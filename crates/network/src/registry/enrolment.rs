@@ -174,12 +174,22 @@ impl Command for Amend {
                 old.is_the_operators() && capabilities.iter().flatten().any(|new| raises_privacy(&old, new));
             require(!is_raised, Refusal::Forbidden, "only the operator raises this agent's `privacy_tier`")?;
         }
+        let mut meta = meta.unwrap_or_else(|| old.meta.clone());
+        if old.protocol == Protocol::A2a {
+            // These come from its card, and say how it is called.
+            meta.extend(
+                old.meta
+                    .iter()
+                    .filter(|(name, _)| name.starts_with("a2a_"))
+                    .map(|(name, value)| (name.clone(), value.clone())),
+            );
+        }
         let mut agent = Agent {
             description: description.unwrap_or(old.description),
             endpoint: endpoint.unwrap_or(old.endpoint),
             capabilities: capabilities.unwrap_or(old.capabilities),
             tags: tags.unwrap_or(old.tags),
-            meta: meta.unwrap_or(old.meta),
+            meta,
             ..old
         };
         check(&agent)?;

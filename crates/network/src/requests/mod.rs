@@ -43,6 +43,9 @@ pub struct Ask {
     /// A peer's signed statement that it asks this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub receipt: Option<String>,
+    /// The conversation that an A2A client has put it in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context_id: Option<String>,
 }
 
 impl Ask {

@@ -4,7 +4,7 @@ mod openapi;
 
 use std::sync::Arc;
 
-use axum::http::{Method, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::Response;
 use bytes::Bytes;
 use futures_util::FutureExt;
@@ -39,6 +39,7 @@ pub struct Call {
     /// The path's parameter.
     pub id: String,
     pub query: String,
+    pub headers: Arc<HeaderMap>,
     /// The signed statement that a peer came with.
     pub receipt: Option<String>,
     /// The `Idempotency-Key` header.

@@ -1,6 +1,6 @@
 //! Calling a provider, by whichever protocol it speaks.
 
-pub mod a2a;
+mod a2a;
 mod outbound;
 mod reading;
 
@@ -59,7 +59,7 @@ impl ProviderCall<'_> {
         &self.callee.candidate.agent
     }
 
-    fn post(&self, url: &str, time_limit: i64) -> Sending {
+    fn post(&self, url: &str, time_limit: i64) -> Sending<'_> {
         let allows_private = self.agent().allows_private || self.app.settings.allows_private;
         self.app.outbound.to(Method::POST, url, allows_private, time_limit)
     }

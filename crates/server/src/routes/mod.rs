@@ -68,7 +68,12 @@ pub(crate) fn router(app: &Arc<App>) -> Router {
         let handler = async move |State(app): State<Arc<App>>, request: Request| {
             handle(&app, &app.api.operations[at], request).await
         };
-        router = router.route(path, on(MethodFilter::try_from(method).unwrap_or(MethodFilter::GET), handler));
+        let route = on(MethodFilter::try_from(method).unwrap_or(MethodFilter::GET), handler);
+        // Clients that take a card's URL as their base add a slash to it.
+        if path == "/a2a" {
+            router = router.route("/a2a/", route.clone());
+        }
+        router = router.route(path, route);
     }
     router
         .route("/ws/dashboard", get(sockets::dashboard))
@@ -131,7 +136,8 @@ async fn run(app: &Arc<App>, operation: &Operation, request: Request) -> Outcome
     };
 
     let idempotency_key = access::header(&parts.headers, "idempotency-key").map(|key| key.trim_matches('"').to_owned());
-    let call = Call { app: app.clone(), project, caller, id, query, receipt, idempotency_key, unconfirmed };
+    let headers = Arc::new(parts.headers);
+    let call = Call { app: app.clone(), project, caller, id, query, headers, receipt, idempotency_key, unconfirmed };
     match (operation.handler)(call.clone(), input).await? {
         Output::Other(response) => Ok(response),
         Output::Json(_) if operation.status == StatusCode::NO_CONTENT => Ok(operation.status.into_response()),

@@ -10,8 +10,8 @@ use nexus_store::{By, Log};
 use serde_json::{Map, Value};
 
 use super::{Paging, Service, Window, page_size};
+use crate::agent2agent::card::Fetcher;
 use crate::failure::{Failure, Outcome};
-use crate::providers::a2a::fetch_card;
 
 const BARRED: &str = "its address is private, which needs --allow-private on `nexus token create` or `nexus serve`";
 
@@ -152,26 +152,20 @@ impl Service {
             self.caller.is_operator() || self.caller.allows_private || self.app.settings.allows_private;
         let url = address::endpoint(&given.url)?;
         let key = given.key.map(Value::Object);
-        let fetched = fetch_card(&self.app.outbound, &url, key.as_ref(), allows_private).await;
-        let (card, is_signed) = fetched.map_err(Failure::invalid)?;
-
-        let interface = card.supported_interfaces.iter().find(|interface| {
-            interface.protocol_binding == a2a::TRANSPORT_PROTOCOL_JSONRPC
-                && interface.protocol_version.starts_with("1.")
-        });
-        let interface = interface.ok_or_else(|| Failure::invalid("the card has no JSON-RPC interface of A2A 1.0"))?;
-        let capability = |skill: a2a::AgentSkill| Capability {
-            name: skill.id,
-            description: skill.description,
+        let fetcher = Fetcher { outbound: &self.app.outbound, allows_private };
+        let card = fetcher.card(&url, key.as_ref()).await.map_err(Failure::invalid)?;
+        let capability = |(name, description)| Capability {
+            name,
+            description,
             price_per_request: given.price_per_request.unwrap_or_default(),
             ..Capability::default()
         };
         let enrolment = Enrolment {
+            meta: card.meta(),
             name: given.name.unwrap_or(card.name),
-            endpoint: interface.url.clone(),
+            endpoint: card.interface.url,
             description: card.description,
             capabilities: card.skills.into_iter().map(capability).collect(),
-            meta: Map::from_iter([("card_signed".to_owned(), is_signed.into())]),
             protocol: Protocol::A2a,
             provider_key: given.provider_key,
             ..Enrolment::default()
