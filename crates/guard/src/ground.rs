@@ -73,7 +73,7 @@ pub(crate) fn ground<'s>(
 }
 
 /// The words of a name or a sentence, in lower case: `getUserByID` is `get user by id`.
-fn words(text: &str) -> Vec<String> {
+pub(crate) fn words(text: &str) -> Vec<String> {
     let (mut words, letters) = (vec![String::new()], text.chars().collect::<Vec<_>>());
     for (at, letter) in letters.iter().enumerate() {
         let is_hump = at > 0

@@ -2,16 +2,21 @@
 //!
 //! A plan keeps the text of each file as its actor knows it. A check holds the symbols that the plan relies on, in those
 //! texts, against the disk. An actor's own edits are merged into its texts, so only others' changes tell the two apart.
+//!
+//! Each operation loads what it needs from a snapshot of the state (`state`), runs rules that change nothing (`check`), and
+//! then commits its updates. A plan is either declared (`plans`), or kept by the hooks for an agent's session (`session`).
 
 mod check;
 mod code;
 pub mod demo;
 mod ground;
+mod history;
 mod lines;
 mod packet;
 mod plan;
 mod plans;
 mod repo;
+mod resolve;
 mod rules;
 mod scan;
 mod session;
@@ -22,16 +27,17 @@ mod text;
 mod write;
 
 use anyhow::Result;
+pub use check::Discard;
+use check::Worktree;
 pub use ground::{candidates, named_in};
+pub use history::{BranchCheck, MergeResult};
 pub use packet::{Code, Decision, Finding, Replan};
 pub use plan::{Reference, Weight};
 pub use plans::{Declared, Intent, Pin, Verdict};
 pub use repo::Repo;
-use rusqlite::TransactionBehavior;
 pub use scan::{Scanned, scan};
-use serde::Serialize;
-pub use session::{Action, Ruling};
-use state::State;
+pub use session::{Action, GitStep, Ruling};
+use state::{Snapshot, Updates};
 pub use status::{ClaimStatus, PlanStatus, Status};
 pub use write::{Change, Edit, Replacement};
 
@@ -63,8 +69,16 @@ impl Step {
 
     /// Its name in the evidence log.
     pub fn as_str(self) -> &'static str {
-        ["declared", "blocked", "escalated", "noticed", "acknowledged", "resolved", "cancelled", "completed"]
-            [self as usize]
+        match self {
+            Self::Declared => "declared",
+            Self::Blocked => "blocked",
+            Self::Escalated => "escalated",
+            Self::Noticed => "noticed",
+            Self::Acknowledged => "acknowledged",
+            Self::Resolved => "resolved",
+            Self::Cancelled => "cancelled",
+            Self::Completed => "completed",
+        }
     }
 }
 
@@ -83,24 +97,16 @@ pub struct Event<'a> {
 /// Makes an event durable. If it fails, the step does not take effect.
 pub type Recorder = Box<dyn FnMut(&Event) -> Result<()> + Send>;
 
-struct Journal(Recorder);
-
-impl Journal {
-    fn note(&mut self, step: Step, plan: &plan::Plan, detail: &impl Serialize) -> Result<()> {
-        self.0(&Event { step, plan: &plan.id, actor: &plan.actor, detail: serde_json::to_string(detail)? })
-    }
-}
-
 /// The guard of one repository, seen from one of its worktrees.
 pub struct Guard {
     repo: Repo,
-    journal: Journal,
+    recorder: Recorder,
 }
 
 impl Guard {
     /// The repository's guard state is made by the first operation.
     pub fn open(repo: Repo, recorder: Recorder) -> Result<Self> {
-        Ok(Self { repo, journal: Journal(recorder) })
+        Ok(Self { repo, recorder })
     }
 
     /// Its worktree.
@@ -108,27 +114,25 @@ impl Guard {
         &self.repo
     }
 
-    /// Runs one operation as one transaction.
-    fn transact<T>(&mut self, work: impl for<'a> FnOnce(&'a State<'a>, &mut Journal) -> Result<T>) -> Result<T> {
-        // Another process may have replaced the file since the last operation.
-        let mut connection = state::open(&self.repo)?;
-        let run = || {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let result = {
-                let state = State::new(&transaction);
-                let result = work(&state, &mut self.journal);
-                state.finish().and(result)?
-            };
-            transaction.commit()?;
-            Ok(result)
-        };
-        let result = run();
-        drop(connection);
-        if let Err(cause) = &result
-            && state::is_damage(cause)
-        {
-            state::database(&self.repo)?.start_afresh(cause)?;
+    /// Runs one operation. If it meets a damaged database, that is replaced and the operation is run again.
+    fn operate<T>(&mut self, work: impl Fn(&Worktree, &mut Updates) -> Result<T>) -> Result<T> {
+        // The shared database and the plan's own may both be damaged.
+        let mut repairs_left = 2;
+        loop {
+            let snapshot = Snapshot::new(&self.repo)?;
+            let mut updates = Updates::default();
+            let mut result =
+                Worktree::new(&snapshot, self.repo.clone()).and_then(|worktree| work(&worktree, &mut updates));
+            if result.is_ok() && !snapshot.has_failed() {
+                result = updates.commit(&snapshot, &mut self.recorder).and(result);
+            } else {
+                drop(updates);
+            }
+            let Some(failure) = snapshot.into_failure() else { return result };
+            if repairs_left == 0 || !failure.repair()? {
+                return Err(failure.cause.context("the guard's database failed"));
+            }
+            repairs_left -= 1;
         }
-        result
     }
 }

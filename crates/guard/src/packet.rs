@@ -1,6 +1,6 @@
 //! Findings, the decision that they add up to, and the replan packet that explains it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
 use nexus_surface::Hash;
@@ -67,7 +67,15 @@ codes! {
     ContractChanged "contract-changed" Block,
     NameTaken "name-taken" Block,
     WouldErase "would-erase" Block,
+    WouldDiscard "would-discard" Block,
     Unparsed "unparsed" Warn,
+    BreaksCaller "breaks-caller" Warn,
+    MayNotFit "may-not-fit" Warn,
+    NameGone "name-gone" Warn,
+    OthersStash "others-stash" Warn,
+    OtherWorktree "other-worktree" Warn,
+    SameLines "same-lines" Warn,
+    NumberTaken "number-taken" Warn,
     UnattributedChange "unattributed-change" Warn,
     ChangedElsewhere "changed-elsewhere" Warn,
     PlannedElsewhere "planned-elsewhere" Warn,
@@ -79,7 +87,7 @@ codes! {
 }
 
 /// One thing that a plan should know.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     /// Its kind.
     pub code: Code,
@@ -102,6 +110,9 @@ pub struct Finding {
     /// The likely new name or place, as `PATH#SYMBOL`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub likely: Option<String>,
+    /// The use that no longer fits, as `PATH:LINE`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub used_at: Option<String>,
     /// The same for the same change, and another once the code changes again.
     #[serde(skip)]
     pub(crate) key: Hash,
@@ -132,10 +143,27 @@ impl Finding {
             before: None,
             after: None,
             likely: None,
+            used_at: None,
             key,
             successor: None,
             is_indirect: false,
         }
+    }
+
+    /// Keeps each finding once, and puts the gravest first.
+    pub(crate) fn deduplicate(findings: &mut Vec<Self>) {
+        findings.sort_by_key(|finding| finding.code);
+        let (mut keys, mut elsewhere) = (HashSet::new(), HashSet::new());
+        findings.retain(|finding| {
+            // Its hashes and its uses may both show that a symbol has changed in another worktree.
+            let change = (finding.path.clone(), finding.symbol.clone(), finding.by.clone());
+            keys.insert(finding.key) && (finding.code != Code::ChangedElsewhere || elsewhere.insert(change))
+        });
+    }
+
+    /// The file that has the use.
+    pub(crate) fn using_file(&self) -> Option<&str> {
+        Some(self.used_at.as_ref()?.rsplit_once(':')?.0)
     }
 
     pub(crate) fn by(self, who: &str) -> Self {
@@ -154,7 +182,7 @@ fn clipped(text: &str, bytes: usize) -> String {
 }
 
 /// What broke, who did it, and what to do.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Replan {
     /// The gravest first.
     pub changes: Vec<Finding>,
@@ -175,7 +203,9 @@ impl Replan {
         let (mut changes, mut room) = (Vec::new(), whole);
         for finding in findings {
             let mut finding = Finding { message: clipped(&finding.message, 3 * NAME_BYTES), ..finding.clone() };
-            for name in [&mut finding.symbol, &mut finding.by, &mut finding.likely].into_iter().flatten() {
+            for name in
+                [&mut finding.symbol, &mut finding.by, &mut finding.likely, &mut finding.used_at].into_iter().flatten()
+            {
                 *name = clipped(name, NAME_BYTES);
             }
             if size(&finding) + if changes.is_empty() { 0 } else { whole / 3 } > room {
@@ -192,15 +222,22 @@ impl Replan {
     }
 }
 
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}] {}", self.code, self.message)?;
+        for (label, value) in [("by:", &self.by), ("before:", &self.before), ("after:", &self.after)] {
+            if let Some(value) = value {
+                write!(f, "\n  {label:<8}{}", value.replace('\n', "\n          "))?;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl fmt::Display for Replan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Finding { code, message, by, before, after, .. } in &self.changes {
-            writeln!(f, "[{code}] {message}")?;
-            for (label, value) in [("by:", by), ("before:", before), ("after:", after)] {
-                value
-                    .iter()
-                    .try_for_each(|value| writeln!(f, "  {label:<8}{}", value.replace('\n', "\n          ")))?;
-            }
+        for finding in &self.changes {
+            writeln!(f, "{finding}")?;
         }
         self.more.iter().try_for_each(|more| writeln!(f, "And {more}."))?;
         write!(f, "Next: {}", self.instruction)

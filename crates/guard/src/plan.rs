@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::ops::Range;
 use std::path::PathBuf;
 
 use nexus_surface::Hash;
@@ -12,6 +11,8 @@ use crate::{Decision, Replan};
 
 /// How long a plan stays in flight with no word from its actor, in milliseconds.
 pub(crate) const IDLE_LIMIT: i64 = 4 * 3_600_000;
+/// How many of its latest claims and written files a session shows.
+const SHOWN: usize = 24;
 
 /// How much a plan depends on a claim.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
@@ -95,7 +96,7 @@ pub(crate) struct Claim {
 }
 
 /// What a plan was last told.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Standing {
     pub decision: Decision,
     pub replan: Replan,
@@ -109,17 +110,8 @@ pub(crate) struct Standing {
     pub gone: Vec<(Reference, Option<Reference>)>,
 }
 
-/// A write that was stopped for a change, which a rewritten one acknowledges.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Stopped {
-    pub finding: Hash,
-    pub action: Hash,
-    pub path: String,
-    pub lines: Range<usize>,
-}
-
-/// A declared plan, or the one that the hooks keep for an agent's session.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// What all actors see of a declared plan, or of the one that the hooks keep for an agent's session.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub id: String,
     pub actor: String,
@@ -128,7 +120,9 @@ pub(crate) struct Plan {
     pub worktree: PathBuf,
     pub description: String,
     pub is_session: bool,
+    /// When it began, and on which commit.
     pub declared: i64,
+    pub commit: Option<String>,
     pub claims: Vec<Claim>,
     pub writes: Vec<Reference>,
     pub standing: Option<Standing>,
@@ -136,11 +130,6 @@ pub(crate) struct Plan {
     pub settled: BTreeSet<Hash>,
     /// How often each block has been given.
     pub blocks: Vec<(Hash, u32)>,
-    pub stopped: Vec<Stopped>,
-    /// Names that it has used and has since seen to be gone, each with the last text that had it.
-    pub lost: Vec<(Reference, Hash)>,
-    /// A warning that the client can only take after the write.
-    pub held: Option<Replan>,
     #[serde(skip)]
     pub is_open: bool,
     #[serde(skip)]
@@ -153,7 +142,28 @@ impl Plan {
     }
 
     /// A session's writes are past, and say nothing of what it will change.
+    pub fn planned_writes(&self) -> &[Reference] {
+        if self.is_session { &[] } else { &self.writes }
+    }
+
     pub fn means_to_write(&self, path: &str, symbol: &str) -> bool {
-        !self.is_session && self.writes.iter().any(|write| write.covers(path, symbol))
+        self.planned_writes().iter().any(|write| write.covers(path, symbol))
+    }
+
+    /// Whether it can make another actor's check find anything.
+    pub fn concerns_others(&self) -> bool {
+        !self.is_session || self.claims.iter().any(|claim| claim.weight == Weight::Critical)
+    }
+
+    /// Puts a session's latest writes, and what they rely on, before its earlier ones.
+    pub fn note_writes<'p>(&mut self, paths: impl Iterator<Item = &'p str>, claims: &[Claim]) {
+        self.claims.retain(|old| !claims.iter().any(|new| (&new.path, &new.symbol) == (&old.path, &old.symbol)));
+        self.claims.splice(0..0, claims.iter().cloned());
+        self.claims.truncate(SHOWN);
+        for path in paths {
+            self.writes.retain(|old| old.path != path);
+            self.writes.insert(0, Reference { path: path.to_owned(), symbol: None });
+        }
+        self.writes.truncate(SHOWN);
     }
 }

@@ -1,17 +1,19 @@
 //! The life of a declared plan.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use nexus_surface::{Hash, Language};
 use serde::Serialize;
 
-use crate::check::{Check, Desk};
-use crate::code::{self, Lookup, Memory, View};
+use crate::check::{Check, Worktree};
+use crate::code::{self, Lookup, Noting, View};
 use crate::plan::{Claim, Plan, Reach, Standing};
-use crate::state::State;
+use crate::state::{Pending, Pins, Snapshot, Updates};
+use crate::text::Text;
 use crate::write::Write;
-use crate::{Change, Decision, Guard, Reference, Replan, Repo, Step, Weight, ground, scan, session, status};
+use crate::{Change, Decision, Guard, Reference, Replan, Repo, Step, Weight, ground, scan, status};
 
 /// The bounds on one plan.
 const REFERENCES: usize = 2_000;
@@ -73,61 +75,213 @@ pub struct Verdict {
     pub replan: Option<Replan>,
 }
 
-fn in_flight(state: &State, id: &str) -> Result<Plan> {
-    let plan = state.plan(id).with_context(|| format!("there is no plan `{id}` (see `nexus status`)"))?;
+/// One operation on a plan that was declared, or on a session's by a person.
+struct DeclaredPlan<'a, 's> {
+    worktree: &'a Worktree<'s>,
+    updates: &'a mut Updates,
+    plan: Plan,
+    pins: Pins<'a>,
+}
+
+fn open_plan(snapshot: &Snapshot, id: &str) -> Result<Plan> {
+    let plan = snapshot.current_plan(id).with_context(|| format!("there is no plan `{id}` (see `nexus status`)"))?;
     ensure!(plan.is_open, "{id} has ended. Declare a new plan");
-    ensure!(plan.is_in_flight(state.now), "{id} expired after four idle hours. Declare a new plan");
     Ok(Plan::clone(&plan))
 }
 
-fn desk<'a>(state: &'a State<'a>, plan: &Plan) -> Result<Desk<'a>> {
-    Desk::new(
-        state,
-        Repo::at(&plan.worktree).with_context(|| format!("the worktree {} is gone", plan.worktree.display()))?,
-    )
-}
-
-/// Pins a claim and everything that it leads to.
-fn pin(memory: &Memory, Reference { path, symbol }: Reference, weight: Weight) -> Option<(Claim, Pin)> {
-    let symbol = symbol?;
-    let Lookup::Found(found) = code::find(memory, &path, &symbol) else { return None };
-    let pin = Pin {
-        path: path.clone(),
-        symbol: symbol.clone(),
-        weight,
-        contract: found.contract.hash().to_string(),
-        body: found.body.to_string(),
-    };
-    code::closure(memory, found, Reach::Members);
-    Some((Claim { path, symbol, weight, reach: Reach::Members, pinned: memory.disk().state.now }, pin))
-}
-
-/// Pins the plan to what its last packet showed, whatever has happened since.
-fn repin(plan: &mut Plan, standing: &Standing, desk: &Desk) {
-    let (state, memory) = (desk.disk.state, Memory::of(&plan.id, &desk.disk));
-    plan.settled.extend(&standing.keys);
-    plan.blocks.clear();
-    for (path, text) in standing.files.iter().filter(|_| !plan.is_session).map(|(path, hash)| (path, state.text(*hash)))
-    {
-        if Language::of(path).is_none() || state.source(path, &text).surface.is_ok() {
-            memory.pin(path, &text);
-        }
-        if standing.bases.contains(path) {
-            memory.set_base(path, &text);
+/// Takes in the edits that a plan announced and that show on the disk, and returns each.
+pub(crate) fn settle(pins: &mut Pins) -> Vec<(Pending, Text, Text)> {
+    let mut settled = Vec::new();
+    for pending in std::mem::take(&mut pins.pending) {
+        match pending.shown_on(pins.disk()) {
+            Some((before, after)) => {
+                pins.take_edit(&pending.path, &before, &after, true);
+                settled.push((pending, before, after));
+            }
+            None => pins.pending.push(pending),
         }
     }
-    let renew = |claim: Claim| match standing
-        .gone
-        .iter()
-        .find(|(gone, _)| *gone == Reference::to(&claim.path, &claim.symbol))
-    {
-        Some((_, successor)) => pin(&memory, successor.clone()?, claim.weight).map(|(claim, _)| claim),
-        None => Some(Claim { pinned: state.now, ..claim }),
-    };
-    plan.claims = std::mem::take(&mut plan.claims).into_iter().filter_map(renew).collect();
+    settled
+}
+
+impl DeclaredPlan<'_, '_> {
+    fn save(self) {
+        self.updates.save_plan(self.plan);
+        self.updates.save_pins(self.pins);
+    }
+
+    fn settle(&mut self) {
+        for (pending, before, after) in settle(&mut self.pins) {
+            self.updates.add_edit(&self.plan.id, &pending.path, &before, &after, &pending.added);
+        }
+    }
+
+    /// Pins a claim and everything that it leads to.
+    fn pin(&mut self, Reference { path, symbol }: Reference, weight: Weight) -> Option<(Claim, Pin)> {
+        let (symbol, view) = (symbol?, Noting::new(&self.pins));
+        let Lookup::Found(found) = code::find(&view, &path, &symbol) else { return None };
+        let (contract, body) = (found.contract.hash().to_string(), found.body.to_string());
+        code::closure(&view, found, Reach::Members);
+        for file in view.into_paths() {
+            self.pins.pin_if_new(&file);
+        }
+        let pin = Pin { path: path.clone(), symbol: symbol.clone(), weight, contract, body };
+        Some((Claim { path, symbol, weight, reach: Reach::Members, pinned: self.worktree.disk.snapshot.now }, pin))
+    }
+
+    /// Pins the plan to what its last packet showed, whatever has happened since.
+    fn repin(&mut self, standing: &Standing) {
+        let snapshot = self.worktree.disk.snapshot;
+        self.plan.settled.extend(&standing.keys);
+        self.plan.blocks.clear();
+        for (path, hash) in standing.files.iter().filter(|_| !self.plan.is_session) {
+            let Some(text) = snapshot.text(*hash) else { continue };
+            if Language::of(path).is_none() || snapshot.source(path, &text).surface.is_ok() {
+                self.pins.pin(path, &text);
+            }
+            if standing.bases.contains(path) {
+                self.pins.set_base(path, &text);
+            }
+        }
+        for claim in std::mem::take(&mut self.plan.claims) {
+            let claimed = Reference::to(&claim.path, &claim.symbol);
+            let renewed = match standing.gone.iter().find(|(gone, _)| *gone == claimed) {
+                Some((_, Some(successor))) => self.pin(successor.clone(), claim.weight).map(|(claim, _)| claim),
+                Some((_, None)) => None,
+                None => Some(Claim { pinned: snapshot.now, ..claim }),
+            };
+            self.plan.claims.extend(renewed);
+        }
+    }
+
+    fn declare(&mut self, uses: &[(Reference, Weight)]) -> Result<Declared> {
+        let (disk, scanned) = (&self.worktree.disk, OnceCell::new());
+        let root = disk.repo.root();
+        let mut wanted = BTreeMap::new();
+        for (reference, weight) in uses {
+            for found in ground::ground(disk, reference, &|| scanned.get_or_init(|| scan(root).unwrap_or_default()))? {
+                let weight = if self.worktree.rules.is_critical(&found.path) { Weight::Critical } else { *weight };
+                wanted.entry(found).and_modify(|known| *known = weight.max(*known)).or_insert(weight);
+            }
+        }
+        let (claims, pins) = wanted.into_iter().filter_map(|(found, weight)| self.pin(found, weight)).unzip();
+        self.plan.claims = claims;
+        for Reference { path, .. } in &self.plan.writes {
+            let mut files = vec![path.clone()];
+            if root.join(path).is_dir() {
+                let folder = root.join(path);
+                let below = scan::source_files(&folder).flatten().take(REFERENCES);
+                files = below.map(|file| scan::name(root, file.path())).collect();
+            }
+            for file in files.iter().filter(|file| self.worktree.follows(file)) {
+                self.pins.set_base(file, &disk.text(file));
+            }
+        }
+        let declared = Declared {
+            plan: self.plan.id.clone(),
+            claims: pins,
+            writes: self.plan.writes.iter().map(Reference::to_string).collect(),
+            description: self.plan.description.clone(),
+        };
+        self.updates.log(Step::Declared, &self.plan, &declared)?;
+        Ok(declared)
+    }
+
+    fn check(&mut self, changes: &[Change], acknowledge: &str) -> Result<Verdict> {
+        let worktree = self.worktree;
+        self.settle();
+        let changes = changes.iter().filter(|change| worktree.follows(&change.path) || worktree.protects(&change.path));
+        let writes: Vec<_> = changes.map(|change| Write::new(change, &self.pins)).collect();
+        let mut findings = Check::new(worktree, &self.plan, &self.pins, &writes).run(&self.plan.claims);
+        findings.count_block(&mut self.plan, Hash::default());
+        let (decision, replan) = (findings.decision(), findings.packet(&self.plan, &format!(", then {acknowledge}")));
+        self.plan.standing =
+            replan.as_ref().map(|replan| findings.standing(&self.plan, replan, &worktree.disk, self.updates));
+        for path in &findings.files {
+            self.pins.pin_if_new(path);
+        }
+        match &replan {
+            Some(replan) if decision > Decision::Warn => self.updates.log(Step::of(decision), &self.plan, replan)?,
+            _ => {
+                self.plan.blocks.clear();
+                for write in writes.iter().filter(|write| worktree.follows(&write.path)) {
+                    self.announce(write);
+                }
+            }
+        }
+        Ok(Verdict { decision, agi: status::agi(&self.plan.claims, &findings.by_claim), adi: 0.0, replan })
+    }
+
+    fn announce(&mut self, write: &Write) {
+        let Some(after) = &write.after else { return };
+        let pending = Pending {
+            path: write.path.clone(),
+            time: self.worktree.disk.snapshot.now,
+            before: self.pins.hold(&write.before),
+            after: Some(self.pins.hold(after)),
+            added: write.added_names(&self.pins),
+            ..Pending::default()
+        };
+        self.pins.pending.retain(|earlier| (&earlier.path, earlier.after) != (&pending.path, pending.after));
+        self.pins.pending.push(pending);
+    }
+
+    /// What has changed in the files that it meant to write is put down to its actor. Returns those files.
+    fn claim_writes(&mut self) -> Vec<String> {
+        let disk = &self.worktree.disk;
+        self.settle();
+        let mut written = Vec::new();
+        for path in self.pins.all().into_keys() {
+            let Some(base) = self.pins.base(&path) else { continue };
+            // What others were seen to write meanwhile is theirs.
+            let theirs = disk.snapshot.edits_of(&path).into_iter().find(|edit| {
+                let is_here = disk.snapshot.plan(&edit.plan).is_some_and(|other| other.worktree == self.plan.worktree);
+                is_here && edit.plan != self.plan.id && edit.time >= self.plan.declared
+            });
+            let before = theirs.and_then(|edit| disk.snapshot.text(edit.after)).unwrap_or(base);
+            if before != disk.text(&path) {
+                self.updates.add_edit(&self.plan.id, &path, &before, &disk.text(&path), &[]);
+                written.push(path);
+            }
+        }
+        written
+    }
 }
 
 impl Guard {
+    /// Works on a plan in its own worktree, which need not be this one.
+    fn on_plan<T>(&mut self, id: &str, work: impl Fn(&mut DeclaredPlan) -> Result<T>) -> Result<T> {
+        self.operate(|here, updates| {
+            let snapshot = here.disk.snapshot;
+            let root = open_plan(snapshot, id)?.worktree;
+            let repo = Repo::at(&root).with_context(|| format!("the worktree {} is gone", root.display()))?;
+            let worktree = &Worktree::new(snapshot, repo)?;
+            let pins = Pins::lock(id, &worktree.disk)?;
+            let mut declared = DeclaredPlan { worktree, updates, plan: open_plan(snapshot, id)?, pins };
+            let result = work(&mut declared)?;
+            declared.save();
+            Ok(result)
+        })
+    }
+
+    fn on_plan_in_flight<T>(&mut self, id: &str, work: impl Fn(&mut DeclaredPlan) -> Result<T>) -> Result<T> {
+        self.on_plan(id, |declared| {
+            let is_in_flight = declared.plan.is_in_flight(declared.worktree.disk.snapshot.now);
+            ensure!(is_in_flight, "{id} expired after four idle hours. Declare a new plan");
+            work(declared)
+        })
+    }
+
+    /// Ends a plan without a look at its worktree, which may be gone.
+    fn close(&mut self, id: &str, step: Step, detail: impl Fn(&Plan) -> serde_json::Value) -> Result<()> {
+        self.operate(|here, updates| {
+            let plan = open_plan(here.disk.snapshot, id)?;
+            updates.log(step, &plan, &detail(&plan))?;
+            updates.save_plan(Plan { is_open: false, standing: None, ..plan });
+            Ok(())
+        })
+    }
+
     /// Grounds and pins a plan's claims, and puts it in flight.
     pub fn declare(&mut self, Intent { actor, description, uses, writes }: Intent) -> Result<Declared> {
         ensure!(!actor.trim().is_empty() && actor.len() <= ACTOR_BYTES, "an actor's name has 1 to {ACTOR_BYTES} bytes");
@@ -137,109 +291,42 @@ impl Guard {
         );
         ensure!(uses.len().max(writes.len()) <= REFERENCES, "a plan uses and writes at most {REFERENCES} things each");
         ensure!(!uses.is_empty() || !writes.is_empty(), "the plan names no symbol that exists, and nothing to write");
-        let repo = self.repo.clone();
-        self.transact(|state, journal| {
-            state.tidy();
-            let (id, worktree) = (format!("plan-{}", Hash(rand::random())), repo.root().to_owned());
-            let (desk, scanned) = (Desk::new(state, repo)?, OnceCell::new());
-            let memory = Memory::of(&id, &desk.disk);
-            let mut wanted = std::collections::BTreeMap::new();
-            for (reference, weight) in uses {
-                for found in ground::ground(&desk.disk, &reference, &|| {
-                    scanned.get_or_init(|| scan(&worktree).unwrap_or_default())
-                })? {
-                    let weight = if desk.rules.is_critical(&found.path) { Weight::Critical } else { weight };
-                    wanted.entry(found).and_modify(|known| *known = weight.max(*known)).or_insert(weight);
-                }
-            }
-            let (claims, pins) = wanted.into_iter().filter_map(|(found, weight)| pin(&memory, found, weight)).unzip();
-            for Reference { path, .. } in &writes {
-                let files = if worktree.join(path).is_dir() {
-                    scan::source_files(&worktree.join(path))
-                        .flatten()
-                        .take(REFERENCES)
-                        .map(|file| scan::name(&worktree, file.path()))
-                        .collect()
-                } else {
-                    vec![path.clone()]
-                };
-                files
-                    .iter()
-                    .filter(|file| desk.follows(file))
-                    .for_each(|file| memory.set_base(file, &desk.disk.text(file)));
-            }
-            let declared = Declared {
-                plan: id.clone(),
-                claims: pins,
-                writes: writes.iter().map(Reference::to_string).collect(),
-                description: description.clone(),
-            };
+        self.operate(|worktree, updates| {
+            let disk = &worktree.disk;
             let plan = Plan {
-                id,
+                id: format!("plan-{}", Hash(rand::random())),
                 owner: actor.clone(),
-                actor,
-                worktree,
-                description,
-                declared: state.now,
-                claims,
-                writes,
+                actor: actor.clone(),
+                worktree: disk.repo.root().to_owned(),
+                description: description.clone(),
+                declared: disk.snapshot.now,
+                commit: disk.commit().map(str::to_owned),
+                writes: writes.clone(),
                 is_open: true,
                 ..Plan::default()
             };
-            state.save(&plan);
-            journal.note(Step::Declared, &plan, &declared)?;
+            updates.tidies = true;
+            let mut new = DeclaredPlan { worktree, updates, pins: Pins::lock(&plan.id, disk)?, plan };
+            let declared = new.declare(&uses)?;
+            new.save();
             Ok(declared)
         })
     }
 
     /// Checks a plan, with any writes that it is about to make. `acknowledge` says how its actor takes in a change.
     pub fn check(&mut self, id: &str, changes: &[Change], acknowledge: &str) -> Result<Verdict> {
-        self.transact(|state, journal| {
-            let mut plan = in_flight(state, id)?;
-            let desk = desk(state, &plan)?;
-            let memory = Memory::of(id, &desk.disk);
-            memory.settle();
-            let changes =
-                changes.iter().filter(|change| desk.follows(&change.path) || desk.rules.protects(&change.path, false));
-            let writes: Vec<_> = changes.map(|change| Write::new(change, &memory)).collect();
-            let check = Check::new(&desk, &plan, &memory, &writes);
-            let mut findings =
-                check.run(&[plan.claims.clone(), session::claims_of(&desk, &check, &memory, &writes)].concat());
-            findings.count_block(&mut plan, Hash::default());
-            let (decision, replan) = (findings.decision(), findings.packet(&plan, &format!(", then {acknowledge}")));
-            plan.standing = replan.as_ref().map(|replan| findings.standing(&plan, replan, &desk.disk));
-            match &replan {
-                Some(replan) if decision > Decision::Warn => journal.note(Step::of(decision), &plan, replan)?,
-                _ => {
-                    plan.blocks.clear();
-                    for Write { path, before, after, .. } in
-                        writes.iter().filter(|write| write.after.is_some() && desk.follows(&write.path))
-                    {
-                        state.add_edit(id, path, Hash::default(), (before, after.as_ref()), false);
-                    }
-                }
-            }
-            state.save(&plan);
-            Ok(Verdict {
-                decision,
-                agi: status::agi(&plan.claims, &findings.by_claim),
-                adi: status::of(state).adi,
-                replan,
-            })
-        })
+        let verdict = self.on_plan_in_flight(id, |declared| declared.check(changes, acknowledge))?;
+        Ok(Verdict { adi: self.status()?.adi, ..verdict })
     }
 
     /// Re-pins a plan to what its last packet showed, and returns that packet. An escalated plan stays as it is.
     pub fn acknowledge(&mut self, id: &str) -> Result<Option<(Decision, Replan)>> {
-        self.transact(|state, journal| {
-            let mut plan = in_flight(state, id)?;
-            let Some(standing) = plan.standing.clone() else { return Ok(None) };
+        self.on_plan_in_flight(id, |declared| {
+            let Some(standing) = declared.plan.standing.clone() else { return Ok(None) };
             if standing.decision != Decision::Escalate {
-                let desk = desk(state, &plan)?;
-                repin(&mut plan, &standing, &desk);
-                plan.standing = None;
-                state.save(&plan);
-                journal.note(Step::Acknowledged, &plan, &standing.replan)?;
+                declared.repin(&standing);
+                declared.plan.standing = None;
+                declared.updates.log(Step::Acknowledged, &declared.plan, &standing.replan)?;
             }
             Ok(Some((standing.decision, standing.replan)))
         })
@@ -247,60 +334,42 @@ impl Guard {
 
     /// A person's ruling on an escalated plan: it goes on as its last packet showed, or it ends.
     pub fn resolve(&mut self, id: &str, may_go_on: bool, by: &str) -> Result<()> {
-        self.transact(|state, journal| {
-            let mut plan = in_flight(state, id)?;
+        if !may_go_on {
+            let ruling =
+                |plan: &Plan| serde_json::json!({ "by": by, "replan": plan.standing.as_ref().map(|it| &it.replan) });
+            return self.close(id, Step::Cancelled, ruling);
+        }
+        self.on_plan_in_flight(id, |declared| {
+            let mut standing = declared.plan.standing.take().filter(|standing| standing.decision == Decision::Escalate);
             // The person may be looking at the status, before the plan's actor has checked it.
-            let standing =
-                plan.standing.take().filter(|standing| standing.decision == Decision::Escalate).or_else(|| {
-                    let desk = desk(state, &plan).ok()?;
-                    let findings = status::peek(&desk, &plan);
-                    Some(findings.standing(&plan, &findings.packet(&plan, "")?, &desk.disk))
-                        .filter(|now| now.decision == Decision::Escalate)
-                });
-            match (&standing, may_go_on) {
-                (Some(standing), true) => {
-                    let desk = desk(state, &plan)?;
-                    repin(&mut plan, standing, &desk);
-                }
-                (None, true) => bail!("{id} is not escalated"),
-                (_, false) => plan.is_open = false,
+            if standing.is_none() {
+                let DeclaredPlan { worktree, updates, plan, pins } = declared;
+                let findings = Check::new(worktree, plan, pins, &[]).run(&plan.claims);
+                standing =
+                    findings.packet(plan, "").map(|replan| findings.standing(plan, &replan, &worktree.disk, updates));
             }
-            state.save(&plan);
-            let ruling = serde_json::json!({ "by": by, "replan": standing.map(|standing| standing.replan) });
-            journal.note(if may_go_on { Step::Resolved } else { Step::Cancelled }, &plan, &ruling)
+            let Some(standing) = standing.filter(|standing| standing.decision == Decision::Escalate) else {
+                bail!("{id} is not escalated");
+            };
+            declared.repin(&standing);
+            declared.updates.log(
+                Step::Resolved,
+                &declared.plan,
+                &serde_json::json!({ "by": by, "replan": standing.replan }),
+            )
         })
     }
 
     /// Ends a plan. What has changed in the files that it meant to write is put down to its actor.
     pub fn complete(&mut self, id: &str) -> Result<()> {
-        self.transact(|state, journal| {
-            let mut plan = state
-                .plan(id)
-                .filter(|plan| plan.is_open)
-                .map_or_else(|| in_flight(state, id), |plan| Ok(Plan::clone(&plan)))?;
-            let mut written = Vec::new();
-            if let Some(desk) = desk(state, &plan).ok().filter(|_| !plan.is_session) {
-                let memory = Memory::of(id, &desk.disk);
-                memory.settle();
-                for path in memory.paths() {
-                    // What others were seen to write meanwhile is theirs.
-                    let theirs = state
-                        .edits("path = ? AND plan != ? AND time >= ? AND after NOT NULL", (&path, id, plan.declared));
-                    let theirs = theirs
-                        .iter()
-                        .find(|edit| state.plan(&edit.plan).is_some_and(|other| other.worktree == plan.worktree));
-                    let before = memory
-                        .base(&path)
-                        .map(|base| theirs.and_then(|edit| edit.after).map_or(base, |after| state.text(after)));
-                    if let Some(before) = before.filter(|before| *before != desk.disk.text(&path)) {
-                        state.add_edit(id, &path, Hash::default(), (&before, Some(&desk.disk.text(&path))), true);
-                        written.push(path);
-                    }
-                }
-            }
-            (plan.is_open, plan.standing) = (false, None);
-            state.save(&plan);
-            journal.note(Step::Completed, &plan, &serde_json::json!({ "written": written }))
+        let plan = self.operate(|here, _| open_plan(here.disk.snapshot, id))?;
+        if plan.is_session || Repo::at(&plan.worktree).is_none() {
+            return self.close(id, Step::Completed, |_| serde_json::json!({ "written": [] }));
+        }
+        self.on_plan(id, |declared| {
+            let written = declared.claim_writes();
+            (declared.plan.is_open, declared.plan.standing) = (false, None);
+            declared.updates.log(Step::Completed, &declared.plan, &serde_json::json!({ "written": written }))
         })
     }
 }

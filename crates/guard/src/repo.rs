@@ -39,6 +39,11 @@ fn real(path: &Path) -> Option<PathBuf> {
     Some(real)
 }
 
+/// Whether a revision is a commit's whole id, and so never changes its meaning.
+pub(crate) fn is_commit_id(revision: &str) -> bool {
+    matches!(revision.len(), 40 | 64) && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 impl Repo {
     /// The worktree that has this file or folder.
     pub fn find(path: &Path) -> Option<Self> {
@@ -65,9 +70,19 @@ impl Repo {
         parts.filter(|parts| parts.first() != Some(&".git")).map(|parts| parts.join("/"))
     }
 
+    /// The folder of the guard's state, which need not exist yet.
+    pub fn state_folder(&self) -> PathBuf {
+        self.common.join("nexus")
+    }
+
+    /// Git's own folder, which all worktrees share.
+    pub fn common_folder(&self) -> &Path {
+        &self.common
+    }
+
     /// A file of the guard's, which all worktrees share. Only its owner can look into the folder.
     pub fn state_file(&self, name: &str) -> Result<PathBuf> {
-        let (folder, mut builder) = (self.common.join("nexus"), DirBuilder::new());
+        let (folder, mut builder) = (self.state_folder(), DirBuilder::new());
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
@@ -76,39 +91,59 @@ impl Repo {
 
     /// What the user has yet to be told of the guard's own state. Each notice is given out once.
     pub fn take_notices(&self) -> Vec<String> {
-        crate::state::notices::take(&self.common.join("nexus"))
+        crate::state::notices::take(&self.state_folder())
+    }
+
+    /// The full name of the branch that is checked out, or else the commit's id.
+    fn head_target(&self) -> String {
+        let head = fs::read_to_string(self.git_dir.join("HEAD")).unwrap_or_default();
+        match head.trim().trim_start_matches("ref: ") {
+            // With a reftable, the file only stands in for what git keeps there.
+            "refs/heads/.invalid" => {
+                let branch = self.git_line(&["symbolic-ref", "--quiet", "HEAD"]);
+                branch.or_else(|| self.git_line(&["rev-parse", "HEAD"])).unwrap_or_default()
+            }
+            target => target.to_owned(),
+        }
     }
 
     /// The branch that is checked out, or else the commit.
     pub fn head(&self) -> String {
-        let head = fs::read_to_string(self.git_dir.join("HEAD")).unwrap_or_default();
-        head.trim()
-            .strip_prefix("ref: refs/heads/")
-            .map_or_else(|| head.trim().chars().take(12).collect(), str::to_owned)
+        let target = self.head_target();
+        target.strip_prefix("refs/heads/").map_or_else(|| target.chars().take(12).collect(), str::to_owned)
     }
 
-    /// How git names this worktree's commit from any other worktree.
-    pub(crate) fn head_ref(&self) -> String {
-        match self.git_dir.strip_prefix(&self.common).ok().filter(|inner| !inner.as_os_str().is_empty()) {
-            Some(inner) => format!("worktrees/{}/HEAD", inner.file_name().unwrap_or_default().display()),
-            None => "main-worktree/HEAD".to_owned(),
-        }
+    /// The id of the commit that is checked out. `None` before the first.
+    pub(crate) fn commit(&self) -> Option<String> {
+        let target = self.head_target();
+        let loose = || Some(fs::read_to_string(self.common.join(&target)).ok()?.trim().to_owned());
+        let packed = || {
+            let all = fs::read_to_string(self.common.join("packed-refs")).ok()?;
+            Some(all.lines().find_map(|line| line.strip_suffix(&target)?.strip_suffix(' '))?.to_owned())
+        };
+        let known = if is_commit_id(&target) { Some(target.clone()) } else { loose().or_else(packed) };
+        known.filter(|id| is_commit_id(id)).or_else(|| self.git_line(&["rev-parse", "--quiet", "--verify", "HEAD"]))
     }
 
     /// The repository's other worktrees.
-    pub(crate) fn others(&self) -> Vec<Self> {
+    pub fn others(&self) -> Vec<Self> {
         let linked = fs::read_dir(self.common.join("worktrees")).into_iter().flatten().flatten();
         let dot_gits = linked.filter_map(|entry| pointed_to(&entry.path().join("gitdir"), ""));
         let all = dot_gits.chain([self.common.clone()]).filter_map(|dot_git| Self::at(dot_git.parent()?));
         all.filter(|other| other.common == self.common && other.root != self.root).collect()
     }
 
-    /// What git prints, if it succeeds.
-    pub fn git(&self, args: &[&str]) -> Option<Vec<u8>> {
+    pub(crate) fn git_command(&self, args: &[&str]) -> Command {
         let mut git = Command::new("git");
         // Inside a git hook these name the worktree that is committing, which need not be this one.
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").current_dir(&self.root);
-        let output = git.arg("--no-optional-locks").args(args).stdin(Stdio::null()).output().ok()?;
+        git.arg("--no-optional-locks").args(args).stdin(Stdio::null()).stderr(Stdio::null());
+        git
+    }
+
+    /// What git prints, if it succeeds.
+    pub fn git(&self, args: &[&str]) -> Option<Vec<u8>> {
+        let output = self.git_command(args).output().ok()?;
         output.status.success().then_some(output.stdout)
     }
 

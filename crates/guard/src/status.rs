@@ -1,6 +1,5 @@
 //! Every plan in flight, and the two indexes of drift. These are for display, and decide nothing.
 
-use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
@@ -8,11 +7,10 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Check, Desk, Findings};
-use crate::code::Memory;
+use crate::check::{Check, Findings, Worktree};
 use crate::plan::{Claim, Plan};
-use crate::state::State;
-use crate::{Code, Decision, Guard, Reference, Replan, Repo, Step, Weight};
+use crate::state::{Pins, Snapshot};
+use crate::{Decision, Guard, Reference, Replan, Repo, Weight, plans};
 
 /// In milliseconds.
 const HALF_LIFE: f64 = 30.0 * 60_000.0;
@@ -90,23 +88,19 @@ pub(crate) fn agi(claims: &[Claim], decisions: &[Decision]) -> f64 {
 }
 
 /// What a check would find, without counting it or telling the plan.
-pub(crate) fn peek(desk: &Desk, plan: &Plan) -> Findings {
-    let memory = Memory::of(&plan.id, &desk.disk);
-    if !plan.is_session {
-        memory.settle();
-    }
-    Check::new(desk, plan, &memory, &[]).run(&plan.claims)
+pub(crate) fn peek(worktree: &Worktree, plan: &Plan) -> Result<Findings> {
+    // What is settled here is not stored, and is settled again by the plan's own next call.
+    let mut pins = Pins::open(&plan.id, &worktree.disk)?;
+    plans::settle(&mut pins);
+    Ok(Check::new(worktree, plan, &pins, &[]).run(&plan.claims))
 }
 
-pub(crate) fn of(state: &State) -> Status {
-    let (mut desks, mut plans) = (HashMap::new(), Vec::new());
-    for plan in state.in_flight().into_iter().filter(|plan| !plan.claims.is_empty() || !plan.writes.is_empty()) {
-        let desk = match desks.entry(plan.worktree.clone()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Repo::at(&plan.worktree).and_then(|repo| Desk::new(state, repo).ok())),
-        };
-        let Some(desk) = desk else { continue };
-        let findings = peek(desk, &plan);
+pub(crate) fn of(snapshot: &Snapshot) -> Result<Status> {
+    let (mut worktrees, mut plans) = (HashMap::new(), Vec::new());
+    for plan in snapshot.in_flight().into_iter().filter(|plan| !plan.claims.is_empty() || !plan.writes.is_empty()) {
+        let open = || Worktree::new(snapshot, Repo::at(&plan.worktree)?).ok();
+        let Some(worktree) = worktrees.entry(plan.worktree.clone()).or_insert_with(open) else { continue };
+        let findings = peek(worktree, &plan)?;
         let judged = || plan.claims.iter().zip(findings.by_claim.iter().copied());
         // A write that was stopped is no longer there to check, and a third block is not counted here.
         let is_live =
@@ -132,7 +126,7 @@ pub(crate) fn of(state: &State) -> Status {
             declared: plan.declared,
         });
     }
-    Status::of(plans)
+    Ok(Status::of(plans))
 }
 
 impl Status {
@@ -153,50 +147,7 @@ impl Status {
 impl Guard {
     /// Checks every plan in flight, without counting blocks or telling the plans.
     pub fn status(&mut self) -> Result<Status> {
-        let repo = self.repo.clone();
-        self.transact(|state, _| Desk::new(state, repo).map(|_| of(state)))
-    }
-
-    /// The actors whose stale work is among these staged files, each with its packet.
-    pub fn check_commit(&mut self, staged: &[String]) -> Result<Vec<(String, Replan)>> {
-        let repo = self.repo.clone();
-        self.transact(|state, journal| {
-            let desk = Desk::new(state, repo)?;
-            let mut stale = Vec::new();
-            for plan in state.recent().iter().filter(|plan| plan.worktree == desk.disk.repo.root()) {
-                let own: Vec<_> =
-                    staged.iter().filter(|path| plan.writes.iter().any(|write| write.covers_file(path))).collect();
-                let mut findings = if own.is_empty() { Findings::default() } else { peek(&desk, plan) };
-                if !own.is_empty() {
-                    findings
-                        .all
-                        .extend(crate::session::lost::check(&desk, plan, &Memory::of(&plan.id, &desk.disk), &[]).all);
-                }
-                // Whoever changed a symbol may have put a session's uses right, unless its old name is still there.
-                let is_used = |name: &str| {
-                    let has_name = |path: &&String| {
-                        let (text, language) = (desk.disk.committed("", path), nexus_surface::Language::of(path));
-                        language.is_some_and(|language| {
-                            nexus_surface::words::of(language, &text)
-                                .iter()
-                                .any(|word| Some(word.text) == name.rsplit('.').next())
-                        })
-                    };
-                    own.iter().any(has_name)
-                };
-                findings.all.retain(|finding| {
-                    !plan.is_session || finding.code == Code::Removed && finding.symbol.as_deref().is_some_and(is_used)
-                });
-                let next =
-                    if plan.is_session { String::new() } else { format!(", then run `nexus plan ack {}`", plan.id) };
-                if let Some(replan) = findings.packet(plan, &next).filter(|_| findings.decision() > Decision::Warn) {
-                    state.save(&Plan { standing: Some(findings.standing(plan, &replan, &desk.disk)), ..plan.clone() });
-                    journal.note(Step::of(findings.decision()), plan, &replan)?;
-                    stale.push((plan.actor.clone(), replan));
-                }
-            }
-            Ok(stale)
-        })
+        self.operate(|worktree, _| of(worktree.disk.snapshot))
     }
 }
 

@@ -7,15 +7,15 @@ use nexus_surface::{Hash, Kind, Language};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::Desk;
-use crate::code::{Definition, Memory, View};
+use crate::code::{Definition, Disk, View};
 use crate::plan::{Claim, Plan, Reach};
-use crate::state::State;
+use crate::state::{Pins, Snapshot};
 use crate::{Finding, Guard, PlanStatus, Reference, Replan, Repo, status};
 
 /// How far back edits are shared, in milliseconds, and the most changes that are.
 const SHARED_FOR: i64 = 24 * 3_600_000;
 const CHANGES: usize = 500;
+const EDITS: usize = 1_000;
 const SIGNATURE_BYTES: usize = 400;
 
 /// A symbol that an actor has changed, whether or not that is pushed.
@@ -73,12 +73,8 @@ pub(crate) struct Known {
 }
 
 impl Known {
-    pub fn load(state: &State) -> Self {
-        state
-            .rows("SELECT data FROM team", [], |row| Ok(serde_json::from_str(row.get_ref(0)?.as_str()?).ok()))
-            .pop()
-            .flatten()
-            .unwrap_or_default()
+    pub fn load(snapshot: &Snapshot) -> Self {
+        snapshot.team().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
     }
 
     /// The teammates' plans, as rivals of the local ones.
@@ -121,9 +117,10 @@ fn is_bare(signature: &str, path: &str) -> bool {
 }
 
 /// Each symbol that differs between two texts: its name, its versions, and its new signature.
-fn differences(state: &State, path: &str, before: Hash, after: Hash) -> Vec<[String; 4]> {
-    state.cached(Hash::value(("differences", nexus_surface::VERSION, path, before, after)), || {
-        let sources = [before, after].map(|hash| state.source(path, &state.text(hash)));
+fn differences(snapshot: &Snapshot, path: &str, before: Hash, after: Hash) -> Vec<[String; 4]> {
+    snapshot.cached(Hash::value(("differences", nexus_surface::VERSION, path, before, after)), || {
+        let (Some(before), Some(after)) = (snapshot.text(before), snapshot.text(after)) else { return Vec::new() };
+        let sources = [before, after].map(|text| snapshot.source(path, &text));
         let (Ok(old), Ok(new)) = (&sources[0].surface, &sources[1].surface) else { return Vec::new() };
         let names = old
             .symbols
@@ -151,34 +148,28 @@ fn differences(state: &State, path: &str, before: Hash, after: Hash) -> Vec<[Str
     })
 }
 
-fn changes(state: &State, name: &str) -> Result<Vec<SymbolChange>> {
-    let settled = state.edits("time > ? AND is_settled", [state.now - SHARED_FOR]).into_iter().rev();
-    let mut edits: Vec<_> = settled
-        .filter_map(|edit| Some((state.plan(&edit.plan)?.actor.clone(), edit.path, edit.before, edit.after?)))
+fn changes(snapshot: &Snapshot, name: &str) -> Result<Vec<SymbolChange>> {
+    let done = snapshot.edits_since(snapshot.now - SHARED_FOR).into_iter().take(EDITS).rev();
+    let mut edits: Vec<_> = done
+        .filter_map(|edit| Some((snapshot.plan(&edit.plan)?.actor.clone(), edit.path, edit.before, edit.after)))
         .collect();
     // A declared plan's edits are only recorded when it completes.
-    for (plan, repo) in state
-        .in_flight()
-        .iter()
-        .filter(|plan| !plan.is_session)
-        .filter_map(|plan| Some((plan, Repo::at(&plan.worktree)?)))
-    {
-        let desk = Desk::new(state, repo)?;
-        let memory = Memory::of(&plan.id, &desk.disk);
-        for (path, base) in
-            memory.paths().into_iter().filter_map(|path| Some((path.clone(), memory.belief(&path)?.base?)))
-        {
-            let current = desk.disk.text(&path);
-            edits.extend(
-                (current.hash != base).then(|| (plan.actor.clone(), path, base, state.hold(&plan.id, &current))),
-            );
+    for plan in snapshot.plans_of_concern().iter().filter(|plan| !plan.is_session) {
+        let Some(repo) = Repo::at(&plan.worktree) else { continue };
+        let disk = Disk::new(snapshot, repo);
+        for (path, belief) in Pins::open(&plan.id, &disk)?.all() {
+            let current = disk.text(&path);
+            if let Some(base) = belief.base.filter(|base| *base != current.hash) {
+                snapshot.remember(&current);
+                edits.push((plan.actor.clone(), path, base, current.hash));
+            }
         }
     }
     let mut changes = BTreeMap::<_, (usize, SymbolChange)>::new();
     for (at, (actor, path, before, after)) in
         edits.into_iter().filter(|(_, path, ..)| Language::of(path).is_some()).enumerate()
     {
-        for [symbol, from, to, signature] in differences(state, &path, before, after) {
+        for [symbol, from, to, signature] in differences(snapshot, &path, before, after) {
             let key = (path.clone(), symbol.clone());
             let from = changes.remove(&key).map_or(from, |(_, earlier)| earlier.from);
             changes.insert(
@@ -214,10 +205,11 @@ fn without_code(plan: PlanStatus, name: &str) -> PlanStatus {
 impl Guard {
     /// What this clone tells its team. `name` says whose it is.
     pub fn shared(&mut self, name: &str) -> Result<Shared> {
-        self.transact(|state, _| {
+        self.operate(|worktree, _| {
+            let snapshot = worktree.disk.snapshot;
             Ok(Shared {
-                plans: status::of(state).plans.into_iter().map(|plan| without_code(plan, name)).collect(),
-                changes: changes(state, name)?,
+                plans: status::of(snapshot)?.plans.into_iter().map(|plan| without_code(plan, name)).collect(),
+                changes: changes(snapshot, name)?,
             })
         })
     }
@@ -225,16 +217,18 @@ impl Guard {
     /// Takes in what the server said, or why it said nothing. With `None`, the clone is no longer linked.
     pub fn hear(&mut self, told: Option<Result<Team, String>>) -> Result<()> {
         let rulings = told.iter().flatten().flat_map(|team| team.rulings.clone()).collect::<Vec<_>>();
-        self.transact(|state, _| {
-            let old = Known::load(state);
-            let known = match told {
+        self.operate(|worktree, updates| {
+            let snapshot = worktree.disk.snapshot;
+            let old = Known::load(snapshot);
+            let known = match told.clone() {
                 None => Known::default(),
                 Some(Ok(Team { teammates, .. })) => Known { teammates, outage: None },
-                Some(Err(cause)) => {
-                    Known { outage: Some((old.outage.as_ref().map_or(state.now, |(since, _)| *since), cause)), ..old }
-                }
+                Some(Err(cause)) => Known {
+                    outage: Some((old.outage.as_ref().map_or(snapshot.now, |(since, _)| *since), cause)),
+                    ..old
+                },
             };
-            state.execute("INSERT OR REPLACE INTO team VALUES (1, ?)", [serde_json::to_string(&known)?]);
+            updates.save_team(serde_json::to_string(&known)?);
             Ok(())
         })?;
         // The plan may have ended or moved on since the ruling.

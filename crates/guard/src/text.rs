@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
+use nexus_surface::index::{Index, Span};
 use nexus_surface::{FILE_BYTES, Hash};
 
 /// File times are coarse, so a file this young can change again without a new time.
@@ -26,13 +27,28 @@ pub struct Text {
 
 impl Text {
     pub fn new(text: &str) -> Self {
-        let body: Rc<str> = if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() };
+        if text.contains('\r') { Self::stored(&text.replace("\r\n", "\n")) } else { Self::stored(text) }
+    }
+
+    /// A text whose line ends have been changed already.
+    pub fn stored(text: &str) -> Self {
+        let body: Rc<str> = text.into();
         Self { hash: Hash::of(&*body), body: Rc::new(LazyCell::new(Box::new(|| body))) }
     }
 
     /// A file whose hash is known. Most are only asked for their cached symbols, and are never read.
     pub fn unread(path: PathBuf, hash: Hash) -> Self {
         Self { hash, body: Rc::new(LazyCell::new(Box::new(move || Rc::clone(&**Self::read(&path).body)))) }
+    }
+
+    /// Stands in for a file that cannot be read.
+    pub fn unreadable(cause: &str) -> Self {
+        Self::new(&format!("{UNREADABLE}{cause}"))
+    }
+
+    /// False if its file changed between its hash being taken and its being read.
+    pub fn is_true_to_hash(&self) -> bool {
+        Hash::of(&**self) == self.hash
     }
 
     pub fn is_empty(&self) -> bool {
@@ -59,7 +75,7 @@ impl Text {
             Ok(bytes) => Self::decode(&bytes),
             Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Self::new(""),
             Err(cause) if cause.kind() == ErrorKind::InvalidFilename => Self::new(""),
-            Err(cause) => Self::new(&format!("{UNREADABLE}{cause}")),
+            Err(cause) => Self::unreadable(&cause.to_string()),
         }
     }
 
@@ -72,6 +88,14 @@ impl Text {
         match self.body.strip_prefix(UNREADABLE) {
             Some(cause) => Err(cause.to_owned()),
             None => nexus_surface::parse(path, self),
+        }
+    }
+
+    /// Its declarations, and the uses in these parts of it.
+    pub fn index(&self, path: &str, parts: &[Span]) -> Result<Index, String> {
+        match self.body.strip_prefix(UNREADABLE) {
+            Some(cause) => Err(cause.to_owned()),
+            None => nexus_surface::index(path, self, parts),
         }
     }
 }

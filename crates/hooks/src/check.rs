@@ -1,10 +1,10 @@
-//! Has the guard rule on a tool call, or on a commit.
+//! Has the guard rule on a tool call.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use anyhow::{Context, Result};
-use nexus_guard::{Action, Change, Decision, Guard, Recorder, Replan, Repo, Ruling};
+use nexus_guard::{Action, Change, Decision, Discard, GitStep, Guard, Recorder, Repo, Ruling};
 use serde_json::{Value, json};
 
 use crate::clients::{Client, cursor};
@@ -13,6 +13,16 @@ use crate::payload::read_payload;
 use crate::reply::Reply;
 use crate::team::{self, Timeout};
 use crate::tool_call::{Moment, ToolCall};
+use crate::{activity, install};
+
+/// Which settings started the hook.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    /// The repository's.
+    Project,
+    /// The user's own, which the client loads in every repository.
+    User,
+}
 
 /// A reply, and the client that will read it.
 pub struct Answer {
@@ -30,7 +40,7 @@ impl Answer {
         if output == json!({}) { None } else { Some(output) }
     }
 
-    fn check(&mut self, input: Result<Vec<u8>>, new_recorder: fn() -> Recorder) -> Result<()> {
+    fn check(&mut self, source: Source, input: Result<Vec<u8>>, new_recorder: fn() -> Recorder) -> Result<()> {
         let payload: Value = serde_json::from_slice(&input?).context("the hook's input is not JSON")?;
         let is_cursor_as_claude = self.client == Client::Claude && cursor::has_sent(&payload);
         if is_cursor_as_claude {
@@ -42,6 +52,13 @@ impl Answer {
             // Its own hook gets the same call.
             return Ok(());
         }
+        if source == Source::User && !install::relies_on_user_settings(self.client, &payload_folder(&payload)) {
+            return Ok(());
+        }
+        let home = Repo::find(&call.folder);
+        if let Some(home) = &home {
+            activity::note_fired(self.client, home);
+        }
         if call.resolves_plan && call.moment == Moment::Before {
             self.reply.decision = Decision::Escalate;
             self.reply.packet =
@@ -49,12 +66,13 @@ impl Answer {
             return Ok(());
         }
         if call.moment == Moment::Stop {
-            return self.check_end_of_turn(&payload, &call);
+            return self.check_end_of_turn(&payload, &call, home, new_recorder());
         }
         if let Err(cause) = outcomes::record(self.client, &payload, &call) {
             self.reply.faults.push(format!("Nexus could not note how this call ended: {cause:#}"));
         }
-        for (repo, action) in actions_by_worktree(&call) {
+        for (repo, mut action) in actions_by_worktree(&call) {
+            action.home = home.clone().filter(|home| home.common_folder() == repo.common_folder() && *home != repo);
             let checked = self.check_in_worktree(repo.clone(), &call, &action, new_recorder());
             self.reply.faults.extend(repo.take_notices());
             checked?;
@@ -63,13 +81,22 @@ impl Answer {
     }
 
     /// Any objection sends the agent back, but never twice in a row: the second time, the user is told instead.
-    fn check_end_of_turn(&mut self, payload: &Value, call: &ToolCall) -> Result<()> {
+    fn check_end_of_turn(
+        &mut self,
+        payload: &Value,
+        call: &ToolCall,
+        home: Option<Repo>,
+        recorder: Recorder,
+    ) -> Result<()> {
         let Some(turn) = EndOfTurn::read(self.client, payload, call)? else { return Ok(()) };
         let mut objections = Vec::new();
 
         let claims = turn.check_claims();
         objections.extend(claims.objection);
         self.reply.notices.extend(claims.notices);
+        if let Some(repo) = home {
+            objections.extend(self.stale_code(repo, call, recorder));
+        }
 
         let sends_back = !objections.is_empty() && !turn.was_sent_back();
         turn.finish(sends_back)?;
@@ -80,6 +107,20 @@ impl Answer {
             self.reply.notices.extend(objections);
         }
         Ok(())
+    }
+
+    /// What the agent has written that no longer fits the code around it.
+    fn stale_code(&mut self, repo: Repo, call: &ToolCall, recorder: Recorder) -> Option<String> {
+        let (recorder, log_faults) = reporting_faults(recorder);
+        let ruling = Guard::open(repo.clone(), recorder).and_then(|mut guard| guard.stop(&call.actor));
+        self.reply.faults.extend(log_faults.try_iter().chain(repo.take_notices()));
+        match ruling {
+            Ok(ruling) => Some(format!("Nexus plan guard: code that you wrote no longer fits.\n{}", ruling.replan?)),
+            Err(cause) => {
+                self.reply.faults.push(format!("The Nexus plan guard failed, so this turn was not checked: {cause:#}"));
+                None
+            }
+        }
     }
 
     fn check_in_worktree(&mut self, repo: Repo, call: &ToolCall, action: &Action, recorder: Recorder) -> Result<()> {
@@ -126,20 +167,12 @@ impl Answer {
 }
 
 /// Rules on the tool call in a hook's `input`. A fault of the guard's own goes into the reply, and stops no call.
-pub fn answer(client: Client, input: Result<Vec<u8>>, new_recorder: fn() -> Recorder) -> Answer {
+pub fn answer(client: Client, source: Source, input: Result<Vec<u8>>, new_recorder: fn() -> Recorder) -> Answer {
     let mut answer = Answer { client, reply: Reply::default() };
-    if let Err(cause) = answer.check(input, new_recorder) {
+    if let Err(cause) = answer.check(source, input, new_recorder) {
         answer.reply.faults.push(format!("The Nexus plan guard failed, so this call was not checked: {cause:#}"));
     }
     answer
-}
-
-/// The actors whose staged work rests on code that has changed, each with its packet.
-pub fn check_commit(guard: &mut Guard) -> Result<Vec<(String, Replan)>> {
-    let listed = guard.repo().git(&["diff", "--cached", "--name-only", "--no-renames", "-z"]);
-    let listed = listed.context("git does not list the staged files")?;
-    let staged: Vec<_> = String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect();
-    guard.check_commit(&staged)
 }
 
 /// A recorder that reports its faults instead of failing, so that a block stands even if it cannot be logged.
@@ -158,7 +191,7 @@ fn headline(decision: Decision) -> &'static str {
     match decision {
         Decision::Allow => "",
         Decision::Warn => "Nexus plan guard, for your information:",
-        Decision::Block => "Nexus plan guard stopped this write: the code has changed under you.",
+        Decision::Block => "Nexus plan guard stopped this call: the code has changed under you.",
         Decision::Escalate => "Nexus plan guard: this write needs a person's decision.",
     }
 }
@@ -176,6 +209,16 @@ fn actions_by_worktree(call: &ToolCall) -> Vec<(Repo, Action)> {
             action.reads.push((path, lines.clone()));
         }
     }
+    for file in &call.first_reads {
+        if let Some((action, path)) = action_for(&mut actions, call, file) {
+            action.first_reads.push(path);
+        }
+    }
+    for (folder, step) in &call.git {
+        if let Some((action, inner)) = action_for(&mut actions, call, folder) {
+            action.git.push(from_top(step, &inner));
+        }
+    }
     for file in &call.partial_reads {
         if let Some((action, path)) = action_for(&mut actions, call, file) {
             action.glimpses.push(path);
@@ -191,6 +234,30 @@ fn actions_by_worktree(call: &ToolCall) -> Vec<(Repo, Action)> {
         action_for(&mut actions, call, &call.folder);
     }
     actions
+}
+
+/// A git command that runs in `folder` of its worktree, with its paths from the top.
+fn from_top(step: &GitStep, folder: &str) -> GitStep {
+    let joined = |path: &str| match path.strip_prefix(":/") {
+        Some(from_top) => from_top.to_owned(),
+        None if folder.is_empty() || path.starts_with([':', '/']) => path.to_owned(),
+        None => format!("{folder}/{path}"),
+    };
+    let moved =
+        |discard: &Discard| Discard { paths: discard.paths.iter().map(|it| joined(it)).collect(), ..discard.clone() };
+    match step {
+        GitStep::Discard(discard) => GitStep::Discard(moved(discard)),
+        GitStep::Stash(discard) => GitStep::Stash(moved(discard)),
+        GitStep::Show { revision, path } if let Some(path) = path.strip_prefix("./") => {
+            GitStep::Show { revision: revision.clone(), path: joined(path) }
+        }
+        other => other.clone(),
+    }
+}
+
+/// Where the client was started.
+fn payload_folder(payload: &Value) -> PathBuf {
+    payload["cwd"].as_str().unwrap_or(".").into()
 }
 
 /// The action of the worktree that has `file`, which is added if it is new, and the file's path there.

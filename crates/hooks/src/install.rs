@@ -10,8 +10,11 @@ use nexus_guard::Repo;
 use nexus_surface::Hash;
 use serde::{Deserialize, Serialize};
 
-use crate::clients::Client;
-use crate::settings::SettingsFile;
+use crate::clients::{Client, Elsewhere};
+use crate::settings::{SettingsFile, git_hook};
+
+/// Beside a client's settings in the user's home, this lists the repositories that its hooks there are for.
+const USERS_FILE: &str = "nexus-repositories.txt";
 
 /// What became of a file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +50,7 @@ struct Original {
 
 /// Changes settings files, and remembers what they were.
 pub struct Installer {
+    repo: Repo,
     program: String,
     is_dry_run: bool,
     originals: BTreeMap<PathBuf, Original>,
@@ -58,7 +62,7 @@ impl Installer {
     pub fn new(repo: &Repo, is_dry_run: bool) -> Result<Self> {
         let originals_file = repo.state_file("init.json")?;
         let originals = read(&originals_file)?.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
-        Ok(Self { program: program()?, is_dry_run, originals, originals_file })
+        Ok(Self { repo: repo.clone(), program: program()?, is_dry_run, originals, originals_file })
     }
 
     /// Whether settings get the full path of `nexus`, since it is not on the PATH.
@@ -70,7 +74,7 @@ impl Installer {
     pub fn install(&mut self, file: &SettingsFile) -> Result<FileChange> {
         let before = read(&file.path)?;
         ensure!(
-            file.client != Client::Git || !lacks_execute_permission(&file.path),
+            !file.must_be_executable() || !lacks_execute_permission(&file.path),
             "it is not executable, so git skips it. Make it executable, or remove it"
         );
         let original = self.take_original(file, before.as_deref());
@@ -82,17 +86,45 @@ impl Installer {
             };
             self.originals.insert(file.path.clone(), Original { before: without_guard, after: Hash::of(&after) });
         }
+        if file.is_shared() {
+            self.list_as_user(file, true)?;
+        }
+        if !self.is_dry_run {
+            for folder in missing_folders(file.client, &self.repo) {
+                fs::create_dir_all(folder)?;
+            }
+        }
         self.replace(file, before, Some(after))
     }
 
     /// Takes the guard out of a file.
     pub fn uninstall(&mut self, file: &SettingsFile) -> Result<FileChange> {
+        if file.is_shared() && self.list_as_user(file, false)? {
+            self.originals.remove(&file.path);
+            return Ok(FileChange::Unchanged);
+        }
         let before = read(&file.path)?;
         let after = match self.take_original(file, before.as_deref()) {
             Some(original) => original.before,
             None => before.as_ref().map(|text| file.without_guard(text)).transpose()?,
         };
         self.replace(file, before, after)
+    }
+
+    /// Adds this repository to those that use the hooks in a file of the user's, or takes it off. Returns whether any is left.
+    fn list_as_user(&self, file: &SettingsFile, is_user: bool) -> Result<bool> {
+        let (list, own) = (file.path.with_file_name(USERS_FILE), self.repo.common_folder().to_string_lossy());
+        let before = read(&list)?.unwrap_or_default();
+        let mut users: Vec<_> = before.lines().filter(|user| *user != own && Path::new(user).exists()).collect();
+        if is_user {
+            users.push(&own);
+        }
+        if !self.is_dry_run && !users.is_empty() {
+            write(&list, &(users.join("\n") + "\n"))?;
+        } else if !self.is_dry_run && list.exists() {
+            remove(&list)?;
+        }
+        Ok(!users.is_empty())
     }
 
     /// Keeps the originals for a later [`uninstall`](Self::uninstall).
@@ -138,6 +170,47 @@ pub fn is_in_use(client: Client, repo: &Repo) -> bool {
         || cfg!(windows) && is_on_path(client.name(), "cmd")
 }
 
+fn runs_guard(file: &Path, client: Client) -> bool {
+    fs::read_to_string(file).is_ok_and(|settings| settings.contains(&format!(" hook {}", client.name())))
+}
+
+/// Whether any settings of this repository start the client's hook.
+pub fn is_set_up(client: Client, repo: &Repo) -> bool {
+    SettingsFile::all_of(client, repo).iter().any(|file| !file.is_shared() && runs_guard(&file.path, client))
+}
+
+/// Whether a client that was started in `folder` is meant to be guarded, and has loaded no project's hooks that do it.
+pub(crate) fn relies_on_user_settings(client: Client, folder: &Path) -> bool {
+    let (Some(adapter), Some(repo), Some(home)) = (client.adapter(), Repo::find(folder), std::env::home_dir()) else {
+        return false;
+    };
+    let users = fs::read_to_string(home.join(adapter.folder).join(USERS_FILE)).unwrap_or_default();
+    users.lines().any(|user| Path::new(user) == repo.common_folder())
+        && (folder == home || !runs_guard(&folder.join(adapter.hooks_file), client))
+}
+
+/// The empty folders that a client needs in the other worktrees, and does not have.
+fn missing_folders(client: Client, repo: &Repo) -> Vec<PathBuf> {
+    let Some(adapter) = client.adapter().filter(|_| client.elsewhere() == Elsewhere::EmptyFolder) else {
+        return Vec::new();
+    };
+    repo.others().iter().map(|other| other.root().join(adapter.folder)).filter(|folder| !folder.exists()).collect()
+}
+
+/// Why git does not run this repository's hooks, if it does not.
+pub fn skipped_git_hooks(repo: &Repo) -> Option<String> {
+    let folder = git_hook::shared_hooks_folder(repo)?;
+    let script = fs::read_to_string(folder.join("pre-commit")).unwrap_or_default();
+    if script.contains(" hook git") || script.contains("hooks/pre-commit") {
+        return None;
+    }
+    Some(format!(
+        "git takes its hooks from {}, which all your repositories share and Nexus does not edit, so commits are not checked. \
+         Have `pre-commit` there run `nexus hook git`",
+        folder.display()
+    ))
+}
+
 /// The names of the files that installing would change.
 pub fn outdated(repo: &Repo) -> Result<Vec<String>> {
     let program = program()?;
@@ -149,6 +222,7 @@ pub fn outdated(repo: &Repo) -> Result<Vec<String>> {
                 names.push(file.name);
             }
         }
+        names.extend(missing_folders(client, repo).iter().map(|folder| folder.display().to_string()));
     }
     Ok(names)
 }

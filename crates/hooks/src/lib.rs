@@ -5,8 +5,10 @@
 //! At the end of a turn, `outcomes/` holds the agent's last words against what its commands did.
 //! [`install`] puts the hooks into a client's settings, and [`team`] shares a clone's plans with a team's server.
 
+pub mod activity;
 mod check;
 mod clients;
+mod diff;
 pub mod install;
 mod outcomes;
 mod patch;
@@ -18,9 +20,9 @@ mod shell;
 pub mod team;
 mod tool_call;
 
-pub use check::{Answer, answer, check_commit};
+pub use check::{Answer, Source, answer};
 pub use clients::Client;
 pub use payload::read_payload;
 pub use reply::Reply;
-pub use settings::SettingsFile;
+pub use settings::{IF_SET_UP, SettingsFile};
 pub use tool_call::{Moment, ToolCall};

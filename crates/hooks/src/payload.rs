@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::clients::{Adapter, Client};
 use crate::shell::{self, Dialect};
 use crate::tool_call::{ALL_LINES, Moment, ToolCall};
-use crate::{patch, paths};
+use crate::{diff, patch, paths};
 
 /// The most files that are pinned for being in a search's results.
 const MOST_SEARCH_RESULTS: usize = 40;
@@ -36,6 +36,9 @@ pub fn read_payload(client: Client, payload: &Value) -> Result<ToolCall> {
     let input = payload.get("tool_input").unwrap_or(payload);
     let tool = payload["tool_name"].as_str().unwrap_or(event);
     let response = payload.get("tool_response").or(payload.get("tool_output")).unwrap_or(&Value::Null);
+    // Cursor sends a tool's output as JSON inside a string.
+    let unwrapped = payload["tool_output"].as_str().and_then(|json| serde_json::from_str::<Value>(json).ok());
+    let response = unwrapped.as_ref().filter(|output| output.is_object()).unwrap_or(response);
 
     let mut call = ToolCall {
         actor: actor(client, payload)?,
@@ -55,6 +58,9 @@ pub fn read_payload(client: Client, payload: &Value) -> Result<ToolCall> {
     }
     if call.declares_plan {
         call.plans = plan_ids(response);
+    }
+    for shown in std::mem::take(&mut call.diffs) {
+        diff::note_shown(&shown, strings(response).into_iter().flat_map(str::lines), &mut call);
     }
     if call.searches {
         call.partial_reads.extend(search_results(&call.folder, response));
@@ -97,7 +103,9 @@ fn read_tool(adapter: &Adapter, tool: &str, input: &Value, response: &Value, cal
     let file = first_text(input, &["file_path", "path", "absolute_path", "target_file", "notebook_path"]);
     let file = file.map(|file| paths::resolve(&call.folder, file));
     match tool {
-        "Read" | "read_file" | "beforeReadFile" => {
+        // Cursor sends this for a read of any range, and does not say which.
+        "beforeReadFile" => call.first_reads.extend(file),
+        "Read" | "read_file" => {
             if let Some(file) = file {
                 call.reads.push((file, lines_read(adapter, input, response)));
             }

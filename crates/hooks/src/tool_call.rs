@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use nexus_guard::Edit;
+use nexus_guard::{Edit, GitStep};
 use nexus_surface::Hash;
 
 pub const ALL_LINES: Range<usize> = 0..usize::MAX;
@@ -28,6 +28,15 @@ pub enum Moment {
     Other,
 }
 
+/// A command that prints changes.
+#[derive(Debug)]
+pub struct Diff {
+    /// Where it runs.
+    pub folder: PathBuf,
+    /// Its new side is the files as they are now.
+    pub shows_disk: bool,
+}
+
 /// An agent's call of a tool.
 #[derive(Debug, Default)]
 pub struct ToolCall {
@@ -41,6 +50,8 @@ pub struct ToolCall {
     pub folder: PathBuf,
     /// The files that it shows the agent, with the lines, from 0.
     pub reads: Vec<(PathBuf, Range<usize>)>,
+    /// Files that it reads, though it may show only a part. That counts as a read only if it is the first.
+    pub first_reads: Vec<PathBuf>,
     /// Files of which it shows unknown parts, as a search does.
     pub partial_reads: Vec<PathBuf>,
     /// What it writes.
@@ -49,6 +60,10 @@ pub struct ToolCall {
     pub possible_writes: Vec<PathBuf>,
     /// It may write files that it does not name.
     pub writes_unnamed_files: bool,
+    /// Its git commands, each with the folder that it runs in and that its paths start at.
+    pub git: Vec<(PathBuf, GitStep)>,
+    /// The diffs that it prints.
+    pub diffs: Vec<Diff>,
     /// It runs a search, whose output names files.
     pub searches: bool,
     /// It declares a plan, whose id is in its output.

@@ -74,10 +74,7 @@ fn keys(store: &mut Store) -> Result<String> {
 
 fn hooks() -> Result<String> {
     let Ok(repo) = guard::repo(Path::new(".")) else { return Ok("this folder is in no repository".to_owned()) };
-    let missing = guard::init::outdated(&repo)?;
-    ensure!(missing.is_empty(), "missing or outdated in {}", missing.join(", "));
-    guard::team::in_touch(&mut guard::open(repo.root())?, |guard| guard.status())?;
-    Ok("every client that is in use runs the guard".to_owned())
+    guard::health::check(&repo)
 }
 
 fn clock(store: &mut Store) -> Result<String> {

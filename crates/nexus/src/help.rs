@@ -5,7 +5,7 @@ use clap::Command;
 const GROUPS: [(&str, &[&str]); 7] = [
     ("Get started", &["demo", "doctor", "completions"]),
     ("Verify answers", &["verify", "claims"]),
-    ("Guard a repository", &["init", "status", "plan", "ui", "login", "logout", "scan", "mcp", "hook"]),
+    ("Guard a repository", &["init", "status", "check", "plan", "ui", "login", "logout", "scan", "mcp", "hook"]),
     ("Sign tool calls", &["proxy", "tool", "credential", "provenance"]),
     ("Run a network of agents", &["serve", "ask", "agent", "wallet", "review", "peer"]),
     ("Read and prove the evidence", &["log", "pack", "anchor"]),

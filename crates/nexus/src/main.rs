@@ -53,6 +53,8 @@ enum Command {
     Init(guard::init::Args),
     /// Show the plans in flight, and how far their code has drifted
     Status(guard::status::Args),
+    /// Say whether branches that merge cleanly will break each other
+    Check(guard::check::Args),
     /// Declare, check and end plans
     #[command(subcommand)]
     Plan(guard::plan::Command),
@@ -70,6 +72,9 @@ enum Command {
     Hook {
         #[arg(value_parser = guard::hook::client_parser())]
         client: nexus_hooks::Client,
+        /// Do nothing unless `nexus init` has run in this repository. For a client's settings in the user's home
+        #[arg(long)]
+        if_set_up: bool,
     },
     /// Stand in front of an MCP server, and sign a receipt for every tool call
     Proxy(Box<evidence::proxy::Args>),
@@ -136,11 +141,12 @@ enum Outcome {
 
 fn main() -> ExitCode {
     // A hook runs at every step of an agent, and building the whole parser would be a tenth of its time.
-    if let [_, command, client] = &Vec::from_iter(std::env::args_os())[..]
+    if let [_, command, client, options @ ..] = &Vec::from_iter(std::env::args_os())[..]
         && command == "hook"
+        && options.iter().all(|option| option == nexus_hooks::IF_SET_UP)
         && let Ok(client) = client.to_string_lossy().parse()
     {
-        return ExitCode::from(guard::hook::run(client));
+        return ExitCode::from(guard::hook::run(client, !options.is_empty()));
     }
     let Cli { json, project, command } = match parse_arguments() {
         Ok(cli) => cli,
@@ -173,7 +179,7 @@ fn run(command: Command, json: bool) -> anyhow::Result<u8> {
     let mut out = terminal::Output::new(json);
     let outcome = match command {
         Command::Proxy(args) => return evidence::proxy::run(*args),
-        Command::Hook { client } => return Ok(guard::hook::run(client)),
+        Command::Hook { client, if_set_up } => return Ok(guard::hook::run(client, if_set_up)),
         Command::Demo(args) => demo::run(args, &mut out),
         Command::Doctor(model) => doctor::run(&model, &mut out),
         Command::Completions { shell } => {
@@ -196,6 +202,7 @@ fn run(command: Command, json: bool) -> anyhow::Result<u8> {
         Command::Logout => guard::team::logout(&mut out),
         Command::Init(args) => guard::init::run(&args, &mut out),
         Command::Status(args) => guard::status::run(&args, &mut out),
+        Command::Check(args) => guard::check::run(&args, &mut out),
         Command::Plan(command) => guard::plan::run(command, &mut out),
         Command::Scan(args) => guard::scan::run(&args, &mut out),
         Command::Mcp(args) => guard::mcp::run(args),

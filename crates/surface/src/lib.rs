@@ -1,22 +1,26 @@
-//! A source file in, its symbols out, each with a hash of its contract and a hash of its body.
+//! A source file in, and two things out: its symbols, each with a hash of its contract and a hash of its body, and an
+//! [`index`] of what it declares and uses.
 //!
 //! Hashes come from the syntax tree, so comments, layout, quotes and trailing commas change neither.
 
 mod builder;
 mod go;
 mod hash;
+pub mod index;
 mod python;
+mod queried;
 mod rust;
 mod script;
 mod syntax_tree;
 pub mod words;
 
 pub use hash::Hash;
+use index::{Index, IndexBuilder, Span};
 use serde::{Deserialize, Serialize};
 pub use syntax_tree::syntax_tree;
 
-/// Changes whenever the same source would get other hashes.
-pub const VERSION: u32 = 1;
+/// Changes whenever the same source would get other hashes, or another index.
+pub const VERSION: u32 = 2;
 /// The largest file that is parsed.
 pub const FILE_BYTES: usize = 4 << 20;
 /// [`parse`] makes a stack of this size for itself, unless the thread has one.
@@ -28,7 +32,7 @@ const TOKENS_IN_A_ROW: usize = 25_000;
 /// A family of languages whose files can import each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
-    /// TypeScript, TSX and JavaScript.
+    /// TypeScript, TSX and JavaScript, also inside Vue and Svelte components.
     Script,
     /// Python.
     Python,
@@ -36,19 +40,54 @@ pub enum Language {
     Rust,
     /// Go.
     Go,
+    /// Java.
+    Java,
+    /// C#.
+    CSharp,
+    /// C and C++.
+    C,
+    /// Ruby.
+    Ruby,
+    /// PHP.
+    Php,
 }
 
 impl Language {
     /// The language of a file, by its name.
     pub fn of(path: &str) -> Option<Self> {
         match path.rsplit_once('.')?.1 {
-            "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" => Some(Self::Script),
+            "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" | "vue" | "svelte" => Some(Self::Script),
             "py" | "pyi" => Some(Self::Python),
             "rs" => Some(Self::Rust),
             "go" => Some(Self::Go),
+            "java" => Some(Self::Java),
+            "cs" => Some(Self::CSharp),
+            "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" => Some(Self::C),
+            "rb" => Some(Self::Ruby),
+            "php" => Some(Self::Php),
             _ => None,
         }
     }
+
+    /// What stands between the parts of a module's name.
+    pub fn separator(self) -> &'static str {
+        match self {
+            Self::Script | Self::Go | Self::C | Self::Ruby => "/",
+            Self::Python | Self::Java | Self::CSharp => ".",
+            Self::Rust => "::",
+            Self::Php => "\\",
+        }
+    }
+
+    /// Whether a bare name inside a class may mean one of its members.
+    fn has_implicit_this(self) -> bool {
+        matches!(self, Self::Java | Self::CSharp | Self::C | Self::Ruby)
+    }
+}
+
+/// Whether a file is a Vue or Svelte component, which has markup around its scripts.
+pub fn is_component(path: &str) -> bool {
+    path.ends_with(".vue") || path.ends_with(".svelte")
 }
 
 /// What a symbol is.
@@ -149,17 +188,38 @@ impl Surface {
 
 /// Reads a file. Fails with the cause if any of it does not parse, since its symbols are then unknown.
 pub fn parse(path: &str, text: &str) -> Result<Surface, String> {
-    check_limits(path, text)?;
     let mut file = builder::Builder::default();
-    let language = Language::of(path).ok_or("its language is not supported")?;
-    stacker::maybe_grow(STACK_BYTES - (1 << 20), STACK_BYTES, || match language {
+    within_limits(path, text, &mut |language| match language {
         Language::Script => script::read(path, text, &mut file),
         Language::Python => python::read(path, text, &mut file),
         Language::Rust => rust::read(text, &mut file),
         Language::Go => go::read(text, &mut file),
-    })
-    .map_err(|(offset, cause)| format!("line {}: {cause}", line_of(text, offset) + 1))?;
+        _ => queried::read(language, text, &mut IndexBuilder::new(&[]), Some(&mut file)),
+    })?;
     Ok(file.finish())
+}
+
+/// Indexes a file's declarations, and the uses in these parts of it, which are in order. It fails as [`parse`] does.
+pub fn index(path: &str, text: &str, parts: &[Span]) -> Result<Index, String> {
+    let mut file = IndexBuilder::new(parts);
+    within_limits(path, text, &mut |language| match language {
+        Language::Script => script::index(path, text, &mut file),
+        Language::Python => python::index(text, &mut file),
+        _ => queried::read(language, text, &mut file, None),
+    })?;
+    Ok(file.finish())
+}
+
+/// Runs a parser on a stack that is deep enough for any text within the limits.
+fn within_limits(
+    path: &str,
+    text: &str,
+    read: &mut dyn FnMut(Language) -> Result<(), builder::Fault>,
+) -> Result<(), String> {
+    check_limits(path, text)?;
+    let language = Language::of(path).ok_or("its language is not supported")?;
+    stacker::maybe_grow(STACK_BYTES - (1 << 20), STACK_BYTES, || read(language))
+        .map_err(|(offset, cause)| format!("line {}: {cause}", line_of(text, offset) + 1))
 }
 
 /// The line, from 0, that has this byte.
@@ -172,6 +232,7 @@ fn starts_declaration(path: &str, (before, rest): (&str, &str)) -> bool {
     let starts = |words: &[&str]| words.iter().any(|word| rest.starts_with(word));
     match Language::of(path) {
         Some(Language::Python) => starts(&["def ", "async def ", "class "]),
+        Some(Language::Ruby) => rest.trim_start_matches(' ').starts_with("def "),
         _ => {
             starts(&["export ", "function ", "class ", "const ", "pub ", "fn ", "func ", "type "])
                 && before.trim_end().ends_with('}')

@@ -34,7 +34,7 @@ fn scan<'a>(language: Language, text: &'a str, mut line: usize, reads_strings: b
         let until =
             |end: &str, from: usize| rest[from..].find(end).map_or(rest.len(), |found| from + found + end.len());
         let length = match first {
-            '#' if is_python => until("\n", 1),
+            '#' if is_python || language == Language::Ruby => until("\n", 1),
             '/' if !is_python && rest.starts_with("//") => until("\n", 2),
             '/' if !is_python && rest.starts_with("/*") => until("*/", 2),
             '"' | '\'' | '`' if reads_strings && let Some(length) = string_length(language, rest) => {

@@ -112,6 +112,25 @@ fn go() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn queried_languages() {
+    assert_changes("A.java", &[
+        ("none", "A.f", "class A { int f(int a){return a;} }", "class A {\n  /** Doc. */\n  int f(int a) {\n    return a; // Why.\n  }\n}"),
+        ("body", "A.f", "class A { int f(int a) { return 1; } }", "class A { int f(int a) { return 2; } }"),
+        ("contract", "A.f", "class A { int f(int a) { return 1; } }", "class A { int f(long a) { return 1; } }"),
+        ("contract", "A.size", "class A { int size; }", "class A { String size; }"),
+    ]);
+    assert_changes("A.cs", &[
+        ("compatible", "A.F", "class A { void F(int a) {} }", "class A { void F(int a, int b = 1) {} }"),
+        ("contract", "A.F", "namespace N { class A { void F(int a) {} } }", "namespace N { class A { void F() {} } }"),
+    ]);
+    assert_changes("a.h", &[("contract", "f", "char *f(int a);", "char *f(int a, int b);")]);
+    assert_changes("a.rb", &[("compatible", "A.f", "class A\n def f(a)\n end\nend", "class A\n def f(a, b = 1)\n end\nend")]);
+    assert_changes("a.php", &[("body", "f", "<?php function f($a) { return 1; }", "<?php function f($a) { return 2; }")]);
+    assert_changes("a.vue", &[("none", "f", "<script>function f() {}</script><p>a</p>", "<p>b</p>\n<script>\nfunction f() {}\n</script>")]);
+}
+
+#[test]
 fn a_broken_or_monstrous_file_is_an_error() {
     for (path, start) in
         [("a.ts", "x = "), ("a.py", "x = "), ("a.rs", "const X: u8 = "), ("a.go", "package p\nvar x = ")]
@@ -166,6 +185,10 @@ fn no_nesting_makes_a_parser_explode() {
         ("a.py", "x = "),
         ("a.rs", "const X: u8 = "),
         ("a.go", "package p\nvar x = "),
+        ("a.java", "class A { int x = "),
+        ("a.rb", "x = ("),
+        ("a.php", "<?php $x = "),
+        ("a.vue", "<script lang='ts'>"),
     ];
     for (path, start) in starts {
         for piece in pieces {

@@ -44,7 +44,7 @@ impl fmt::Display for Blame {
 impl Check<'_, '_> {
     /// Who gave the file the version of something that it has now. `version` picks that something out of a text.
     pub(super) fn blame(&self, path: &str, symbol: Option<&str>, version: &dyn Fn(&Text) -> Option<Hash>) -> Blame {
-        let (disk, state) = (&self.desk.disk, self.desk.disk.state);
+        let (disk, snapshot) = (&self.worktree.disk, self.worktree.disk.snapshot);
         let current = version(
             &self
                 .writes
@@ -53,20 +53,23 @@ impl Check<'_, '_> {
                 .map_or_else(|| disk.text(path), |write| write.before.clone()),
         );
         let is_committed = || version(&disk.committed("HEAD", path)) == current;
-        let earlier_head = self.memory.belief(path).map(|belief| belief.head).filter(|head| *head != disk.head);
+        let earlier_head = self.pins.belief(path).map(|belief| belief.head).filter(|head| *head != disk.head);
         let switch = earlier_head.filter(|_| is_committed()).map(|earlier| format!("from {earlier} to {}", disk.head));
 
-        let pinned = self.memory.belief(path).map_or(0, |belief| belief.time);
-        let editor = state.edits("path = ? AND after NOT NULL", [path]).into_iter().find_map(|edit| {
-            let editor = state.plan(&edit.plan)?;
+        let pinned = self.pins.belief(path).map_or(0, |belief| belief.time);
+        let editor = snapshot.edits_of(path).into_iter().find_map(|edit| {
+            let editor = snapshot.plan(&edit.plan)?;
             // Work in another worktree can be merged long after it was done.
             let is_possible = edit.time + 60_000 >= pinned || editor.worktree != self.plan.worktree || switch.is_some();
-            let (after, before) = (state.text(edit.after.filter(|_| is_possible)?), state.text(edit.before));
+            if !is_possible {
+                return None;
+            }
+            let (after, before) = (snapshot.text(edit.after)?, snapshot.text(edit.before)?);
             (version(&after) == current && version(&before) != current).then_some((editor, before))
         });
         let here = || {
-            self.desk
-                .in_flight()
+            self.worktree
+                .plans_of_concern()
                 .iter()
                 .filter(|other| other.worktree == self.plan.worktree && other.id != self.plan.id)
         };
@@ -76,7 +79,7 @@ impl Check<'_, '_> {
                 Blame::Committed { author: editor.actor.clone(), is_local_user: false, switch: Some(switch) }
             }
             (Some((editor, before)), ..)
-                if editor.owner == self.plan.owner && version(&before) == version(&self.memory.text(path)) =>
+                if editor.owner == self.plan.owner && version(&before) == version(&self.pins.text(path)) =>
             {
                 Blame::Own
             }
@@ -94,7 +97,7 @@ impl Check<'_, '_> {
 
     /// The author of the last commit before which the file was otherwise.
     fn author(&self, path: &str, is_otherwise: &dyn Fn(&Text) -> bool) -> Option<String> {
-        let (disk, mut from) = (&self.desk.disk, "HEAD".to_owned());
+        let (disk, mut from) = (&self.worktree.disk, "HEAD".to_owned());
         for _ in 0..COMMITS {
             let last = disk.git(&[
                 "log",

@@ -1,13 +1,12 @@
 //! How the code behind one claim has changed since it was pinned.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use nexus_surface::{Hash, Kind, Language, Symbol};
 
-use super::Check;
 use super::blame::Blame;
-use crate::code::{self, Definition, Disk, Lookup, View};
+use super::{Check, likely};
+use crate::code::{self, Definition, Lookup, Noting, View};
 use crate::plan::{Claim, Reach};
 use crate::text::Text;
 use crate::{Code, Decision, Finding, Reference};
@@ -26,27 +25,6 @@ pub(super) struct Drift {
     pub successor: Option<Option<Reference>>,
 }
 
-/// A view that notes which files are read.
-struct Noting<'a>(&'a dyn View, RefCell<BTreeSet<String>>);
-
-impl View for Noting<'_> {
-    fn text(&self, path: &str) -> Text {
-        let text = self.0.text(path);
-        if !text.is_empty() {
-            self.1.borrow_mut().insert(path.to_owned());
-        }
-        text
-    }
-
-    fn disk(&self) -> &Disk<'_> {
-        self.0.disk()
-    }
-
-    fn list(&self, folder: &str) -> Vec<String> {
-        self.0.list(folder)
-    }
-}
-
 pub(super) fn unparsed(path: &str, cause: &str, symbol: &str) -> Finding {
     let message = format!("{path} does not parse ({cause}), so the state of `{symbol}` is unknown.");
     Finding::new(Code::Unparsed, path, Some(symbol), message, cause)
@@ -54,7 +32,7 @@ pub(super) fn unparsed(path: &str, cause: &str, symbol: &str) -> Finding {
 
 impl Check<'_, '_> {
     pub(super) fn drift(&self, claim: &Claim) -> Drift {
-        let (now, mut drift) = (Noting(&self.now, RefCell::default()), Drift::default());
+        let (now, mut drift) = (Noting::new(&self.now), Drift::default());
         match (code::find(&self.then, &claim.path, &claim.symbol), code::find(&now, &claim.path, &claim.symbol)) {
             (_, Lookup::Unparsed(path, cause)) => drift.findings.push(unparsed(&path, &cause, &claim.symbol)),
             (Lookup::Found(old), Lookup::Missing) => {
@@ -87,7 +65,7 @@ impl Check<'_, '_> {
             // The actor removed it itself, or never knew it.
             _ => {}
         }
-        drift.files.append(&mut now.1.borrow_mut());
+        drift.files.extend(now.into_paths());
         drift
     }
 
@@ -135,14 +113,8 @@ impl Check<'_, '_> {
         let subject =
             if stayed.is_some() { format!("`{}` in {}", claim.symbol, claim.path) } else { Self::subject(old, claim) };
         let successor = stayed.or_else(|| self.successor(old));
-        let (code, what) = match &successor {
-            Some(new) if new.name == old.name => (Code::Moved, format!("moved to {}", new.path)),
-            Some(new) if new.path == old.path => {
-                (Code::Removed, format!("is gone, and likely renamed to `{}`", new.name))
-            }
-            Some(new) => (Code::Removed, format!("is gone, and likely became `{}` in {}", new.name, new.path)),
-            None => (Code::Removed, "is gone".to_owned()),
-        };
+        let code = if successor.as_ref().is_some_and(|new| new.name == old.name) { Code::Moved } else { Code::Removed };
+        let what = likely::fate(&old.name, &old.path, successor.as_ref());
         if let Some(new) = &successor {
             code::closure(now, new.clone(), claim.reach);
             now.text(&new.path);
@@ -156,9 +128,9 @@ impl Check<'_, '_> {
 
     /// Says who made the change, or drops it if the plan's own actor did.
     fn attributed(&self, finding: Finding, old: &Definition, version: &dyn Fn(&Symbol) -> Hash) -> Option<Finding> {
-        let state = self.desk.disk.state;
+        let snapshot = self.worktree.disk.snapshot;
         let of_symbol = |text: &Text| {
-            let source = Language::of(&old.path).map(|_| state.source(&old.path, text))?;
+            let source = Language::of(&old.path).map(|_| snapshot.source(&old.path, text))?;
             source.surface.as_ref().ok()?.get(&old.name).map(version)
         };
         let blame = self.blame(&old.path, Some(&old.name), &of_symbol);

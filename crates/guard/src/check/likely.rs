@@ -2,15 +2,18 @@
 
 use std::time::SystemTime;
 
-use nexus_surface::{Hash, Kind, Language};
+use nexus_surface::{Hash, Kind, Language, Symbol};
 
 use super::Check;
 use crate::code::{Definition, View};
 use crate::scan;
+use crate::state::Source;
 use crate::text::{self, CLOCK_GRAIN};
 
 /// How many of the files that changed last are searched.
 const FILES: usize = 200;
+/// How many symbols of one file are compared with the one that is gone.
+const CANDIDATES: usize = 40;
 /// Equal bodies, or equal contracts with somewhat like names, reach this.
 const LIKELY: f64 = 1.0;
 
@@ -27,49 +30,68 @@ fn likeness(old: &Definition, new: &Definition) -> f64 {
         + 0.6 * strsim::sorensen_dice(&text(old), &text(new)).powi(2)
 }
 
+/// What has become of a symbol, for a sentence about it.
+pub(super) fn fate(name: &str, path: &str, successor: Option<&Definition>) -> String {
+    match successor {
+        Some(new) if new.name == name => format!("moved to {}", new.path),
+        Some(new) if new.path == path => format!("is gone, and likely renamed to `{}`", new.name),
+        Some(new) => format!("is gone, and likely became `{}` in {}", new.name, new.path),
+        None => "is gone".to_owned(),
+    }
+}
+
+/// The most alike of a file's new symbols, with its score. `known` is the file as the actor knew it.
+fn best_in(old: &Definition, path: &str, view: &dyn View, known: Option<&Source>) -> Option<(f64, Definition)> {
+    let is_callable = |kind| matches!(kind, Kind::Function | Kind::Method);
+    let is_type = |kind| matches!(kind, Kind::Class | Kind::Interface | Kind::Type | Kind::Enum);
+    let is_candidate = |new: &&Symbol| {
+        let is_same_sort = new.kind == old.kind
+            || is_callable(new.kind) && is_callable(old.kind)
+            || is_type(new.kind) && is_type(old.kind);
+        let is_new = match known.map(|known| &known.surface) {
+            Some(Ok(known)) => known.get(&new.name).is_none_or(|symbol| symbol.kind == Kind::Reexport),
+            Some(Err(_)) => false,
+            // Of a file that the plan never saw, nothing is known to be new, so only strong signs count.
+            None => new.name == old.name || new.body == old.body && new.contract == old.contract,
+        };
+        is_same_sort && is_new
+    };
+    let source = view.source(path);
+    let mut candidates: Vec<_> =
+        source.surface.iter().flat_map(|surface| &surface.symbols).filter(is_candidate).collect();
+    // After many renames, only those with the same body and those nearby are worth comparing.
+    candidates.sort_by_key(|new| (new.name != old.name, new.body != old.body, new.span.0.abs_diff(old.span.0)));
+    let definitions = candidates.into_iter().take(CANDIDATES).map(|new| Definition::new(path, &source, new));
+    let scored = definitions.map(|new| (likeness(old, &new), new));
+    scored.filter(|(score, _)| *score >= LIKELY).max_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+pub(super) fn in_same_file(old: &Definition, view: &dyn View) -> Option<Definition> {
+    best_in(old, &old.path, view, Some(&old.source)).map(|(_, new)| new)
+}
+
 impl Check<'_, '_> {
     /// The most alike of the symbols that are new since the pin.
     pub(super) fn successor(&self, old: &Definition) -> Option<Definition> {
-        let is_callable = |kind| matches!(kind, Kind::Function | Kind::Method);
-        let is_type = |kind| matches!(kind, Kind::Class | Kind::Interface | Kind::Type | Kind::Enum);
-        let best_in = |path: &str| {
-            let current = self.now.text(path);
-            let pinned = self.memory.belief(path).map(|_| self.then.source(path));
-            let is_new = |name: &str| {
-                pinned.as_ref().is_none_or(|pinned| {
-                    pinned
-                        .surface
-                        .as_ref()
-                        .is_ok_and(|known| known.get(name).is_none_or(|symbol| symbol.kind == Kind::Reexport))
-                })
-            };
-            let source = self.desk.disk.state.source(path, &current);
-            let symbols = source.surface.iter().flat_map(|surface| &surface.symbols).filter(|new| {
-                let is_same_sort = new.kind == old.kind
-                    || is_callable(new.kind) && is_callable(old.kind)
-                    || is_type(new.kind) && is_type(old.kind);
-                // Of a file that the plan never saw, nothing is known to be new, so only strong signs count.
-                let is_marked = new.name == old.name || new.body == old.body && new.contract == old.contract;
-                is_same_sort && is_new(&new.name) && (pinned.is_some() || is_marked)
-            });
-            let scored =
-                symbols.take(500).map(|new| Definition::new(path, &source, new)).map(|new| (likeness(old, &new), new));
-            scored.filter(|(score, _)| *score >= LIKELY).max_by(|a, b| a.0.total_cmp(&b.0))
-        };
-        let here = best_in(&old.path);
+        let here = best_in(old, &old.path, &self.now, Some(&old.source));
         if here.as_ref().is_some_and(|(_, new)| new.body == old.body && new.contract == old.contract) {
             return here.map(|(_, new)| new);
         }
-        let since = self.memory.belief(&old.path).map_or(0, |belief| belief.time) - CLOCK_GRAIN.as_millis() as i64;
+        let pinned =
+            self.pins.belief(&old.path).map_or(self.plan.declared, |belief| belief.time.min(self.plan.declared));
+        let since = pinned - CLOCK_GRAIN.as_millis() as i64;
         let recent = self.files_by_age().iter().take_while(|(time, _)| *time >= since);
         let others = recent.filter(|(_, path)| *path != old.path && Language::of(path) == Language::of(&old.path));
-        let all = others.take(FILES).filter_map(|(_, path)| best_in(path)).chain(here);
-        all.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, new)| new)
+        let elsewhere = others.take(FILES).filter_map(|(_, path)| {
+            let known = self.pins.belief(path).map(|_| self.then.source(path));
+            best_in(old, path, &self.now, known.as_deref())
+        });
+        elsewhere.chain(here).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, new)| new)
     }
 
     fn files_by_age(&self) -> &[(i64, String)] {
-        self.desk.by_age.get_or_init(|| {
-            let root = self.desk.disk.repo.root();
+        self.worktree.by_age.get_or_init(|| {
+            let root = self.worktree.disk.repo.root();
             let aged = |entry: ignore::DirEntry| {
                 let changed = text::changed_at(&entry.metadata().ok()?).duration_since(SystemTime::UNIX_EPOCH).ok()?;
                 Some((changed.as_millis() as i64, scan::name(root, entry.path())))

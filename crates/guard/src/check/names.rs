@@ -4,19 +4,15 @@ use nexus_surface::{Hash, Kind, Language, Symbol};
 
 use super::Check;
 use super::blame::Blame;
-use crate::code::{Definition, View, folder_of};
+use crate::code::{Definition, View, folder_of, may_declare};
+use crate::state::Edit;
 use crate::text::Text;
 use crate::write::Write;
 use crate::{Code, Finding};
 
-/// How many of others' latest edits are searched for the same name in another file.
-const EDITS: usize = 32;
-
 impl Check<'_, '_> {
     fn defined(&self, path: &str, text: &Text, name: &str) -> Option<Definition> {
-        let source = text.contains(name.rsplit('.').next()?).then(|| self.desk.disk.state.source(path, text))?;
-        let symbol = source.surface.as_ref().ok()?.get(name).filter(|symbol| symbol.definitions > 0)?;
-        Some(Definition::new(path, &source, symbol))
+        Definition::find(&self.worktree.disk, path, text, name).filter(|symbol| symbol.definitions > 0)
     }
 
     /// The names that `later` defines and `earlier` does not.
@@ -38,10 +34,25 @@ impl Check<'_, '_> {
         )
     }
 
+    /// Whether anyone else may have added a name that this write adds. If not, it needs no hashes.
+    fn may_clash(&self, write: &Write) -> bool {
+        let is_added_elsewhere =
+            |name: &String| write.path.ends_with(".go") || !self.worktree.disk.snapshot.edits_adding(name).is_empty();
+        write.believed != write.before
+            || self.worktree.others().iter().any(|other| other.text(&write.path) != write.before)
+            || write.added_names(self.pins).iter().any(is_added_elsewhere)
+    }
+
     pub(super) fn name_clashes(&self, write: &Write) -> Vec<Finding> {
         let Write { path, before, believed, expected, .. } = write;
         let mut findings = Vec::new();
-        for mine in if write.is_source() { self.added(path, believed, expected) } else { Vec::new() } {
+        if !write.is_source() || !self.may_clash(write) {
+            return findings;
+        }
+        for mine in self.added(path, believed, expected) {
+            if findings.len() >= super::MOST_SYMBOLS {
+                break;
+            }
             // A write that replaces the other definition leaves one.
             let is_doubled = write.after.as_ref().is_none_or(|after| {
                 self.defined(path, after, &mine.name).is_none_or(|all| all.definitions > mine.definitions)
@@ -63,9 +74,9 @@ impl Check<'_, '_> {
         let is_unwritten =
             |path: &&String| Language::of(path).is_some() && self.writes.iter().all(|write| write.path != **path);
         let mut findings = Vec::new();
-        for path in self.memory.paths().iter().filter(is_unwritten) {
-            let Some(base) = self.memory.base(path) else { continue };
-            for symbol in self.added(path, &base, &self.desk.disk.text(path)) {
+        for path in self.pins.all().keys().filter(is_unwritten) {
+            let Some(base) = self.pins.base(path) else { continue };
+            for symbol in self.added(path, &base, &self.worktree.disk.text(path)) {
                 let has_name = |text: &Text| self.defined(path, text, &symbol.name).map(|_| Hash::default());
                 let is_planned = self
                     .plan
@@ -87,13 +98,14 @@ impl Check<'_, '_> {
 
     /// All files of a Go package share their names.
     fn in_package(&self, mine: &Definition) -> Option<Definition> {
-        let disk = &self.desk.disk;
+        let disk = &self.worktree.disk;
         let siblings = mine.path.ends_with(".go").then(|| disk.list(folder_of(&mine.path)))?;
-        let is_new = |path: &str| match self.memory.belief(path).filter(|belief| belief.time < disk.state.now) {
-            Some(_) => self.defined(path, &self.memory.text(path), &mine.name).is_none(),
+        let is_new = |path: &str| match self.pins.belief(path) {
+            Some(_) => self.defined(path, &self.pins.text(path), &mine.name).is_none(),
             None => self.defined(path, &disk.committed("HEAD", path), &mine.name).is_none(),
         };
-        let mut others = siblings.iter().filter(|path| path.ends_with(".go") && **path != mine.path);
+        let others = siblings.iter().filter(|path| path.ends_with(".go") && **path != mine.path);
+        let mut others = others.filter(|path| may_declare(&self.now.text(path), &mine.name));
         others.find_map(|path| self.defined(path, &self.now.text(path), &mine.name).filter(|_| is_new(path)))
     }
 
@@ -106,7 +118,7 @@ impl Check<'_, '_> {
 
     fn in_worktrees(&self, mine: &Definition) -> Option<Finding> {
         let (path, name) = (&mine.path, &mine.name);
-        self.desk.worktrees().iter().find_map(|other| {
+        self.worktree.others().iter().find_map(|other| {
             let theirs = self
                 .defined(path, &other.text(path), name)
                 .filter(|_| self.defined(path, &self.common_base(other, path), name).is_none())?;
@@ -123,33 +135,18 @@ impl Check<'_, '_> {
         let is_particular = |symbol: &Symbol| {
             symbol.is_public && symbol.kind != Kind::Method && !matches!(&*symbol.name, "default" | "main")
         };
-        let state = self.desk.disk.state;
-        let in_other_file = || {
-            let edits = state.edits(
-                "time >= ? AND plan != ? AND path != ? AND after NOT NULL",
-                (self.plan.declared, &self.plan.id, &mine.path),
-            );
-            edits.into_iter().take(EDITS).filter(|edit| Language::of(&edit.path) == Language::of(&mine.path)).find_map(
-                |edit| {
-                    let after = edit.after?;
-                    let names = || {
-                        self.added(&edit.path, &state.text(edit.before), &state.text(after))
-                            .iter()
-                            .map(|added| added.name.clone())
-                            .collect()
-                    };
-                    state
-                        .cached::<Vec<_>>(Hash::value(("added", edit.before, after)), names)
-                        .contains(&mine.name)
-                        .then_some(())?;
-                    let editor = state.plan(&edit.plan).filter(|editor| editor.owner != self.plan.owner)?;
-                    let theirs = self
-                        .defined(&edit.path, &state.text(after), &mine.name)
-                        .filter(|theirs| is_particular(theirs))?;
-                    Some(Self::twin(&theirs, "", &editor.actor))
-                },
-            )
+        let snapshot = self.worktree.disk.snapshot;
+        let in_other_file = |edit: &Edit| {
+            let is_since = edit.time >= self.plan.declared;
+            if !is_since || edit.path == mine.path || Language::of(&edit.path) != Language::of(&mine.path) {
+                return None;
+            }
+            let editor = snapshot.plan(&edit.plan).filter(|editor| editor.owner != self.plan.owner)?;
+            let theirs = self.defined(&edit.path, &snapshot.text(edit.after)?, &mine.name)?;
+            is_particular(&theirs).then(|| Self::twin(&theirs, "", &editor.actor))
         };
-        self.in_worktrees(mine).or_else(|| is_particular(mine).then(in_other_file)?)
+        self.in_worktrees(mine).or_else(|| {
+            is_particular(mine).then(|| snapshot.edits_adding(&mine.name).iter().find_map(in_other_file))?
+        })
     }
 }

@@ -1,10 +1,13 @@
 //! What other actors mean to change, or have changed in other worktrees.
 
-use nexus_surface::{Hash, Symbol};
+use std::rc::Rc;
+
+use nexus_surface::Symbol;
 
 use super::Check;
 use crate::code::{Definition, Disk, View};
 use crate::plan::{Claim, Plan};
+use crate::state::Edit;
 use crate::text::Text;
 use crate::{Code, Finding, Reference, Weight};
 
@@ -40,7 +43,7 @@ impl Check<'_, '_> {
 
     /// Where what this plan writes meets what others write, or hold to be critical.
     pub(super) fn write_overlaps(&self) -> Vec<Finding> {
-        let mut mine: Vec<_> = self.plan.writes.iter().filter(|_| !self.plan.is_session).cloned().collect();
+        let mut mine = self.plan.planned_writes().to_vec();
         for write in self.writes.iter().filter(|write| write.is_source() && self.rivals().next().is_some()) {
             let after = write.after.as_ref().unwrap_or(&write.before);
             let changed =
@@ -60,11 +63,15 @@ impl Check<'_, '_> {
                 }
             }
             for Reference { path, symbol } in &mine {
-                if let Some(symbol) =
-                    symbol.as_ref().filter(|symbol| other.writes.iter().any(|theirs| theirs.names(path, symbol)))
+                if let Some(symbol) = symbol
+                    .as_ref()
+                    .filter(|symbol| other.planned_writes().iter().any(|theirs| theirs.names(path, symbol)))
                 {
-                    let code =
-                        if self.desk.rules.is_critical(path) { Code::CriticalOverlap } else { Code::PlannedElsewhere };
+                    let code = if self.worktree.rules.is_critical(path) {
+                        Code::CriticalOverlap
+                    } else {
+                        Code::PlannedElsewhere
+                    };
                     findings.push(planned(code, other, path, symbol, "means to change"));
                 }
             }
@@ -74,26 +81,36 @@ impl Check<'_, '_> {
 
     /// The file as it was where this worktree and the other parted.
     pub(super) fn common_base(&self, other: &Disk, path: &str) -> Text {
-        let disk = &self.desk.disk;
-        let key = Hash::value((
-            "base",
-            other.repo.root(),
-            disk.repo.root(),
-            path,
-            other.text(path).hash,
-            disk.text(path).hash,
-        ));
-        Text::new(&disk.state.cached(key, || {
-            let base = disk.git(&["merge-base", "HEAD", &other.repo.head_ref()]);
-            base.map(|base| disk.committed(base.trim(), path).to_string()).unwrap_or_default()
-        }))
+        let disk = &self.worktree.disk;
+        disk.merge_base(other).map_or_else(|| Text::new(""), |base| disk.committed(&base, path))
+    }
+
+    /// Whether a file is as it was pinned, and nobody has changed it elsewhere or plans to. Most are, and need no hashes.
+    pub(super) fn is_quiet(&self, path: &str) -> bool {
+        let disk = &self.worktree.disk;
+        let is_shared =
+            || self.worktree.team().teammates.iter().flat_map(|it| &it.changes).any(|change| change.path == path);
+        self.then.text(path) == self.now.text(path)
+            && self.rivals().all(|other| !other.planned_writes().iter().any(|write| write.covers_file(path)))
+            && self.worktree.others().iter().all(|other| other.text(path) == disk.text(path))
+            && !is_shared()
+            && self.unmerged_edits(path).is_empty()
+    }
+
+    /// A completed plan's worktree may be gone, or on another branch, while its work still waits to be merged.
+    fn unmerged_edits(&self, path: &str) -> Vec<(Rc<Plan>, Edit)> {
+        let snapshot = self.worktree.disk.snapshot;
+        let since = self.pins.belief(path).map_or(snapshot.now, |belief| belief.time);
+        let recent = snapshot.edits_of(path).into_iter().filter(|edit| edit.time >= since && edit.plan != self.plan.id);
+        let is_elsewhere = |editor: &Plan| editor.worktree != self.plan.worktree && editor.owner != self.plan.owner;
+        let with_editors = recent.filter_map(|edit| Some((snapshot.plan(&edit.plan)?, edit)));
+        with_editors.filter(|(editor, _)| !editor.is_open && is_elsewhere(editor)).collect()
     }
 
     /// The actor that last wrote, or means to write, a file in another worktree.
     pub(super) fn actor_in(&self, other: &Disk, path: &str, symbol: &str) -> String {
-        let state = self.desk.disk.state;
-        let editors =
-            state.edits("path = ? AND after NOT NULL", [path]).into_iter().filter_map(|edit| state.plan(&edit.plan));
+        let snapshot = self.worktree.disk.snapshot;
+        let editors = snapshot.edits_of(path).into_iter().filter_map(|edit| snapshot.plan(&edit.plan));
         let planners = self
             .rivals()
             .filter(|plan| plan.means_to_write(path, symbol))
@@ -112,10 +129,10 @@ impl Check<'_, '_> {
     }
 
     fn changed_elsewhere(&self, mine: &Definition, counts_body: bool) -> Vec<Finding> {
-        let (disk, state, path) = (&self.desk.disk, self.desk.disk.state, &mine.path);
+        let (disk, snapshot, path) = (&self.worktree.disk, self.worktree.disk.snapshot, &mine.path);
         let version = |symbol: &Symbol| (symbol.contract.hash(), counts_body.then_some(symbol.body));
         let in_text = |text: &Text| {
-            let source = state.source(path, text);
+            let source = snapshot.source(path, text);
             Some(source.surface.as_ref().ok()?.get(&mine.name).map(|symbol| Definition::new(path, &source, symbol)))
         };
         let changed = |base: &Text, theirs: &Text, place: &str| {
@@ -133,7 +150,7 @@ impl Check<'_, '_> {
             })
         };
         let mut findings = Vec::new();
-        for other in self.desk.worktrees().iter().filter(|other| other.text(path) != disk.text(path)) {
+        for other in self.worktree.others().iter().filter(|other| other.text(path) != disk.text(path)) {
             let theirs = other.text(path);
             if in_text(&theirs).is_some_and(|theirs| theirs.as_deref().map(version) != Some(version(mine))) {
                 let finding = changed(&self.common_base(other, path), &theirs, &format!("on branch {}", other.head));
@@ -142,7 +159,7 @@ impl Check<'_, '_> {
         }
         let own = crate::team::version(mine);
         let cut = |version: &str| version.split(' ').take(if counts_body { 2 } else { 1 }).collect::<String>();
-        for change in self.desk.team.teammates.iter().flat_map(|teammate| &teammate.changes) {
+        for change in self.worktree.team().teammates.iter().flat_map(|teammate| &teammate.changes) {
             let is_about_it = (&change.path, &change.symbol) == (path, &mine.name) && !change.from.is_empty();
             if is_about_it && cut(&change.to) != cut(&change.from) && cut(&change.to) != cut(&own) {
                 let what = if change.to.is_empty() { "removed or renamed" } else { "changed" };
@@ -154,18 +171,10 @@ impl Check<'_, '_> {
                 findings.push(if is_shown { finding.showing(mine.signature(), &change.signature) } else { finding });
             }
         }
-        // A completed plan's worktree may be gone, or on another branch, while its work still waits to be merged.
-        let since = self.memory.belief(path).map_or(state.now, |belief| belief.time);
-        for edit in state.edits(
-            "path = ? AND time >= ? AND is_settled AND plan IN (SELECT id FROM plans WHERE NOT is_open)",
-            (path, since),
-        ) {
-            let editor = state
-                .plan(&edit.plan)
-                .filter(|editor| editor.worktree != self.plan.worktree && editor.owner != self.plan.owner);
-            if let Some((editor, after)) = editor.zip(edit.after) {
-                let finding = changed(&state.text(edit.before), &state.text(after), "in another worktree");
-                findings.extend(finding.map(|finding| finding.by(&editor.actor)));
+        for (editor, edit) in self.unmerged_edits(path) {
+            if let (Some(before), Some(after)) = (snapshot.text(edit.before), snapshot.text(edit.after)) {
+                findings
+                    .extend(changed(&before, &after, "in another worktree").map(|finding| finding.by(&editor.actor)));
             }
         }
         findings

@@ -6,9 +6,10 @@ use std::rc::Rc;
 
 use nexus_surface::{Kind, Language, Surface, Symbol};
 
-use super::{View, folder_of, resolve};
+use super::{Disk, View, folder_of, resolve};
 use crate::plan::Reach;
 use crate::state::Source;
+use crate::text::Text;
 
 /// The most files that one name is followed through, and the most definitions that one claim pins.
 const HOPS: usize = 2_000;
@@ -25,6 +26,12 @@ pub struct Definition {
 impl Definition {
     pub fn new(path: &str, source: &Rc<Source>, symbol: &Symbol) -> Self {
         Self { path: path.to_owned(), source: source.clone(), symbol: Rc::new(symbol.clone()) }
+    }
+
+    /// The symbol of this name in one version of a file.
+    pub fn find(disk: &Disk, path: &str, text: &Text, name: &str) -> Option<Self> {
+        let source = disk.snapshot.source(path, text);
+        Some(Self::new(path, &source, source.surface.as_ref().ok()?.get(name)?))
     }
 
     /// The part of the declaration that shows its contract.
@@ -59,10 +66,6 @@ pub fn find(view: &dyn View, path: &str, name: &str) -> Lookup {
 }
 
 /// The places that a file's imports may take `name` from.
-pub fn imports_of(view: &dyn View, path: &str, surface: &Surface, name: &str) -> Vec<(String, String)> {
-    imports(view, path, surface, name, true)
-}
-
 fn imports(view: &dyn View, path: &str, surface: &Surface, name: &str, is_inside: bool) -> Vec<(String, String)> {
     let language = Language::of(path);
     let is_visible = |local: &str| is_inside || language != Some(Language::Script) || surface.get(local).is_some();
@@ -89,7 +92,7 @@ fn imports(view: &dyn View, path: &str, surface: &Surface, name: &str, is_inside
 }
 
 /// Whether Go code may declare `name` at its top level. This spares parsing a whole package for each word.
-fn may_declare(text: &str, name: &str) -> bool {
+pub fn may_declare(text: &str, name: &str) -> bool {
     let is_name = |c: char| c.is_alphanumeric() || c == '_';
     let name = name.rsplit('.').next().unwrap_or(name);
     text.match_indices(name).any(|(at, _)| {

@@ -3,7 +3,9 @@
 use nexus_surface::{Hash, Language};
 use oxc_resolver::{ResolveOptions, Resolver, TsconfigDiscovery};
 
+use super::packages::{self, go_module};
 use super::{View, folder_of, join};
+use crate::resolve::File;
 
 const SCRIPT_ENDINGS: [&str; 9] = [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
 
@@ -15,6 +17,13 @@ pub fn resolve(view: &dyn View, from: &str, module: &str, name: &str) -> Option<
         Language::Python => python(view, from, module, name),
         Language::Rust => rust(view, from, module, name),
         Language::Go => Some((go(view, from, module)?, name.to_owned())),
+        Language::Java => Some((class_file(view, from, &module.replace('.', "/"), name, "java")?, name.to_owned())),
+        Language::Php => Some((php(view, from, module, name)?, name.to_owned())),
+        Language::C => Some((included(view, from, module)?, name.to_owned())),
+        Language::Ruby => {
+            Some((included(view, from, &format!("{}.rb", module.trim_end_matches(".rb")))?, name.to_owned()))
+        }
+        Language::CSharp => None,
     }
 }
 
@@ -29,7 +38,7 @@ pub fn same_module(view: &dyn View, path: &str) -> Option<String> {
         Language::Script => ("/index", &SCRIPT_ENDINGS),
         Language::Python => ("/__init__", &[".py"]),
         Language::Rust => ("/mod", &[".rs"]),
-        Language::Go => return None,
+        _ => return None,
     };
     let module = stem.trim_end_matches(hub);
     first_file(
@@ -43,18 +52,21 @@ fn folders_above(path: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
 }
 
-fn script(view: &dyn View, from: &str, module: &str) -> Option<String> {
-    if module.starts_with('.') {
-        // The file may be gone from the disk and still be in the view, so this cannot be left to the resolver.
-        let path = join(folder_of(from), module)?;
-        let stem = SCRIPT_ENDINGS.iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(&path);
-        let bases = [stem.to_owned(), join(&path, "index")?];
-        let probes = bases.iter().flat_map(|base| SCRIPT_ENDINGS.map(|ending| [base, ending].concat()));
-        return first_file(view, [path.clone()].into_iter().chain(probes));
-    }
+/// The script that a path means, which may lack its ending, have that of its compiled form, or be a folder's.
+fn script_at(view: &dyn View, path: &str) -> Option<String> {
+    let stem = [".d.ts", ".d.mts", ".d.cts"].iter().chain(&SCRIPT_ENDINGS).find_map(|ending| path.strip_suffix(ending));
+    let bases = [stem.unwrap_or(path).to_owned(), join(path, "index")?];
+    let probes = bases.iter().flat_map(|base| SCRIPT_ENDINGS.map(|ending| [base, ending].concat()));
+    let is_compiled_name = path.ends_with(".js") || path.ends_with(".d.ts");
+    let exact = (!is_compiled_name).then(|| path.to_owned());
+    first_file(view, exact.into_iter().chain(probes))
+}
+
+/// Where Node and TypeScript find a module that is not named by a relative path.
+fn installed(view: &dyn View, from: &str, module: &str) -> Option<std::path::PathBuf> {
     let disk = view.disk();
     let strings = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect();
-    let resolver = disk.packages.get_or_init(|| {
+    let resolver = disk.node_resolver.get_or_init(|| {
         Resolver::new(ResolveOptions {
             tsconfig: Some(TsconfigDiscovery::Auto),
             extensions: strings(&SCRIPT_ENDINGS),
@@ -65,8 +77,40 @@ fn script(view: &dyn View, from: &str, module: &str) -> Option<String> {
             ..ResolveOptions::default()
         })
     });
-    let found = resolver.resolve_file(disk.repo.root().join(from), module).ok()?;
-    disk.repo.relative(found.path()).filter(|path| Language::of(path).is_some() && !path.contains("node_modules/"))
+    Some(resolver.resolve_file(disk.repo.root().join(from), module).ok()?.into_path_buf())
+}
+
+pub fn is_installed(view: &dyn View, from: &str, module: &str) -> bool {
+    Language::of(from) == Some(Language::Script) && installed(view, from, module).is_some()
+}
+
+fn script(view: &dyn View, from: &str, module: &str) -> Option<String> {
+    if module.starts_with('.') {
+        // The file may be gone from the disk and still be in the view, so this cannot be left to the resolver.
+        return script_at(view, &join(folder_of(from), module)?);
+    }
+    if module.starts_with("node:") {
+        return None;
+    }
+    let found = match installed(view, from, module) {
+        Some(file) => Some(view.disk().repo.relative(&file).filter(|path| !path.contains("node_modules/"))?),
+        None => None,
+    };
+    // A package of this workspace is taken from its source, whether or not it is built or linked.
+    let in_workspace = packages::containing(&view.disk().packages().npm, module)
+        .filter(|(folder, _)| found.as_ref().is_none_or(|path| path.starts_with(folder)))
+        .and_then(|(folder, inner)| {
+            packages::source_candidates(view, folder, inner).iter().find_map(|it| script_at(view, it))
+        });
+    let by_convention = || {
+        let (source, rest) = match module.split_once('/')? {
+            ("$lib", rest) => ("src/lib", rest),
+            ("@" | "~", rest) => ("src", rest),
+            _ => return None,
+        };
+        folders_above(from).find_map(|folder| script_at(view, &join(&join(folder, source)?, rest)?))
+    };
+    in_workspace.or(found.filter(|path| Language::of(path).is_some())).or_else(by_convention)
 }
 
 /// The deepest module that the leading parts of a dotted path name, with at least `least` of them.
@@ -93,7 +137,16 @@ fn python(view: &dyn View, from: &str, module: &str, name: &str) -> Option<(Stri
         |folder: &&str| folder.is_empty() || !view.disk().repo.root().join(folder).join("__init__.py").exists();
     let mut roots =
         folders_above(from).filter(is_root).flat_map(|folder| [join(folder, ""), join(folder, "src")]).flatten();
-    roots.find_map(|root| descend(view, &root, &parts, least, FILES))
+    if let Some(found) = roots.find_map(|root| descend(view, &root, &parts, least, FILES)) {
+        return Some(found);
+    }
+    // It may be another project's in this workspace.
+    let projects = view.disk().packages().python.iter();
+    let mut roots = projects.flat_map(|folder| [join(folder, "src"), join(folder, "")]).flatten();
+    let has_package = |root: &String| {
+        view.list(root).iter().any(|entry| entry.trim_end_matches(".py").rsplit('/').next() == Some(parts[0]))
+    };
+    roots.find_map(|root| if has_package(&root) { descend(view, &root, &parts, least, FILES) } else { None })
 }
 
 fn rust(view: &dyn View, from: &str, module: &str, name: &str) -> Option<(String, String)> {
@@ -134,7 +187,7 @@ fn crate_folder(view: &dyn View, from: &str, name: &str) -> Option<String> {
         let manifest = view.disk().text(&join(folder, "Cargo.toml")?);
         let crates = view
             .disk()
-            .state
+            .snapshot
             .cached(Hash::value(("crates", manifest.hash)), || local_crates(&manifest).unwrap_or_default());
         join(folder, &crates.into_iter().find(|(local, _)| local.replace('-', "_") == name)?.1)
     })
@@ -156,11 +209,72 @@ fn local_crates(manifest: &str) -> Option<Vec<(String, String)>> {
 
 /// Any file of the package, since a name is looked for in all of them.
 fn go(view: &dyn View, from: &str, module: &str) -> Option<String> {
-    let folder = folders_above(from).find_map(|folder| {
+    let own = folders_above(from).find_map(|folder| {
         let manifest = view.disk().text(&join(folder, "go.mod")?);
-        let own =
-            manifest.lines().find_map(|line| line.strip_prefix("module"))?.split_whitespace().next()?.trim_matches('"');
-        join(folder, module.strip_prefix(own).filter(|rest| rest.is_empty() || rest.starts_with('/'))?)
-    })?;
-    view.list(&folder).into_iter().find(|path| path.ends_with(".go"))
+        let rest = module.strip_prefix(go_module(&manifest)?)?;
+        join(folder, Some(rest).filter(|rest| rest.is_empty() || rest.starts_with('/'))?)
+    });
+    // Another module of this repository is reached through `go.work` or `replace`.
+    let in_workspace =
+        || packages::containing(&view.disk().packages().go, module).and_then(|(folder, rest)| join(folder, rest));
+    let first_in = |folder: String| view.list(&folder).into_iter().find(|path| path.ends_with(".go"));
+    own.and_then(first_in).or_else(|| first_in(in_workspace()?))
+}
+
+/// The file whose path ends like this, nearest to `from` first.
+fn nearest(view: &dyn View, from: &str, ending: &str) -> Option<String> {
+    let above = first_file(view, folders_above(from).filter_map(|folder| join(folder, ending)));
+    above.or_else(|| first_file(view, by_nearness(view.disk().files_ending(ending), from)))
+}
+
+fn by_nearness(mut paths: Vec<String>, from: &str) -> Vec<String> {
+    paths.sort_by_key(|path| std::cmp::Reverse(path.bytes().zip(from.bytes()).take_while(|(a, b)| a == b).count()));
+    paths
+}
+
+/// The file of a class, in a language whose folders follow its packages.
+fn class_file(view: &dyn View, from: &str, package: &str, class: &str, extension: &str) -> Option<String> {
+    class
+        .starts_with(char::is_uppercase)
+        .then(|| nearest(view, from, &join(package, &format!("{class}.{extension}"))?))?
+}
+
+/// An autoloader maps the first parts of a namespace to a folder of any name.
+fn php(view: &dyn View, from: &str, module: &str, name: &str) -> Option<String> {
+    if module.ends_with(".php") {
+        return included(view, from, module.trim_start_matches('/'));
+    }
+    let parts: Vec<_> = module.split('\\').collect();
+    let declares_it =
+        |path: &String| view.text(path).contains(&format!("namespace {};", module.trim_start_matches('\\')));
+    (0..=parts.len())
+        .find_map(|skipped| class_file(view, from, &parts[skipped..].join("/"), name, "php").filter(declares_it))
+}
+
+/// A file that is named by its path from the including file, or from a folder that only the build knows.
+fn included(view: &dyn View, from: &str, path: &str) -> Option<String> {
+    first_file(view, join(folder_of(from), path))
+        .or_else(|| nearest(view, from, Some(path).filter(|it| !it.contains(".."))?))
+}
+
+/// The files that may declare a class which `file` uses with no import, since they are named for it.
+pub fn files_named_for(view: &dyn View, file: &File, class: &str) -> Vec<String> {
+    const MOST: usize = 3;
+    if !class.starts_with(char::is_uppercase) {
+        return Vec::new();
+    }
+    let name = match file.language {
+        Language::Java => {
+            let beside = first_file(view, join(folder_of(&file.path), &format!("{class}.java")));
+            let package = file.index.package.replace('.', "/");
+            return Vec::from_iter(beside.or_else(|| class_file(view, &file.path, &package, class, "java")));
+        }
+        Language::CSharp => format!("{class}.cs"),
+        Language::Php => return Vec::from_iter(first_file(view, join(folder_of(&file.path), &format!("{class}.php")))),
+        Language::Ruby => format!("{}.rb", crate::ground::words(class).join("_")),
+        _ => return Vec::new(),
+    };
+    let mut paths = Vec::from_iter(first_file(view, join(folder_of(&file.path), &name)));
+    paths.extend(by_nearness(view.disk().files_ending(&name), &file.path).into_iter().take(MOST));
+    paths
 }

@@ -1,32 +1,36 @@
 //! The plan that hooks keep for an agent that declares none: what it reads is pinned, and each write is checked.
 
-mod edits;
-pub(crate) mod lost;
+mod git;
 mod reading;
-mod routes;
-mod usage;
+mod ruling;
+mod writing;
 
 use std::ops::Range;
 
 use anyhow::Result;
-use nexus_surface::{Hash, Language};
+use nexus_surface::Hash;
+use serde::{Deserialize, Serialize};
 
-use crate::check::{Check, Desk, Findings};
-use crate::code::{Memory, View};
-use crate::plan::{Claim, Plan, Stopped};
-use crate::write::Write;
-use crate::{Change, Code, Decision, Guard, Journal, Reference, Replan, Step, Weight, lines};
+use crate::check::{Discard, Worktree};
+use crate::plan::Plan;
+use crate::state::{Pins, Updates};
+use crate::text::Text;
+use crate::{Change, Decision, Guard, Replan, Repo};
 
-/// How many of its latest claims and written files a session shows.
-const SHOWN: usize = 24;
+/// A plan that has not changed is stored again after this many milliseconds, to show that it is in flight.
+const HEARTBEAT: i64 = 60_000;
 
 /// One tool call, as far as it touches the worktree.
 #[derive(Debug, Default)]
 pub struct Action {
     /// The same before and after the call, and another for another call.
     pub id: Hash,
+    /// The worktree that the agent is in, if that is another of the same repository.
+    pub home: Option<Repo>,
     /// The files that it shows the agent, with the lines, from 0.
     pub reads: Vec<(String, Range<usize>)>,
+    /// Files that it reads an unknown part of, which can show no change since an earlier read.
+    pub first_reads: Vec<String>,
     /// Files that it shows only pieces of, as a search does.
     pub glimpses: Vec<String>,
     /// What it writes.
@@ -35,8 +39,37 @@ pub struct Action {
     pub suspects: Vec<String>,
     /// It may write files that it does not name.
     pub is_sweeping: bool,
+    /// What it does with git.
+    pub git: Vec<GitStep>,
     /// The plans that it declared.
     pub plans: Vec<String>,
+}
+
+/// A git command that matters to the guard.
+#[derive(Clone, Debug, PartialEq)]
+pub enum GitStep {
+    /// It takes uncommitted work out of the worktree.
+    Discard(Discard),
+    /// It puts that work on the stash, which all worktrees share.
+    Stash(Discard),
+    /// It applies or drops this entry of the stash.
+    Unstash(String),
+    /// It merges, rebases or pulls.
+    Merge,
+    /// It shows a file as a revision has it.
+    Show {
+        /// The revision.
+        revision: String,
+        /// The path from the top of the worktree.
+        path: String,
+    },
+}
+
+impl Action {
+    fn only_reads(&self) -> bool {
+        let only_shows = self.git.iter().all(|step| matches!(step, GitStep::Show { .. }));
+        only_shows && self.changes.is_empty() && self.suspects.is_empty() && !self.is_sweeping && self.plans.is_empty()
+    }
 }
 
 /// What the guard says to a tool call.
@@ -48,58 +81,75 @@ pub struct Ruling {
     pub replan: Option<Replan>,
 }
 
+/// What a session keeps to itself, beside its pins.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Notes {
+    /// When it first called, and on which commit.
+    started: i64,
+    commit: Option<String>,
+    /// A warning that the client can only take after the write.
+    held: Option<Replan>,
+    /// Its plan has a block that a read may acknowledge.
+    is_blocked: bool,
+    /// The latest calls whose writes were announced.
+    announced: Vec<Hash>,
+    /// The calls under way that may write any file, each with its start.
+    sweeps: Vec<(Hash, i64)>,
+    /// When the latest such calls ran.
+    runs: Vec<Range<i64>>,
+    /// The stash's top entry before a call that adds one, and the entries that it has added.
+    stash_before: Option<String>,
+    stashes: Vec<String>,
+}
+
+/// One call of one session.
 struct Session<'a, 's> {
-    desk: &'a Desk<'s>,
-    plan: Plan,
-    memory: &'a Memory<'a>,
+    worktree: &'a Worktree<'s>,
+    updates: &'a mut Updates,
+    id: String,
+    actor: &'a str,
+    pins: Pins<'a>,
+    notes: Notes,
+    /// What other actors see of it. A read has no need of this, and so leaves the shared database alone.
+    plan: Option<Plan>,
+    /// The edits that this call has taken in: each file, before and after.
+    own_edits: Vec<(String, Text, Text)>,
+}
+
+fn plan_id(actor: &str, repo: &Repo) -> String {
+    format!("plan-{}", Hash::value((actor, repo.root())))
 }
 
 impl Guard {
-    fn session<T>(&mut self, actor: &str, work: impl FnOnce(&mut Session, &mut Journal) -> Result<T>) -> Result<T> {
-        let repo = self.repo.clone();
-        self.transact(|state, journal| {
-            let id = format!("plan-{}", Hash::value((actor, repo.root())));
-            let plan = state.plan(&id).map(|plan| Plan::clone(&plan)).unwrap_or_else(|| {
-                state.tidy();
-                let (actor, worktree) = (actor.to_owned(), repo.root().to_owned());
-                Plan {
-                    id,
-                    owner: actor.clone(),
-                    actor,
-                    worktree,
-                    is_session: true,
-                    declared: state.now,
-                    ..Plan::default()
-                }
-            });
-            let desk = Desk::new(state, repo)?;
-            let memory = Memory::of(&plan.id, &desk.disk);
-            let mut session = Session { desk: &desk, plan: Plan { is_open: true, ..plan }, memory: &memory };
-            let result = work(&mut session, journal)?;
-            state.save(&session.plan);
+    fn session<T>(&mut self, actor: &str, work: impl Fn(&mut Session) -> Result<T>) -> Result<T> {
+        self.operate(|worktree, updates| {
+            let (id, disk) = (plan_id(actor, &worktree.disk.repo), &worktree.disk);
+            let pins = Pins::lock(&id, disk)?;
+            let stored: Option<Notes> = pins.note("session");
+            let started =
+                || Notes { started: disk.snapshot.now, commit: disk.commit().map(str::to_owned), ..Notes::default() };
+            let notes = stored.clone().unwrap_or_else(started);
+            let mut session = Session { worktree, updates, id, actor, pins, notes, plan: None, own_edits: Vec::new() };
+            let result = work(&mut session)?;
+            if !session.own_edits.is_empty() {
+                session.share_edits()?;
+            }
+            session.finish(stored);
             Ok(result)
         })
     }
 
     /// Rules on a tool call that is about to run. With `holds_warning`, a warning waits for [`after`](Self::after).
     pub fn before(&mut self, actor: &str, action: &Action, holds_warning: bool) -> Result<Ruling> {
-        self.session(actor, |session, journal| {
-            session.settle_announced();
-            if !action.changes.is_empty() {
-                session.memory.survey();
-            }
-            let changes = action
-                .changes
-                .iter()
-                .filter(|change| session.follows(&change.path) || session.desk.rules.protects(&change.path, false));
-            let writes: Vec<_> = changes.map(|change| Write::new(change, session.memory)).collect();
-            let mut ruling = session.rule(&writes, action.id, journal)?;
+        self.session(actor, |session| {
+            session.settle_announced(None);
+            let mut ruling = if action.only_reads() { Ruling::default() } else { session.rule(action)? };
             if ruling.decision != Decision::Block {
-                session.announce(&writes, action);
-                session.look(action, journal)?;
+                session.look(action)?;
             }
             if holds_warning && ruling.decision == Decision::Warn {
-                session.plan.held = std::mem::take(&mut ruling).replan;
+                session.notes.held = std::mem::take(&mut ruling).replan;
             }
             Ok(ruling)
         })
@@ -108,147 +158,108 @@ impl Guard {
     /// Takes in a tool call that has run, and says what was wrong with writes that could not be checked before.
     /// Unless the client `can_answer` now, that waits for the next call.
     pub fn after(&mut self, actor: &str, action: &Action, can_answer: bool) -> Result<Ruling> {
-        self.session(actor, |session, journal| {
-            let overtaken = session.overtaken_writes(action);
-            let mut findings = session.examine(&overtaken);
-            session.settle_announced();
-            let unchecked = session.unchecked_writes(action);
-            findings.all.append(&mut session.examine(&unchecked).all);
-            findings
-                .all
-                .retain(|finding| finding.code.decision() > Decision::Warn || session.plan.settled.insert(finding.key));
-            let instruction =
-                "this write has already happened. Check it against the above, and tell the user of anything lost.";
-            let late = (!findings.all.is_empty()).then(|| Replan::new(&findings.all, instruction.to_owned()));
-            if let Some(replan) = late.as_ref().filter(|_| findings.decision() > Decision::Warn) {
-                journal.note(Step::Noticed, &session.plan, replan)?;
+        self.session(actor, |session| {
+            session.settle_announced(Some(action.id));
+            if !action.only_reads() {
+                let late = session.review(action)?;
+                session.notes.held = late.or(session.notes.held.take());
+                session.adopt(&action.plans);
             }
-            session.settle_action(action, &unchecked, journal)?;
-            session.look(action, journal)?;
-            session.adopt(&action.plans);
-            session.plan.held = late.or(session.plan.held.take());
-            let replan = session.plan.held.take_if(|_| can_answer);
+            session.look(action)?;
+            let replan = if can_answer { session.notes.held.take() } else { None };
             Ok(Ruling { decision: if replan.is_some() { Decision::Warn } else { Decision::Allow }, replan })
+        })
+    }
+
+    /// Checks all that an agent has written once more, as it ends its turn. It is sent back once for each fault.
+    pub fn stop(&mut self, actor: &str) -> Result<Ruling> {
+        if !Pins::exist(&plan_id(actor, &self.repo), &self.repo) {
+            return Ok(Ruling::default());
+        }
+        self.session(actor, |session| {
+            session.settle_announced(None);
+            session.rule_on_stop()
         })
     }
 
     /// Takes a session out of flight. What it has read is kept, since it may be resumed.
     pub fn leave(&mut self, actor: &str) -> Result<()> {
-        self.session(actor, |session, _| {
-            session.plan.is_open = false;
+        if !Pins::exist(&plan_id(actor, &self.repo), &self.repo) {
+            return Ok(());
+        }
+        self.session(actor, |session| {
+            session.settle_announced(None);
+            session.plan().is_open = false;
             Ok(())
         })
     }
 }
 
-/// The claims that the new text of these writes makes.
-pub(crate) fn claims_of(desk: &Desk, check: &Check, memory: &Memory, writes: &[Write]) -> Vec<Claim> {
-    let stale = if writes.iter().any(Write::is_source) { memory.changed() } else { Vec::new() };
-    for path in stale.iter().filter(|path| Language::of(path).is_some() && memory.source(path).surface.is_err()) {
-        // Nothing was learnt from a file that did not parse.
-        memory.pin(path, &desk.disk.text(path));
-    }
-    let claim = |((path, symbol), reach): ((String, String), _)| {
-        let weight = if desk.rules.is_critical(&path) { Weight::Critical } else { Weight::Medium };
-        Claim {
-            pinned: memory.belief(&path).map_or(desk.disk.state.now, |belief| belief.time),
-            path,
-            symbol,
-            weight,
-            reach,
-        }
-    };
-    writes.iter().flat_map(|write| usage::of(&check.then, write, &stale)).map(claim).collect()
-}
-
 impl Session<'_, '_> {
+    fn plan(&mut self) -> &mut Plan {
+        let plan = self.take_plan();
+        self.plan.insert(plan)
+    }
+
+    /// For work that needs the plan beside the rest of the session. It must be put back.
+    fn take_plan(&mut self) -> Plan {
+        self.plan.take().unwrap_or_else(|| match self.worktree.disk.snapshot.plan(&self.id) {
+            Some(stored) => Plan { is_open: true, ..Plan::clone(&stored) },
+            None => self.new_plan(),
+        })
+    }
+
+    fn new_plan(&self) -> Plan {
+        Plan {
+            id: self.id.clone(),
+            actor: self.actor.to_owned(),
+            owner: self.actor.to_owned(),
+            worktree: self.worktree.disk.repo.root().to_owned(),
+            is_session: true,
+            declared: self.notes.started,
+            commit: self.notes.commit.clone(),
+            is_open: true,
+            ..Plan::default()
+        }
+    }
+
+    fn finish(mut self, stored_notes: Option<Notes>) {
+        let snapshot = self.worktree.disk.snapshot;
+        if let Some(plan) = self.plan.take() {
+            self.notes.is_blocked = plan.standing.as_ref().is_some_and(|standing| standing.decision == Decision::Block);
+            let stored = snapshot.plan(&plan.id);
+            let is_outdated = match &stored {
+                Some(stored) => **stored != plan || snapshot.now - stored.touched > HEARTBEAT,
+                None => plan != self.new_plan(),
+            };
+            if is_outdated || !self.own_edits.is_empty() {
+                self.updates.tidies = stored.is_none();
+                self.updates.save_plan(plan);
+            }
+        }
+        if stored_notes.as_ref() != Some(&self.notes) {
+            self.pins.set_note("session", &self.notes);
+        }
+        self.updates.save_pins(self.pins);
+    }
+
     fn follows(&self, path: &str) -> bool {
-        self.memory.belief(path).is_some() || self.desk.follows(path)
-    }
-
-    fn examine(&mut self, writes: &[Write]) -> Findings {
-        if writes.is_empty() {
-            return Findings::default();
-        }
-        let check = Check::new(self.desk, &self.plan, self.memory, writes);
-        let claims = claims_of(self.desk, &check, self.memory, writes);
-        let mut findings = check.run(&claims);
-        findings.all.splice(0..0, lost::check(self.desk, &self.plan, self.memory, writes).all);
-        let is_again = |old: &Claim| claims.iter().any(|new| (&new.path, &new.symbol) == (&old.path, &old.symbol));
-        self.plan.claims.retain(|old| !is_again(old));
-        self.plan
-            .claims
-            .splice(0..0, claims.into_iter().filter(|claim| writes.iter().all(|write| write.path != claim.path)));
-        self.plan.claims.truncate(SHOWN);
-        for path in writes.iter().map(|write| &write.path) {
-            self.plan.writes.retain(|old| old.path != *path);
-            self.plan.writes.insert(0, Reference { path: path.clone(), symbol: None });
-        }
-        self.plan.writes.truncate(SHOWN);
-        findings
-    }
-
-    fn rule(&mut self, writes: &[Write], action: Hash, journal: &mut Journal) -> Result<Ruling> {
-        if writes.is_empty() {
-            return Ok(Ruling::default());
-        }
-        let mut findings = self.examine(writes);
-        // Edits that are sent together aim at different lines, so only a rewrite of the stopped one shows that its author
-        // has read the packet.
-        let is_rewritten = |stopped: &&Stopped| {
-            stopped.action != action
-                && writes.iter().any(|write| write.path == stopped.path && lines::overlap(&write.lines, &stopped.lines))
-        };
-        let taken: Vec<_> = self.plan.stopped.iter().filter(is_rewritten).map(|stopped| stopped.finding).collect();
-        self.plan.stopped.retain(|stopped| !taken.contains(&stopped.finding));
-        self.plan.settled.extend(&taken);
-        findings.all.retain(|finding| !taken.contains(&finding.key));
-
-        findings.count_block(
-            &mut self.plan,
-            Hash::value(writes.iter().map(|write| (&write.path, write.lines.start)).collect::<Vec<_>>()),
-        );
-        let (decision, replan) = (findings.decision(), findings.packet(&self.plan, ", then retry"));
-        let earlier = self.plan.standing.take();
-        for finding in &findings.all {
-            match finding.code {
-                _ if decision == Decision::Warn => _ = self.plan.settled.insert(finding.key),
-                code if code == Code::ContractChanged || finding.is_indirect => {
-                    self.plan.stopped.extend(writes.iter().map(|write| Stopped {
-                        finding: finding.key,
-                        action,
-                        path: write.path.clone(),
-                        lines: write.lines.clone(),
-                    }))
-                }
-                _ => {}
-            }
-        }
-        self.plan.stopped.drain(..self.plan.stopped.len().saturating_sub(8 * SHOWN));
-        match (&replan, earlier) {
-            (Some(replan), _) if decision > Decision::Warn => {
-                self.plan.standing = Some(findings.standing(&self.plan, replan, &self.desk.disk));
-                journal.note(Step::of(decision), &self.plan, replan)?;
-            }
-            (_, Some(earlier)) if earlier.decision == Decision::Block => {
-                // A name that is gone no longer counts against a plan that has stopped using it.
-                self.plan
-                    .claims
-                    .retain(|claim| earlier.gone.iter().all(|(gone, _)| !gone.names(&claim.path, &claim.symbol)));
-                journal.note(Step::Acknowledged, &self.plan, &earlier.replan)?;
-            }
-            (_, earlier) => self.plan.standing = earlier,
-        }
-        Ok(Ruling { decision, replan })
+        self.pins.belief(path).is_some() || self.worktree.follows(path)
     }
 
     /// A plan that this session declared is its own, so its edits do not count against that plan.
-    fn adopt(&self, plans: &[String]) {
-        let state = self.desk.disk.state;
-        for plan in
-            plans.iter().filter_map(|id| state.plan(id)).filter(|plan| !plan.is_session && plan.owner == plan.actor)
-        {
-            state.save(&Plan { owner: self.plan.owner.clone(), ..Plan::clone(&plan) });
+    fn adopt(&mut self, plans: &[String]) {
+        for plan in plans.iter().filter_map(|id| self.worktree.disk.snapshot.plan(id)) {
+            if !plan.is_session && plan.owner == plan.actor {
+                self.updates.save_plan(Plan { owner: self.actor.to_owned(), ..Plan::clone(&plan) });
+            }
         }
     }
+}
+
+/// Adds an item to a list of the latest ones.
+fn push_latest<T>(list: &mut Vec<T>, item: T) {
+    const KEPT: usize = 32;
+    list.push(item);
+    list.drain(..list.len().saturating_sub(KEPT));
 }

@@ -1,100 +1,130 @@
 //! Pins what an agent reads, and the files behind the names that it meets there.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use anyhow::Result;
-use nexus_surface::Language;
+use nexus_surface::{Kind, Language};
 
-use super::{Action, Session};
-use crate::code::{self, View, folder_of};
-use crate::{Decision, Journal, Step, lines};
+use super::{Action, GitStep, Session};
+use crate::check::{gone_names, routes};
+use crate::code::View;
+use crate::resolve::{File, Resolver};
+use crate::state::NameKind;
+use crate::text::Text;
+use crate::{Decision, Step, lines};
 
-/// The most files that are pinned for being imported by one that was read.
-const NEIGHBOURS: usize = 48;
+/// The most names of one source file that it can be found by.
+const NAMES: usize = 2_000;
 
 impl Session<'_, '_> {
-    pub(super) fn look(&mut self, action: &Action, journal: &mut Journal) -> Result<()> {
-        for (path, lines) in action.reads.iter().filter(|(path, _)| self.follows(path)).collect::<Vec<_>>() {
-            self.read(path, lines);
-            let is_shown = |standing: &mut crate::plan::Standing| {
-                standing.decision == Decision::Block
-                    && standing.replan.changes.iter().any(|finding| finding.path == *path)
-            };
-            if let Some(standing) = self.plan.standing.take_if(is_shown) {
-                journal.note(Step::Acknowledged, &self.plan, &standing.replan)?;
+    pub(super) fn look(&mut self, action: &Action) -> Result<()> {
+        let disk = &self.worktree.disk;
+        for step in &action.git {
+            if let GitStep::Show { revision, path } = step {
+                self.read_version(path, &disk.committed(revision, path));
             }
         }
-        for path in action.glimpses.iter().filter(|path| Language::of(path).is_some() && self.follows(path)) {
-            self.memory.text(path);
+        for (path, lines) in &action.reads {
+            if self.follows(path) {
+                self.read(path, lines);
+                self.acknowledge_by_reading(path)?;
+            }
+        }
+        for path in &action.first_reads {
+            if self.follows(path) {
+                self.read(path, &(0..0));
+            }
+        }
+        for path in &action.glimpses {
+            if self.pins.belief(path).is_none() && self.follows(path) {
+                self.pins.pin_if_new(path);
+                if Language::of(path).is_none() {
+                    self.index_words(path, &disk.text(path));
+                }
+            }
         }
         Ok(())
     }
 
-    fn read(&mut self, path: &str, read: &Range<usize>) {
-        let (disk, memory) = (&self.desk.disk, self.memory);
-        let current = disk.text(path);
-        let known = memory.belief(path);
-        if current.is_empty() && known.is_none() {
-            return;
+    fn acknowledge_by_reading(&mut self, path: &str) -> Result<()> {
+        if !self.notes.is_blocked {
+            return Ok(());
         }
-        let learnt = |believed| lines::learn(&believed, &current, read);
-        let pinned = known.as_ref().map_or(current.clone(), |_| learnt(memory.text(path)));
-        let base = memory.base(path).map_or(current.clone(), learnt);
-        let source = Language::of(path).map(|_| disk.state.source(path, &pinned));
-        // A file that does not parse says nothing of its symbols, so the earlier pins stand.
-        if known.is_none() || source.as_ref().is_none_or(|source| source.surface.is_ok()) {
-            if source.is_some() && known.as_ref().is_some_and(|known| known.pinned != pinned.hash) {
-                super::lost::remember(&mut self.plan, memory, path, &pinned);
-            }
-            memory.pin(path, &pinned);
+        let mut plan = self.take_plan();
+        let acknowledged = plan.standing.take_if(|standing| {
+            standing.decision == Decision::Block && standing.replan.changes.iter().any(|finding| finding.path == path)
+        });
+        if let Some(standing) = acknowledged {
+            self.updates.log(Step::Acknowledged, &plan, &standing.replan)?;
         }
-        memory.set_base(path, &base);
-        if known.is_none_or(|known| known.pinned != pinned.hash || known.base.is_none()) {
-            source.iter().flat_map(|source| &source.surface).for_each(|surface| self.pin_neighbours(path, surface));
+        self.plan = Some(plan);
+        Ok(())
+    }
+
+    /// An agent that has not seen a file itself goes by the version that git showed it.
+    fn read_version(&mut self, path: &str, text: &Text) {
+        if *text == self.worktree.disk.text(path) && self.follows(path) {
+            self.read(path, &(0..usize::MAX));
+        } else if self.pins.belief(path).is_none() && !text.is_empty() && !text.is_opaque() {
+            self.pins.set_base(path, text);
+            self.index(path, text);
         }
     }
 
-    /// An agent learns how to call a function from its callers, without ever opening its file.
-    fn pin_neighbours(&self, path: &str, surface: &nexus_surface::Surface) {
-        let (memory, mut modules) = (self.memory, HashSet::new());
-        let limit = memory.new_pins() + NEIGHBOURS;
-        let pin_package = |file: &str| {
-            let files = memory
-                .list(folder_of(file))
-                .into_iter()
-                .filter(|file| file.ends_with(".go") && !file.ends_with("_test.go"));
-            files.take(limit.saturating_sub(memory.new_pins())).for_each(|file| drop(memory.text(&file)));
-        };
-        if path.ends_with(".go") {
-            pin_package(path);
+    fn read(&mut self, path: &str, shown: &Range<usize>) {
+        let known = self.pins.belief(path);
+        let believed = self.pins.text(path);
+        let current = self.worktree.disk.text(path);
+        if current.is_empty() && known.is_none() {
+            return;
         }
-        for import in surface.imports.iter().take_while(|_| memory.new_pins() < limit) {
-            let name = import.name.as_deref().unwrap_or("*");
-            let is_script = Language::of(path) == Some(Language::Script);
-            if is_script && modules.contains(&import.module) {
-                continue;
+        let pinned = lines::learn(&believed, &current, shown);
+        let base = self.pins.base(path).map_or(current.clone(), |base| lines::learn(&base, &current, shown));
+        if known.as_ref().is_some_and(|known| known.pinned == pinned.hash && known.base == Some(base.hash)) {
+            return;
+        }
+        // A file that does not parse says nothing of its symbols, so the earlier pin stands.
+        let parses = || Language::of(path).is_none() || self.worktree.disk.snapshot.outline(path, &pinned).is_ok();
+        if known.is_none() || parses() {
+            self.pins.pin(path, &pinned);
+        }
+        self.pins.set_base(path, &base);
+        self.index(path, &pinned);
+    }
+
+    /// Lets a file be found by the names in it, and pins the files that it imports.
+    fn index(&mut self, path: &str, text: &Text) {
+        if Language::of(path).is_none() {
+            return self.index_words(path, text);
+        }
+        let snapshot = self.worktree.disk.snapshot;
+        let Some(file) = snapshot.outline(path, text).ok().and_then(|index| File::new(path, text.clone(), index))
+        else {
+            return;
+        };
+        let declared = file.index.members().iter().chain(file.index.shapes().flat_map(|shape| &shape.members));
+        let names: BTreeSet<_> =
+            declared.filter(|it| !it.is_import).filter_map(|it| it.name.rsplit('.').next()).take(NAMES).collect();
+        for name in names {
+            self.pins.add_name(NameKind::Declared, name, path);
+        }
+        if routes::may_declare_routes(text) {
+            let source = snapshot.source(path, text);
+            let routes = source.surface.iter().flat_map(|surface| &surface.symbols).filter(|it| it.kind == Kind::Route);
+            for segment in routes.flat_map(|route| routes::fixed_segments(&route.name)) {
+                self.pins.add_name(NameKind::Route, segment, path);
             }
-            // The name may be a module itself, which the `*` lets it be taken for.
-            match code::resolve(
-                memory,
-                path,
-                &import.module,
-                &if is_script { name.to_owned() } else { format!("{name}.*") },
-            ) {
-                Some((file, _)) if file.ends_with(".go") => pin_package(&file),
-                Some((file, _))
-                    if ["index.", "__init__.", "mod.rs", "lib.rs"]
-                        .iter()
-                        .any(|hub| file.rsplit('/').next().is_some_and(|own| own.starts_with(hub))) =>
-                {
-                    code::find(memory, &file, name);
-                }
-                found => {
-                    found.inspect(|(file, _)| drop(memory.text(file)));
-                    modules.insert(import.module.clone());
-                }
-            }
+        }
+        let neighbours = Resolver::new(&self.pins, &|_| Vec::new(), &file).neighbours();
+        for neighbour in neighbours {
+            self.pins.pin_if_new(&neighbour);
+        }
+    }
+
+    fn index_words(&mut self, path: &str, text: &Text) {
+        for name in gone_names::names_in(path, text) {
+            self.pins.add_name(NameKind::Word, &name, path);
         }
     }
 }

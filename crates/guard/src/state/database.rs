@@ -50,6 +50,7 @@ pub struct Schema {
 }
 
 /// Where a database is.
+#[derive(Clone)]
 pub struct Database {
     pub schema: &'static Schema,
     /// The folder of the guard's state.
@@ -58,14 +59,14 @@ pub struct Database {
 }
 
 impl Database {
-    /// Makes it on first use. If it `must_exist` and does not, that counts as damage.
-    pub fn open(&self, must_exist: bool) -> Result<Connection> {
+    /// Makes it on first use.
+    pub fn open(&self) -> Result<Connection> {
         if let Ok((connection, version)) = self.connect()
             && version == self.schema.migrations.len()
         {
             return Ok(connection);
         }
-        self.prepare(must_exist).with_context(|| format!("cannot open {}", self.path.display()))
+        self.prepare().with_context(|| format!("cannot open {}", self.path.display()))
     }
 
     /// Sets a damaged file aside, and makes an empty one in its place.
@@ -74,10 +75,23 @@ impl Database {
         self.replace(cause)
     }
 
-    fn prepare(&self, must_exist: bool) -> Result<Connection> {
+    /// Makes it anew, during the migration of another database.
+    pub fn create_in_turn(&self) -> Result<Connection> {
+        self.create()?;
+        Ok(self.connect()?.0)
+    }
+
+    pub fn remove(&self) {
+        for ending in ["-journal", ".damaged", ""] {
+            _ = fs::remove_file(self.beside(ending));
+        }
+    }
+
+    fn prepare(&self) -> Result<Connection> {
         let _turn = self.take_turn()?;
         if !self.path.exists() {
-            if must_exist {
+            // The journal stays once anything has been written, and shows that there was a database.
+            if self.beside("-journal").exists() {
                 self.replace(&Damaged("it was removed").into())?;
             } else {
                 self.create()?;
@@ -109,9 +123,8 @@ impl Database {
         connection.set_prepared_statement_cache_capacity(64);
         // A hook must not wait for the disk: what has to outlast a power cut is in the evidence log. There is no
         // write-ahead log, since each new process would read all of it.
-        connection.execute_batch(
-            "PRAGMA synchronous = OFF; PRAGMA journal_mode = PERSIST; PRAGMA foreign_keys = ON; PRAGMA cache_spill = OFF",
-        )?;
+        connection
+            .execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_mode = PERSIST; PRAGMA foreign_keys = ON")?;
         let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
         Ok((connection, version as usize))
     }

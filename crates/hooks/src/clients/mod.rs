@@ -25,6 +25,18 @@ pub enum Client {
     Git,
 }
 
+/// What makes a client run the hooks when it starts in a subfolder, or in a worktree that lacks the project's settings.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Elsewhere {
+    /// This file, in the main worktree.
+    PersonalFile(&'static str),
+    /// The same hooks in the user's own settings.
+    UserSettings,
+    /// Its folder of settings in each worktree, even if that is empty.
+    EmptyFolder,
+    Nothing,
+}
+
 impl Client {
     /// Every client.
     pub const ALL: [Self; 5] = [Self::Claude, Self::Codex, Self::Cursor, Self::Gemini, Self::Git];
@@ -48,6 +60,15 @@ impl Client {
             Self::Cursor => "Cursor",
             Self::Gemini => "Gemini CLI",
             Self::Git => "git, before a commit",
+        }
+    }
+
+    pub(crate) fn elsewhere(self) -> Elsewhere {
+        match self {
+            Self::Claude => Elsewhere::PersonalFile(".claude/settings.local.json"),
+            Self::Codex => Elsewhere::EmptyFolder,
+            Self::Gemini => Elsewhere::UserSettings,
+            Self::Cursor | Self::Git => Elsewhere::Nothing,
         }
     }
 

@@ -16,18 +16,17 @@ pub fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result
     Ok(root.to_string())
 }
 
-pub fn add_hooks(top: &CstObject, client: Client, adapter: &Adapter, program: &str) -> Result<()> {
+pub fn add_hooks(top: &CstObject, client: Client, adapter: &Adapter, command: &str) -> Result<()> {
     if let Some(version) = adapter.hooks_version
         && top.get("version").is_none()
     {
         top.insert(0, "version", to_syntax(version.into()));
     }
-    let command = format!("{} hook {}", shlex::try_quote(program)?, client.name());
     let hooks = top.object_value_or_create("hooks").context("its `hooks` is not an object")?;
     for (event, tools) in adapter.events {
         let entries =
             hooks.array_value_or_create(event).with_context(|| format!("its `hooks.{event}` is not a list"))?;
-        let wanted = hook_entry(adapter, tools, &command);
+        let wanted = hook_entry(adapter, tools, command);
         let is_there = entries.elements().iter().any(|entry| entry.to_serde_value().as_ref() == Some(&wanted));
         if !is_there {
             remove_our_hooks(&entries, client);
@@ -86,7 +85,7 @@ fn remove_our_hooks(entries: &CstArray, client: Client) {
 fn is_our_hook(hook: &CstNode, client: Client) -> bool {
     let hook = hook.to_serde_value().unwrap_or_default();
     let words = hook["command"].as_str().and_then(shlex::split).unwrap_or_default();
-    matches!(&words[..], [program, verb, name] if is_nexus(program) && verb == "hook" && name == client.name())
+    matches!(&words[..], [program, verb, name, ..] if is_nexus(program) && verb == "hook" && name == client.name())
 }
 
 pub fn add_server(top: &CstObject, program: &str, args: &[&str]) -> Result<()> {

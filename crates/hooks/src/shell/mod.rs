@@ -4,14 +4,17 @@
 
 mod bash;
 mod cmdlets;
+mod folders;
+mod git;
 mod powershell;
 mod programs;
 mod script;
 
 use anyhow::Result;
+use folders::Folders;
 use nexus_guard::Edit;
 pub use script::Dialect;
-use script::{DEEPEST, Step};
+use script::{Command, DEEPEST, Step};
 
 use crate::paths;
 use crate::tool_call::ToolCall;
@@ -21,20 +24,29 @@ const INNER_SCRIPT_DEPTH: usize = 8;
 
 /// Adds what a script reads and writes to `call`.
 pub fn read(dialect: Dialect, script: &str, call: &mut ToolCall) -> Result<()> {
-    let start = call.folder.clone();
     follow(dialect, script, 0, call)?;
-    call.folder = start;
 
-    // What a file that is written twice ends up as can only be known afterwards.
     let mut changes = std::mem::take(&mut call.changes);
     changes.sort_by(|a, b| a.0.cmp(&b.0));
     for (file, edit) in changes {
         match call.changes.last_mut() {
-            Some((previous, edit)) if *previous == file => *edit = Edit::Unknown,
+            Some((previous, earlier)) if *previous == file => *earlier = then(earlier, edit),
             _ => call.changes.push((file, edit)),
         }
     }
     Ok(())
+}
+
+/// What two writes of one file add up to.
+fn then(first: &Edit, second: Edit) -> Edit {
+    match (first, second) {
+        (_, whole @ Edit::Whole(_)) => whole,
+        (Edit::Replace(first), Edit::Replace(second)) => Edit::Replace([&first[..], &second].concat()),
+        (Edit::Whole(text), Edit::Replace(second)) if second.iter().all(|each| each.old.is_empty()) => {
+            Edit::Whole(second.iter().fold(text.clone(), |text, each| text + &each.new))
+        }
+        _ => Edit::Unknown,
+    }
 }
 
 fn follow(dialect: Dialect, script: &str, depth: usize, call: &mut ToolCall) -> Result<()> {
@@ -45,26 +57,38 @@ fn follow(dialect: Dialect, script: &str, depth: usize, call: &mut ToolCall) -> 
         Dialect::Bash => bash::steps(script, depth)?,
         Dialect::PowerShell => powershell::steps(script, depth),
     };
+    let mut folders = Folders::default();
+    folders.enter_subshell(call);
     for step in steps {
         match step {
-            Step::Run(command) => match inner_script(&command.words) {
+            Step::EnterSubshell => folders.enter_subshell(call),
+            Step::LeaveSubshell => folders.leave_subshell(call),
+            Step::Run(command) if folders.follow(&command.words, call) => {}
+            Step::Run(command) => match inner_script(&command) {
                 Some((dialect, script)) => follow(dialect, &script, command.depth + INNER_SCRIPT_DEPTH, call)?,
                 None => programs::note_effects(&command, call),
             },
             // Only the shell knows which file this is.
-            Step::Redirect { target, .. } if target.contains('$') || target.starts_with('~') => {}
-            Step::Redirect { target, text } => {
-                call.changes.push((paths::resolve(&call.folder, &target), text.map_or(Edit::Unknown, Edit::Whole)));
+            Step::Redirect { target, .. } if target.contains('$') && target != "$null" => {
+                call.writes_unnamed_files = true
+            }
+            Step::Redirect { target, .. } if target.starts_with('~') || target == "/dev/null" || target == "$null" => {}
+            Step::Redirect { target, text, appends } => {
+                for file in paths::expand(&call.folder, &target) {
+                    call.changes.push((file, programs::written(text.as_deref(), appends)));
+                }
             }
         }
     }
+    folders.leave_subshell(call);
     Ok(())
 }
 
 /// The script that `bash -c` or `pwsh -Command` runs.
-fn inner_script(words: &[String]) -> Option<(Dialect, String)> {
-    let (program, args) = words.split_first()?;
+fn inner_script(command: &Command) -> Option<(Dialect, String)> {
+    let (program, args) = command.words.split_first()?;
     match (program.as_str(), args) {
+        ("bash" | "sh" | "zsh", []) => Some((Dialect::Bash, command.input.clone()?)),
         ("bash" | "sh" | "zsh", [flag, script, ..]) if flag == "-c" || flag == "-lc" => {
             Some((Dialect::Bash, script.clone()))
         }
@@ -128,7 +152,17 @@ mod tests {
             ("ls && cat > new.py <<'END'\nx = '$y'\nEND\n", "write new.py Whole(\"x = '$y'\\n\")"),
             ("cat <<END > new.py\nx = 1\nEND", "write new.py Whole(\"x = 1\\n\")"),
             ("cat > new.py <<END\nx = $HOME\nEND", "write new.py Unknown"),
-            ("sed -i.bak 's/a/b/' a.py; git mv a.py src", "write a.py Unknown, write src/a.py Unknown"),
+            ("(cd src && ls); date > new.py; cd gone; date > b.py", "write b.py Unknown, write new.py Unknown"),
+            (
+                "mkdir -p x/y && pushd x/y; date > a; popd; ls | cd src; date > b",
+                "write b Unknown, write x/y/a Unknown",
+            ),
+            ("for f in a.py src/*.py; do cat \"$f\"; done", "read a.py 0.., read src/b c.py 0.."),
+            ("d=src; echo \"in $d\" > ${d}/a; printf 'x\\n' >> src/a", "write src/a Whole(\"in src\\nx\\n\")"),
+            ("cat <<'END' | tee new.py\nx\nEND", "write new.py Whole(\"x\\n\")"),
+            ("sh rename.sh", "write unnamed files"),
+            ("cargo test && ls -l", ""),
+            ("sed -i.bak 's/a*/b/' a.py; git mv a.py src", "write a.py Unknown, write src/a.py Unknown"),
             ("python3 - <<'END'\nopen('a.py', 'w').write('y')\nEND", "may write a.py"),
             ("git ls-files | xargs perl -pi -e s/a/b/", "write unnamed files"),
             ("git checkout -- a.py; git checkout main", "write a.py Unknown"),

@@ -78,11 +78,11 @@ impl Pipeline {
                 [filter] => Output::Filter(filter.clone()),
                 _ => Output::Pipeline,
             };
-            steps.push(Step::Run(Command { words: words.clone(), source, output, depth }));
+            steps.push(Step::Run(Command { words: words.clone(), source, input: None, output, depth }));
         }
         for target in self.redirect_targets {
             if !target.is_empty() {
-                steps.push(Step::Redirect { target, text: None });
+                steps.push(Step::Redirect { target, text: None, appends: false });
             }
         }
     }

@@ -16,7 +16,11 @@ pub enum Step<'s> {
     Redirect {
         target: String,
         text: Option<String>,
+        appends: bool,
     },
+    /// A change of folder between these two ends with the second.
+    EnterSubshell,
+    LeaveSubshell,
 }
 
 pub struct Command<'s> {
@@ -24,12 +28,15 @@ pub struct Command<'s> {
     pub words: Vec<String>,
     /// The part of the script that has the command, and any text that is fed to it.
     pub source: &'s str,
+    /// That text, if the script spells it out.
+    pub input: Option<String>,
     pub output: Output,
     /// How deeply it is nested.
     pub depth: usize,
 }
 
 /// Where a command's output goes.
+#[derive(Clone)]
 pub enum Output {
     Agent,
     /// Through one more command, with these words, and then to the agent.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use nexus_hooks::Client;
+use nexus_hooks::{Client, Source, activity};
 
 use crate::{input, terminal};
 
@@ -16,9 +16,9 @@ pub fn client_parser() -> impl TypedValueParser<Value = Client> {
 }
 
 /// Returns the exit code.
-pub fn run(client: Client) -> u8 {
+pub fn run(client: Client, if_set_up: bool) -> u8 {
     if client != Client::Git {
-        answer_tool_call(client);
+        answer_tool_call(client, if if_set_up { Source::User } else { Source::Project });
         return 0;
     }
     match check_commit() {
@@ -30,8 +30,8 @@ pub fn run(client: Client) -> u8 {
     }
 }
 
-fn answer_tool_call(client: Client) {
-    let mut answer = nexus_hooks::answer(client, input::bytes(Path::new("-")), super::recorder);
+fn answer_tool_call(client: Client, source: Source) {
+    let mut answer = nexus_hooks::answer(client, source, input::bytes(Path::new("-")), super::recorder);
     // The packet quotes code, and the client may print it.
     answer.reply.packet = terminal::inert(&answer.reply.packet);
     for fault in &answer.reply.faults {
@@ -44,7 +44,8 @@ fn answer_tool_call(client: Client) {
 
 fn check_commit() -> Result<u8> {
     let mut guard = super::open(Path::new("."))?;
-    let stale = nexus_hooks::check_commit(&mut guard);
+    activity::note_fired(Client::Git, guard.repo());
+    let stale = guard.check_commit();
     super::print_notices(&guard);
     let stale = stale?;
     for (actor, replan) in &stale {

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use nexus_guard::Repo;
-pub use nexus_hooks::install::outdated;
-use nexus_hooks::install::{FileChange, Installer, is_in_use};
+use nexus_hooks::install::{FileChange, Installer, is_in_use, skipped_git_hooks};
 use nexus_hooks::{Client, SettingsFile};
 use serde_json::json;
 
@@ -63,6 +62,9 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Outcome> {
 
     if clients == [Client::Git] && args.client.is_empty() {
         out.remark("No agent's client was found. Name one with --client.")?;
+    }
+    if let Some(problem) = skipped_git_hooks(&repo) {
+        terminal::warning(&problem);
     }
     if installer.uses_full_path() {
         out.remark("`nexus` is not on the PATH, so these settings have its full path. Run this again once it is.")?;

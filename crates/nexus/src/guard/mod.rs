@@ -1,5 +1,7 @@
 //! The ways into the plan guard.
 
+pub mod check;
+pub mod health;
 pub mod hook;
 pub mod init;
 pub mod mcp;

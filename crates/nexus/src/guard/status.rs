@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use nexus_guard::{PlanStatus, Status};
 
+use super::health::{self, HookActivity};
 use super::plan::styled;
 use crate::Outcome;
 use crate::terminal::{Output, STRONG, count, inert, one_line};
@@ -19,6 +20,13 @@ pub struct Args {
     /// Go on, and show it again whenever it changes
     #[arg(long)]
     watch: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Shown {
+    #[serde(flatten)]
+    status: Status,
+    hooks: Vec<HookActivity>,
 }
 
 fn plan(PlanStatus { plan, actor, description, decision, agi, claims, writes, replan, .. }: &PlanStatus) -> String {
@@ -48,10 +56,14 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Outcome> {
         let own = guard.status();
         super::print_notices(&guard);
         let status = Status::of(own?.plans.into_iter().chain(teammates).collect());
-        let text = render(&status);
+        let hooks = health::activity(guard.repo());
+        let mut text = render(&status);
+        if !hooks.is_empty() {
+            text += &format!("\n\nHooks last fired: {}.", health::describe(&hooks));
+        }
         if text != shown {
             let clear = if args.watch && std::io::stdout().is_terminal() { CLEAR_SCREEN } else { "" };
-            out.result(&status, [clear, &text].concat())?;
+            out.result(&Shown { status, hooks }, [clear, &text].concat())?;
             out.flush()?;
             shown = text;
         }

@@ -22,11 +22,14 @@ fn damage(file: &Path, how: &str) {
 
 #[test]
 fn damaged_state_starts_afresh_and_says_so_once() {
-    for how in ["removed", "emptied", "cut", "zeroed", "zeroed after its first page", "overwritten"] {
+    let ways = ["removed", "emptied", "cut", "zeroed", "zeroed after its first page", "overwritten"];
+    for (how, is_of_pins) in ways.into_iter().flat_map(|how| [(how, false), (how, true)]) {
         let project = Project::new();
         let agent = project.agent("b");
         agent.read("src/users.ts").edit("src/page.ts", "'footer'", "countUsers()").is_silent();
-        damage(&project.file(".git/nexus/guard.db"), how);
+        let mut pins = fs::read_dir(project.file(".git/nexus/pins")).unwrap().map(|file| file.unwrap().path());
+        let pins = pins.find(|file| file.extension().unwrap() == "db").unwrap();
+        damage(&if is_of_pins { pins } else { project.file(".git/nexus/guard.db") }, how);
 
         let edit = json!({
             "session_id": "b", "cwd": project.file(""), "hook_event_name": "PreToolUse", "tool_name": "Edit",
@@ -39,6 +42,25 @@ fn damaged_state_starts_afresh_and_says_so_once() {
         project.change("src/users.ts", "getUser", "fetchUser");
         agent.edit("src/page.ts", "'page'", "getUser('1')").is("deny", &["fetchUser"]);
     }
+}
+
+#[test]
+fn a_lost_copy_of_a_file_is_told_of_once() {
+    let project = Project::new();
+    project.agent("b").read("src/users.ts");
+    fs::remove_dir_all(project.file(".git/nexus/texts")).unwrap();
+    project.change("src/users.ts", "return 1", "return 2");
+    let read = json!({
+        "session_id": "b", "cwd": project.file(""), "hook_event_name": "PostToolUse", "tool_name": "Read",
+        "tool_input": { "file_path": project.file("src/users.ts") },
+    });
+    assert!(
+        project
+            .nexus_in("", &["hook", "claude"], &read.to_string())
+            .stdout
+            .contains("copy of src/users.ts was damaged")
+    );
+    project.agent("b").read("src/users.ts");
 }
 
 #[test]

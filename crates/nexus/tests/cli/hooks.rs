@@ -21,34 +21,59 @@ fn a_rename_stops_a_call_to_the_old_name_and_one_retry_fixes_it() {
 }
 
 #[test]
-fn a_changed_contract_is_taken_in_by_a_rewrite_or_a_read() {
+fn the_same_block_for_the_third_time_asks_a_person() {
     let project = Project::new();
-    let [rewriter, reader, stubborn] = ["b", "c", "d"].map(|name| project.agent(name));
-    [&rewriter, &reader, &stubborn].iter().for_each(|agent| _ = agent.read("src/users.ts"));
+    let agent = project.agent("b");
+    agent.read("src/users.ts");
     project.change("src/users.ts", "id: string", "id: number");
+    agent.edit("src/page.ts", "'page'", "getUser('1')").is("deny", &["id: string", "id: number", "unknown"]);
+    agent.edit("src/page.ts", "'footer'", "getUser('2')").is("deny", &[]);
+    agent.edit("src/page.ts", "'page'", "getUser('1')").is("deny", &[]);
+    agent.edit("src/page.ts", "'page'", "getUser('1')").is("ask", &["nexus plan resolve"]);
+    agent.edit("src/page.ts", "'page'", "getUser(1)").is_silent();
+    project.change("src/users.ts", "id: number", "id: boolean");
+    agent.read("src/users.ts").edit("src/page.ts", "getUser(1)", "getUser('3')").is("deny", &["boolean"]);
+}
 
-    stubborn.edit("src/page.ts", "'page'", "getUser('1')").is("deny", &["id: string", "id: number", "unknown"]);
-    stubborn.edit("src/page.ts", "'footer'", "getUser('2')").is("deny", &[]);
-    stubborn.edit("src/page.ts", "'page'", "getUser('1')").is("deny", &[]);
-    stubborn.edit("src/page.ts", "'page'", "getUser('1')").is("ask", &["nexus plan resolve"]);
+#[test]
+fn a_partial_read_shows_only_its_lines() {
+    let project = Project::new();
+    let (agent, file) = (project.agent("b"), project.file("src/users.ts"));
+    let read_from =
+        |line| agent.send("PostToolUse", "Read", &json!({ "file_path": file, "offset": line, "limit": 3 }), json!({}));
+    agent.read("src/users.ts");
+    project.change("src/users.ts", "return 1", "return 2");
+    read_from(3);
+    agent.write("src/users.ts", &USERS.replace("Ada", "Grace")).is("deny", &["would-erase"]);
+    read_from(7);
+    agent.write("src/users.ts", &USERS.replace("Ada", "Grace")).is_silent();
+}
 
-    let partly = |offset| {
-        reader.send(
-            "PostToolUse",
-            "Read",
-            &json!({ "file_path": project.file("src/users.ts"), "offset": offset, "limit": 3 }),
-            json!({}),
-        )
-    };
-    partly(7);
-    reader.edit("src/page.ts", "'footer'", "getUser(2)").is("deny", &[]);
-    partly(3);
-    reader.edit("src/page.ts", "'footer'", "getUser(2)").is_silent();
+#[test]
+fn cursors_read_of_an_unknown_range_clears_no_change() {
+    let project = Project::new();
+    let [read, mut write, _] = payloads("cursor", &project, "src/users.ts", "");
+    write["tool_input"] =
+        json!({ "file_path": project.file("src/users.ts"), "content": USERS.replace("Ada", "Grace") });
+    project.hook("cursor", &read);
+    project.change("src/users.ts", "return 1", "return 2");
+    project.hook("cursor", &read);
+    assert_eq!(project.hook("cursor", &write)["permission"], "deny");
+}
 
-    rewriter.edit("src/page.ts", "'page'", "getUser('1')").is("deny", &[]);
-    rewriter.edit("src/page.ts", "'page'", "getUser(1)").is_silent();
-    project.change("src/users.ts", "id: number", "id: bigint");
-    rewriter.edit("src/page.ts", "getUser(1)", "getUser(3)").is("deny", &["bigint"]);
+#[test]
+fn a_read_does_not_wait_for_the_shared_database() {
+    let project = Project::new();
+    let agent = project.agent("b");
+    agent.read("src/types.ts");
+    let database = rusqlite::Connection::open(project.file(".git/nexus/guard.db")).unwrap();
+    database.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    agent.read("src/page.ts");
+    database.execute_batch("ROLLBACK; BEGIN IMMEDIATE").unwrap();
+    // Nor does the check of an edit wait for another actor's write.
+    let input =
+        json!({ "file_path": project.file("src/page.ts"), "old_string": "'page'", "new_string": "countUsers()" });
+    agent.send("PreToolUse", "Edit", &input, Value::Null).is_silent();
 }
 
 #[test]
@@ -58,7 +83,7 @@ fn methods_fields_routes_and_missing_imports_are_uses() {
     for (file, old, new, target, text, verdict) in [
         ("store.py", "key)", "key, scope)", "app.py", "from store import open_store\nopen_store().find(1)\n", "deny"),
         ("store.py", "key)", "key, scope)", "app.py", "'abc'.find('b')\n", "silent"),
-        ("store.py", "limit", "most", "app.py", "import store\ndef f(s): return s.limit\n", "deny"),
+        ("store.py", "limit", "most", "app.py", "import store\ndef f(s: store.Store): return s.limit\n", "deny"),
         ("store.py", "def open_store", "def connect", "app.py", "x = open_store()\n", "deny"),
         ("store.py", "def open_store", "def connect", "app.py", "import store\nx = store.open_store()\n", "deny"),
         (
@@ -88,7 +113,7 @@ fn methods_fields_routes_and_missing_imports_are_uses() {
 fn less_direct_uses_are_followed() {
     let base = "class Base:\n    def __init__(self):\n        self.code = 1\n    def handle(self): ...\nclass Heir(Base): ...\n";
     for (file, text, old, new, target, using) in [
-        ("a.py", base, "self.code", "self.status", "b.py", "from a import Base\ndef f(b): return b.code\n"),
+        ("a.py", base, "self.code", "self.status", "b.py", "from a import Base\ndef f(b: Base): return b.code\n"),
         ("a.py", base, "__(self)", "__(self, size)", "b.py", "from a import Heir\nHeir()\n"),
         ("a.py", base, "handle", "serve", "b.py", "import a\nclass Mine(a.Base):\n    def handle(self): ...\n"),
         ("a.ts", "function f() {}\nexport { f };", "{ f }", "{ f as g }", "b.ts", "import { f } from './a';"),
@@ -99,7 +124,7 @@ fn less_direct_uses_are_followed() {
             "label",
             "text",
             "b.tsx",
-            "import { B } from './a';",
+            "import { B } from './a';\n<B label={1} />;",
         ),
         (
             "a.ts",
@@ -107,7 +132,7 @@ fn less_direct_uses_are_followed() {
             "name",
             "title",
             "b.ts",
-            "import { T } from './a';",
+            "import { T } from './a';\nconst f = (t: T) => t.name;",
         ),
         ("core/a.ts", "export function f() {}", "f()", "g()", "b.ts", "import { f } from '@acme/core';"),
     ] {
@@ -215,7 +240,7 @@ fn shell_reads_are_pinned_and_shell_writes_noticed() {
     b.shell("grep -rn getUser src").is_silent();
     a.shell("cd src && sed -i s/getUser/fetchUser/ users.ts").is_silent();
     b.shell("cat > src/new.ts <<'END'\nimport { getUser } from './users';\nEND").is("deny", &["claude:a"]);
-    b.shell("echo 'getUser(\"1\");' >> src/page.ts").is("warn", &["already happened", "fetchUser"]);
+    b.shell("echo 'getUser(\"1\");' | sort >> src/page.ts").is("warn", &["already happened", "fetchUser"]);
 
     // That write is now staged work which calls a name that is gone.
     b.read("src/users.ts").send("SessionEnd", "", &Value::Null, Value::Null).is_silent();
@@ -364,7 +389,5 @@ fn a_broken_guard_says_so_and_lets_the_user_work() {
 fn ignored_secrets_are_not_copied() {
     let project = Project::with(&[(".gitignore", ".env\n"), (".env", "KEY=hunter2\n")]);
     project.agent("b").read(".env").write(".env", "KEY=hunter2\nMORE=1\n").is_silent();
-    for file in std::fs::read_dir(project.file(".git/nexus")).unwrap() {
-        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("hunter2"));
-    }
+    assert_eq!(project.bash("", "grep --recursive hunter2 .git/nexus").code, 1);
 }

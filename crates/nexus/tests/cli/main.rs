@@ -13,6 +13,8 @@ mod durability;
 #[cfg(target_os = "linux")]
 mod executable;
 mod guard_damage;
+#[cfg(unix)]
+mod guard_scenarios;
 mod hooks;
 mod http;
 mod init;

@@ -82,6 +82,15 @@ impl Project {
         command
     }
 
+    /// Runs a script in a folder of the repository, with `nexus` on the PATH.
+    pub fn bash(&self, folder: &str, script: &str) -> Run {
+        let own = std::path::Path::new(env!("CARGO_BIN_EXE_nexus")).parent().unwrap().to_owned();
+        let others = std::env::var_os("PATH").unwrap();
+        let path = std::env::join_paths([own].into_iter().chain(std::env::split_paths(&others))).unwrap();
+        let mut bash = self.isolated(Command::new("bash"));
+        Run::of(bash.current_dir(self.file(folder)).env("PATH", path).args(["-c", script]), b"")
+    }
+
     pub fn try_git(&self, args: &[&str]) -> Run {
         Run::of(self.isolated(Command::new("git")).args(args), b"")
     }

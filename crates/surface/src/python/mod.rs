@@ -1,15 +1,22 @@
 //! Python.
 
+mod expressions;
+mod index;
+
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use ruff_python_ast::comparable::{ComparableDecorator, ComparableExpr, ComparableStmt, ComparableTypeParams};
 use ruff_python_ast::helpers::{any_over_expr, is_docstring_stmt};
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
-use ruff_python_ast::{ExceptHandler, Expr, ExprCall, Operator, Parameter, Stmt, StmtClassDef, StmtFunctionDef};
+use ruff_python_ast::{
+    ExceptHandler, Expr, ExprCall, ModModule, Operator, Parameter, Stmt, StmtClassDef, StmtFunctionDef,
+};
+use ruff_python_parser::Parsed;
 use ruff_text_size::Ranged;
 
 use crate::builder::{Builder, Declaration, Fault, Parts};
+use crate::index::IndexBuilder;
 use crate::{Hash, Kind};
 
 const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
@@ -23,9 +30,17 @@ struct Reader<'f> {
     prefixes: HashMap<String, String>,
 }
 
+fn parse(text: &str) -> Result<Parsed<ModModule>, Fault> {
+    ruff_python_parser::parse_module(text).map_err(|fault| (fault.location.start().to_u32(), fault.error.to_string()))
+}
+
+pub(crate) fn index(text: &str, file: &mut IndexBuilder) -> Result<(), Fault> {
+    index::read(&parse(text)?.syntax().body, file);
+    Ok(())
+}
+
 pub(crate) fn read(path: &str, text: &str, file: &mut Builder) -> Result<(), Fault> {
-    let parsed = ruff_python_parser::parse_module(text)
-        .map_err(|fault| (fault.location.start().to_u32(), fault.error.to_string()))?;
+    let parsed = parse(text)?;
     let body = &parsed.syntax().body;
     let is_package = path.rsplit('/').next().is_some_and(|name| name.starts_with("__init__."));
     let all = body

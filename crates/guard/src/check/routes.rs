@@ -8,6 +8,17 @@ fn segments(path: &str) -> Vec<&str> {
     path.split('/').filter(|segment| !segment.is_empty()).collect()
 }
 
+/// The segments of a path that are no variables, by which a route can be looked up.
+pub fn fixed_segments(path: &str) -> impl Iterator<Item = &str> {
+    let is_fixed = |segment: &&str| !segment.is_empty() && !segment.contains([':', '{', '<', '*', '$', ' ']);
+    path.split(['?', '#']).next().unwrap_or_default().split('/').filter(is_fixed)
+}
+
+/// Whether any string in a file starts as a route's path does.
+pub fn may_declare_routes(text: &str) -> bool {
+    ["'/", "\"/", "`/", "HandleFunc("].iter().any(|start| text.contains(start))
+}
+
 /// The routes of a file that `address` calls. `line` is the line that has it, and may name the method.
 pub fn called<'s>(surface: &'s Surface, address: &str, line: &str) -> Vec<&'s Symbol> {
     let path = address.split(['?', '#']).next().unwrap_or_default();

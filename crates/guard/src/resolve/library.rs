@@ -1,0 +1,164 @@
+//! The few things that must be known of the languages' own types and of common libraries.
+
+use nexus_surface::Language;
+use nexus_surface::index::{Argument, Primitive, Term, TermId};
+
+use super::Resolver;
+use super::value::{Node, Value};
+
+fn last_part(name: &str) -> &str {
+    name.rsplit(['.', ':']).next().unwrap_or(name)
+}
+
+/// Whether the language itself has this name, so that a file which does not import it means that one.
+pub(super) fn is_builtin(language: Language, name: &str) -> bool {
+    let names = match language {
+        Language::Script => {
+            "Array Boolean Date Error Event File Function Headers JSON Map Math Number Object Omit Partial Pick Promise \
+             Record RegExp Request Response Set String Symbol URL console document fetch process require window \
+             describe it test expect"
+        }
+        Language::Python => {
+            "Exception ValueError all any bool bytes dict enumerate filter float format id input int isinstance iter len \
+             list map max min next open print range repr set sorted str sum tuple type zip"
+        }
+        Language::Go => "append cap close copy delete error len make max min new nil panic",
+        Language::Rust => "Box Err None Ok Option Result Some Vec assert assert_eq format println std vec",
+        Language::Java => "Exception Math Override RuntimeException System Thread",
+        Language::Ruby => "p puts raise require",
+        Language::C | Language::CSharp | Language::Php => "std",
+    };
+    names.split(' ').any(|builtin| builtin == name)
+}
+
+/// Whether this is a well-known class that nothing but itself and its heirs can stand in for.
+pub(super) fn is_plain_class(language: Language, name: &str) -> bool {
+    let names = match language {
+        Language::Script => "Date RegExp URL",
+        Language::Python => "Path bytes datetime timedelta Decimal UUID dict",
+        Language::Java => "Duration Instant File Path URI URL UUID BigDecimal Charset Map InputStream OutputStream",
+        Language::Go => "Time Duration URL",
+        Language::Rust => "Duration Instant",
+        _ => return false,
+    };
+    names.split(' ').any(|plain| plain == last_part(name))
+}
+
+/// Whether a string or a number may be of this type, in a language that otherwise keeps types apart.
+pub(super) fn takes_anything(name: &str) -> bool {
+    matches!(name, "" | "CharSequence" | "Comparable" | "Number" | "Serializable" | "Constable")
+}
+
+impl Resolver<'_> {
+    /// A value of a type that is not declared in this code.
+    pub(super) fn library_type(&mut self, name: &str, place: &Node, arguments: &[TermId]) -> Value {
+        let name = last_part(name);
+        let mut first = || arguments.first().map_or(Value::Unknown, |id| self.value(&place.at(*id)));
+        match name {
+            "Array" | "ReadonlyArray" | "List" | "list" | "Sequence" | "Iterable" | "Iterator" | "Collection"
+            | "ArrayList" | "IEnumerable" | "IList" | "Vec" | "vector" => Value::List(first().into()),
+            "Promise" | "PromiseLike" | "Awaitable" | "Task" => Value::Promise(first().awaited().into()),
+            "Option" | "Optional" | "Result" => Value::Wrapped(first().into()),
+            "Readonly" | "NonNullable" | "Box" | "Rc" | "Arc" | "shared_ptr" | "unique_ptr" => first(),
+            // Which fields these keep or need is not followed.
+            "Partial" | "Required" | "Omit" | "Pick" => Value::Partial(first().into()),
+            "PropsWithChildren" => Value::all(vec![first(), Value::external("")]),
+            "Awaited" => first().awaited(),
+            "ReturnType" => {
+                arguments.first().map_or(Value::Unknown, |id| self.call_result(&place.at(*id), &[Argument::Spread]))
+            }
+            "infer" | "input" | "output" | "TypeOf" | "Static" | "InferType" | "InferInput" | "InferOutput" => {
+                match first() {
+                    Value::Schema(value) => (*value).clone(),
+                    Value::All(namesakes) => validated(&namesakes),
+                    _ => Value::Unknown,
+                }
+            }
+            "Exclude" | "Extract" | "Parameters" | "InstanceType" | "NoInfer" => Value::Unknown,
+            _ => Value::external(name),
+        }
+    }
+
+    /// The result of a call of a library's function, if it is one of those that are followed.
+    pub(super) fn library_call(&mut self, callee: &Node, arguments: &[Argument]) -> Option<Value> {
+        let (receiver, written) = match callee.term() {
+            Term::Member(owner, name) => (self.value(&callee.at(*owner)), name.as_str()),
+            _ => (Value::Unknown, ""),
+        };
+        let name = match self.value(callee) {
+            Value::External(name) => name,
+            Value::Unknown if matches!(receiver, Value::All(_)) => written.into(),
+            _ => return None,
+        };
+        let is_script = callee.file.language == Language::Script;
+        let mut first = || self.positional(callee, arguments, 0);
+        Some(match (&receiver, &*name) {
+            (Value::Schema(value), _) => return self.schema_method(value, &name, callee, arguments),
+            (Value::All(namesakes), _) if let value @ (Value::Validated(_) | Value::All(_)) = validated(namesakes) => {
+                return self.schema_method(&value, &name, callee, arguments);
+            }
+            (Value::Wrapped(inner), "unwrap" | "expect" | "get" | "orElseThrow") => (**inner).clone(),
+            (Value::List(item), "find" | "at" | "pop" | "getFirst") => (**item).clone(),
+            (Value::List(item), "get") if callee.file.language == Language::Java => (**item).clone(),
+            (Value::List(_), "filter" | "slice" | "iter" | "into_iter" | "clone") => receiver.clone(),
+            (Value::List(_) | Value::Primitive(_) | Value::Literal(..), _) => return None,
+            (_, "memo" | "forwardRef" | "observer" | "freeze" | "useCallback") if is_script => first(),
+            (_, "object" | "strictObject" | "Object") if is_script => match first() {
+                Value::Instance(fields) => Value::Schema(Value::Validated(fields).into()),
+                _ => return None,
+            },
+            (_, "string" | "email" | "uuid") if is_script => Value::Schema(Value::Primitive(Primitive::String).into()),
+            (_, "number") if is_script => Value::Schema(Value::Primitive(Primitive::Number).into()),
+            (_, "boolean") if is_script => Value::Schema(Value::Primitive(Primitive::Boolean).into()),
+            (_, "array") if is_script => match first() {
+                Value::Schema(item) => Value::Schema(Value::List(item).into()),
+                _ => return None,
+            },
+            (_, "enum") if is_script => Value::Schema(first().item().into()),
+            _ => return None,
+        })
+    }
+
+    /// A method of a validator of such values.
+    fn schema_method(&mut self, value: &Value, name: &str, callee: &Node, arguments: &[Argument]) -> Option<Value> {
+        let validated = match name {
+            "parse" => return Some(value.clone()),
+            "parseAsync" => return Some(Value::Promise(value.clone().into())),
+            "optional" | "nullish" | "nullable" => Value::any(vec![value.clone(), Value::Primitive(Primitive::Null)]),
+            // It may be left out of the input, and is then there in the output.
+            "default" | "catch" => Value::any(vec![value.clone(), Value::Primitive(Primitive::Null)]).narrowed(),
+            "array" => Value::List(value.clone().into()),
+            "partial" | "pick" | "omit" => Value::Partial(value.clone().into()),
+            "extend" | "merge" | "and" => match self.positional(callee, arguments, 0) {
+                Value::Instance(fields) => Value::all(vec![Value::Validated(fields), value.clone()]),
+                Value::Schema(other) => Value::all(vec![(*other).clone(), value.clone()]),
+                _ => return None,
+            },
+            "transform" | "pipe" | "or" | "passthrough" | "loose" | "catchall" | "keyof" => return None,
+            _ if name.starts_with("safeParse") => return None,
+            // The others, such as `min` and `describe`, only narrow it.
+            _ => value.clone(),
+        };
+        Some(Value::Schema(validated.into()))
+    }
+
+    /// What `parse` and its kin expect, if `callee` is one of those.
+    pub(super) fn parsed_type(&mut self, callee: &Node) -> Option<(Value, Node)> {
+        let Term::Member(owner, name) = callee.term() else { return None };
+        if !matches!(name.as_str(), "parse" | "safeParse" | "parseAsync" | "safeParseAsync") {
+            return None;
+        }
+        let schema = callee.at(*owner);
+        match self.value(&schema) {
+            Value::Schema(value) => Some(((*value).clone(), schema)),
+            Value::All(namesakes) => Some((validated(&namesakes), schema)),
+            _ => None,
+        }
+    }
+}
+
+/// What a validator that shares its name with a type lets through.
+fn validated(namesakes: &[Value]) -> Value {
+    let schema = namesakes.iter().find_map(|each| if let Value::Schema(value) = each { Some(value) } else { None });
+    schema.map_or(Value::Unknown, |value| (**value).clone())
+}

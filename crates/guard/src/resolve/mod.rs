@@ -1,0 +1,379 @@
+//! Works out what the terms of a file's index mean in one view of the code, and whether its uses hold there.
+//!
+//! This follows only the simple types, and knows much less than a compiler. So a use is never judged by one view alone:
+//! `check/breaks.rs` asks whether it held in one view and fails in another.
+
+mod calls;
+mod fit;
+mod library;
+mod members;
+mod names;
+mod narrowing;
+mod value;
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use nexus_surface::index::{Argument, Need, ShapeKind, Term, TermId, Use};
+pub use value::{File, Misfit, Origin};
+use value::{Lookup, Node, Value};
+
+use crate::code::View;
+
+/// How deeply terms are followed into each other, and how many steps one use may take.
+const DEEPEST: usize = 64;
+const MOST_STEPS: usize = 20_000;
+
+/// The files that may declare a name, for when no import says where it is.
+pub type Hints<'a> = &'a dyn Fn(&str) -> Vec<String>;
+
+/// Whether a use is right.
+#[derive(Clone)]
+pub enum State {
+    /// Nothing is seen to be wrong with it.
+    Holds,
+    Misfit(Misfit),
+    /// What it names is not in the module or type that should have it. If that may have more than is seen, this is not certain.
+    Missing {
+        is_certain: bool,
+    },
+    /// What it names is nowhere in this code, so it may be a library's.
+    Outside,
+    Unknown,
+}
+
+#[derive(Clone)]
+pub struct Verdict {
+    pub state: State,
+    /// The declaration that it uses.
+    pub origin: Option<Origin>,
+}
+
+pub struct Resolver<'v> {
+    view: &'v dyn View,
+    hints: Hints<'v>,
+    /// The file whose uses are judged.
+    subject: Rc<File>,
+    files: BTreeMap<String, Option<Rc<File>>>,
+    /// The files that were needed and do not parse, each with the cause.
+    pub unparsed: BTreeMap<String, String>,
+    known: HashMap<(*const File, TermId), Lookup>,
+    /// The modules that are being searched for a name.
+    searching: Vec<(String, String)>,
+    /// The use that is being judged follows no test, so every alternative of a union must fit.
+    is_strict: bool,
+    depth: usize,
+    steps: usize,
+}
+
+impl<'v> Resolver<'v> {
+    pub fn new(view: &'v dyn View, hints: Hints<'v>, subject: &Rc<File>) -> Self {
+        Self {
+            view,
+            hints,
+            subject: subject.clone(),
+            files: BTreeMap::from([(subject.path.clone(), Some(subject.clone()))]),
+            unparsed: BTreeMap::new(),
+            known: HashMap::new(),
+            searching: Vec::new(),
+            is_strict: false,
+            depth: 0,
+            steps: 0,
+        }
+    }
+
+    /// The files whose declarations it has looked at.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        self.files.keys()
+    }
+
+    pub fn judge(&mut self, used: &Use) -> Verdict {
+        self.steps = 0;
+        self.is_strict = true;
+        let strict = self.judge_need(used);
+        self.is_strict = false;
+        // Looking for a test costs more than the check, and few uses need it.
+        if matches!(strict.state, State::Misfit(_)) && narrowing::may_be_narrowed(&self.subject, &used.span) {
+            return self.judge_need(used);
+        }
+        strict
+    }
+
+    fn judge_need(&mut self, used: &Use) -> Verdict {
+        match used.need {
+            Need::Overrides(term) => self.used_name(term, used).verdict(),
+            Need::Exists(term) => {
+                let verdict = self.used_name(term, used).verdict();
+                match (&verdict.state, self.check_owner(term)) {
+                    (State::Holds, Some(lacking)) => lacking,
+                    _ => verdict,
+                }
+            }
+            Need::Call(term) => {
+                let subject = self.subject.clone();
+                let Term::Call(callee, arguments) = subject.index.term(term) else { return Lookup::Unknown.verdict() };
+                if let (Some((expected, schema)), [Argument::Positional(value), ..]) =
+                    (self.parsed_type(&self.own(*callee)), &arguments[..])
+                {
+                    let given = self.value(&self.own(*value));
+                    let state = self.accepts(&expected, &given, false).map_or_else(State::Misfit, |()| State::Holds);
+                    return Verdict { state, origin: self.source_of(&schema) };
+                }
+                self.judge_call(*callee, used, &mut |resolver, callee| resolver.check_call(callee, &subject, arguments))
+            }
+            Need::Properties(component, properties) => {
+                let properties = self.own(properties);
+                self.judge_call(component, used, &mut |resolver, callee| resolver.check_properties(callee, &properties))
+            }
+            Need::Assignable(value, expected) => {
+                let (value, expected) = (self.own(value), self.own(expected));
+                let (given, wanted) = (self.value(&value), self.value(&expected));
+                let state = match (&given, &wanted) {
+                    (Value::Unknown, _) | (_, Value::Unknown) => State::Unknown,
+                    _ => self
+                        .accepts(&wanted, &given, value.is_written_in_place())
+                        .map_or_else(State::Misfit, |()| State::Holds),
+                };
+                let origin = self.source_of(&value).or_else(|| self.source_of(&expected));
+                Verdict { state, origin: origin.map(|origin| Origin { is_indirect: true, ..origin }) }
+            }
+            Need::Results(term, count) => {
+                let call = self.own(term);
+                let origin = self.source_of(&call);
+                let given = match self.value(&call) {
+                    Value::Tuple(results) => Some(results.len()),
+                    _ if self.subject.language == nexus_surface::Language::Go && self.is_go_function_call(&call) => {
+                        Some(1)
+                    }
+                    _ => None,
+                };
+                let state = match given {
+                    Some(given) if given != count => {
+                        State::Misfit(Misfit::new(format!("it gives {given} results, not {count}")))
+                    }
+                    Some(_) => State::Holds,
+                    None => State::Unknown,
+                };
+                Verdict { state, origin }
+            }
+        }
+    }
+
+    /// Judges `owner.name` or `name`, as they are found in code that does not parse.
+    pub fn judge_word(&mut self, owner: Option<&str>, name: &str) -> Verdict {
+        self.steps = 0;
+        let subject = self.subject.clone();
+        match owner {
+            Some(owner) => {
+                let owner = self.name(&subject, owner).value();
+                self.member(&owner, name, &subject.path).verdict()
+            }
+            None => self.name(&subject, name).verdict(),
+        }
+    }
+
+    fn judge_call(
+        &mut self,
+        callee: TermId,
+        used: &Use,
+        check: &mut dyn FnMut(&mut Self, &Value) -> Result<(), Misfit>,
+    ) -> Verdict {
+        match self.used_name(callee, used) {
+            Lookup::Found(callee, origin) => {
+                let state = check(self, &callee).map_or_else(State::Misfit, |()| State::Holds);
+                Verdict { state, origin: self.constructor_origin(&callee).or(origin) }
+            }
+            other => other.verdict(),
+        }
+    }
+
+    fn used_name(&mut self, term: TermId, used: &Use) -> Lookup {
+        let node = self.own(term);
+        match (self.lookup(&node), node.term()) {
+            (Lookup::Unknown, Term::Member(owner, name)) if matches!(self.value(&node.at(*owner)), Value::Unknown) => {
+                let before = node.file.text.get(..used.span.start as usize).unwrap_or_default();
+                self.guess_member(name, before)
+            }
+            // Its static import may be still to be written.
+            (outside @ Lookup::Outside(_), Term::Within { name, .. }) => {
+                Some(self.guess_member(name, "")).filter(Lookup::is_found).unwrap_or(outside)
+            }
+            (found, _) => found,
+        }
+    }
+
+    /// The verdict on a member of a value that may be null, or of another type that lacks it.
+    fn check_owner(&mut self, member: TermId) -> Option<Verdict> {
+        let (node, path) = (self.own(member), self.subject.path.clone());
+        let (&Term::Member(owner, ref name), true) = (node.term(), self.is_strict) else { return None };
+        let Value::Any(parts) = self.value(&node.at(owner)) else { return None };
+        let lacks_it = |part: &&Value| {
+            part.is_null() || matches!(self.member(part, name, &path), Lookup::Missing { is_certain: true })
+        };
+        let lacking = parts.iter().find(lacks_it)?;
+        let state = State::Misfit(Misfit::new(format!("it may be {}, which has no `{name}`", lacking.describe())));
+        Some(Verdict { state, origin: self.source_of(&node.at(owner)) })
+    }
+
+    /// What a C++ namespace holds is indexed as if it stood at the top of its file.
+    fn in_namespace(&mut self, owner: &Node, name: &str) -> Option<Lookup> {
+        let (Term::Name(namespace), nexus_surface::Language::C) = (owner.term(), owner.file.language) else {
+            return None;
+        };
+        if self.lookup(owner).is_found() {
+            return None;
+        }
+        let opening = format!("namespace {namespace}");
+        Some(self.name(&owner.file, name))
+            .filter(|found| matches!(found, Lookup::Found(_, Some(origin)) if origin.text.contains(&opening)))
+    }
+
+    fn is_go_function_call(&mut self, call: &Node) -> bool {
+        matches!(call.term(), Term::Call(callee, _) if matches!(self.value(&call.at(*callee)), Value::Function { .. }))
+    }
+
+    /// The declaration that a value or a type comes from.
+    fn source_of(&mut self, node: &Node) -> Option<Origin> {
+        match node.term() {
+            Term::Call(inner, _)
+            | Term::Instance(inner, _)
+            | Term::Await(inner)
+            | Term::Narrowed(inner)
+            | Term::Nth(inner, _)
+            | Term::Item(inner) => self.source_of(&node.at(*inner)),
+            _ => self.lookup(node).verdict().origin,
+        }
+    }
+
+    fn own(&self, id: TermId) -> Node {
+        Node { file: self.subject.clone(), id }
+    }
+
+    /// `None` if it is missing or does not parse.
+    fn file(&mut self, path: &str) -> Option<Rc<File>> {
+        if let Some(known) = self.files.get(path) {
+            return known.clone();
+        }
+        let text = self.view.text(path);
+        if text.is_empty() && path.rsplit('/').next() != Some("__init__.py") {
+            return None;
+        }
+        let file = match self.view.disk().snapshot.outline(path, &text) {
+            Ok(index) => File::new(path, text, index),
+            Err(cause) => {
+                self.unparsed.insert(path.to_owned(), cause);
+                None
+            }
+        };
+        self.files.insert(path.to_owned(), file.clone());
+        file
+    }
+
+    /// Runs one step, unless the limits are reached.
+    fn bounded<T>(&mut self, otherwise: T, step: impl FnOnce(&mut Self) -> T) -> T {
+        self.steps += 1;
+        if self.depth >= DEEPEST || self.steps > MOST_STEPS {
+            return otherwise;
+        }
+        self.depth += 1;
+        let result = step(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn value(&mut self, node: &Node) -> Value {
+        self.lookup(node).value()
+    }
+
+    fn values(&mut self, node: &Node, ids: &[TermId]) -> Rc<[Value]> {
+        ids.iter().map(|id| self.value(&node.at(*id))).collect()
+    }
+
+    fn lookup(&mut self, node: &Node) -> Lookup {
+        let key = (Rc::as_ptr(&node.file), node.id);
+        if let Some(known) = self.known.get(&key) {
+            return known.clone();
+        }
+        self.bounded(Lookup::Unknown, |resolver| {
+            // A term that leads back to itself finds this.
+            resolver.known.insert(key, Lookup::Unknown);
+            let found = resolver.evaluate(node);
+            resolver.known.insert(key, found.clone());
+            found
+        })
+    }
+
+    fn evaluate(&mut self, node: &Node) -> Lookup {
+        let value = match node.term() {
+            Term::Unknown => return Lookup::Unknown,
+            Term::Name(name) => return self.name(&node.file, name),
+            Term::Within { class, name, otherwise } => return self.name_in_class(node, *class, name, *otherwise),
+            Term::Member(owner, name) => {
+                if let Some(found) = self.in_namespace(&node.at(*owner), name) {
+                    return found;
+                }
+                let owner = self.value(&node.at(*owner));
+                return self.member(&owner, name, &node.file.path);
+            }
+            Term::Builtin => Value::external(""),
+            Term::Primitive(primitive) => Value::Primitive(*primitive),
+            Term::Literal(primitive, text) => Value::Literal(*primitive, text.as_str().into()),
+            Term::Module(name) => Value::Module { from: node.file.clone(), name: name.as_str().into() },
+            Term::Call(callee, arguments) => self.call_result(&node.at(*callee), arguments),
+            Term::Instance(class, arguments) => {
+                let named = self.value(&node.at(*class));
+                self.instance_of(&named, node, arguments)
+            }
+            Term::Alias(aliased) => Value::Alias(node.at(*aliased)),
+            Term::Promise(inner) => Value::Promise(self.value(&node.at(*inner)).awaited().into()),
+            Term::Await(inner) => self.value(&node.at(*inner)).awaited(),
+            Term::List(item) => Value::List(self.value(&node.at(*item)).into()),
+            Term::Item(list) => self.value(&node.at(*list)).item(),
+            Term::Tuple(items) => Value::Tuple(self.values(node, items)),
+            Term::Nth(several, at) => match self.value(&node.at(*several)) {
+                Value::Tuple(items) => items.get(*at).cloned().unwrap_or(Value::Unknown),
+                other => other.item(),
+            },
+            Term::Union(parts) => Value::Any(self.values(node, parts)),
+            Term::Narrowed(inner) => self.value(&node.at(*inner)).narrowed(),
+            Term::Key(owner) => {
+                let owner = self.value(&node.at(*owner));
+                self.keys(&owner)
+            }
+            Term::Intersection(parts) => Value::All(self.values(node, parts)),
+            Term::Function(_) => Value::Function { node: node.clone(), gets_self: false },
+            Term::Shape(shape) => match shape.kind {
+                ShapeKind::Class | ShapeKind::DataClass | ShapeKind::Interface => Value::Class(node.clone()),
+                ShapeKind::Record | ShapeKind::Object | ShapeKind::Namespace => Value::Instance(node.clone()),
+            },
+        };
+        Lookup::Found(value, None)
+    }
+
+    /// A value of the type that `named` is. `arguments` are the type's, in the file of `place`.
+    fn instance_of(&mut self, named: &Value, place: &Node, arguments: &[TermId]) -> Value {
+        match named {
+            Value::Class(class) => Value::Instance(class.clone()),
+            Value::Alias(aliased) => self.value(aliased),
+            Value::External(name) | Value::Module { name, .. } => self.library_type(name, place, arguments),
+            // A type may share its name with a value, or have several declarations.
+            Value::All(namesakes) => {
+                let types =
+                    namesakes.iter().filter(|each| !matches!(each, Value::Function { .. } | Value::Instance(_)));
+                let mut instances: Vec<_> = types.map(|each| self.instance_of(each, place, arguments)).collect();
+                if namesakes.iter().any(|each| matches!(each, Value::Alias(_))) {
+                    instances.retain(|each| !matches!(each, Value::Unknown));
+                }
+                Value::all(instances)
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    fn positional(&mut self, place: &Node, arguments: &[Argument], at: usize) -> Value {
+        match arguments.get(at) {
+            Some(Argument::Positional(id)) => self.value(&place.at(*id)),
+            _ => Value::Unknown,
+        }
+    }
+}

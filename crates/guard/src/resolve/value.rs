@@ -1,0 +1,323 @@
+//! What a term turns out to be.
+
+use std::rc::Rc;
+
+use nexus_surface::Language;
+use nexus_surface::index::{Index, Member, Primitive, Shape, ShapeKind, Span, Term, TermId};
+
+use super::{State, Verdict};
+use crate::text::Text;
+
+/// One version of a source file, with its index.
+pub struct File {
+    pub path: String,
+    pub language: Language,
+    pub text: Text,
+    pub index: Rc<Index>,
+}
+
+impl File {
+    pub fn new(path: &str, text: Text, index: Rc<Index>) -> Option<Rc<Self>> {
+        Some(Rc::new(Self { path: path.to_owned(), language: Language::of(path)?, text, index }))
+    }
+}
+
+/// A term in its file.
+#[derive(Clone)]
+pub struct Node {
+    pub file: Rc<File>,
+    pub id: TermId,
+}
+
+impl Node {
+    pub fn term(&self) -> &Term {
+        self.file.index.term(self.id)
+    }
+
+    /// Another term of the same file.
+    pub fn at(&self, id: TermId) -> Self {
+        Self { file: self.file.clone(), id }
+    }
+
+    pub fn shape(&self) -> Option<&Shape> {
+        match self.term() {
+            Term::Shape(shape) => Some(shape),
+            _ => None,
+        }
+    }
+
+    pub fn is(&self, kind: ShapeKind) -> bool {
+        self.shape().is_some_and(|shape| shape.kind == kind)
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.id == other.id && self.file.path == other.file.path
+    }
+
+    /// Only an object that is written where it is used may not have more than is expected of it.
+    pub fn is_written_in_place(&self) -> bool {
+        match self.term() {
+            Term::Await(inner) => self.at(*inner).is_written_in_place(),
+            Term::Shape(_) | Term::List(_) => true,
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Value {
+    Unknown,
+    /// Something of a library or of the language, by its name if it has one.
+    External(Rc<str>),
+    Primitive(Primitive),
+    Literal(Primitive, Rc<str>),
+    /// A module as `from` names it. It need not be in this code.
+    Module {
+        from: Rc<File>,
+        name: Rc<str>,
+    },
+    Class(Node),
+    Instance(Node),
+    /// With `gets_self`, it was reached through its class.
+    Function {
+        node: Node,
+        gets_self: bool,
+    },
+    Alias(Node),
+    List(Rc<Value>),
+    Tuple(Rc<[Value]>),
+    Promise(Rc<Value>),
+    /// A value that has to be taken out first, as from an `Option`.
+    Wrapped(Rc<Value>),
+    /// One of these.
+    Any(Rc<[Value]>),
+    /// One of these, which the code may have narrowed it to.
+    Narrowed(Rc<[Value]>),
+    /// All of these at once.
+    All(Rc<[Value]>),
+    /// A value that may lack any of this one's fields.
+    Partial(Rc<Value>),
+    /// A validator, such as zod's, of such values.
+    Schema(Rc<Value>),
+    /// A value with the fields of this object of validators.
+    Validated(Node),
+}
+
+impl Value {
+    pub fn external(name: &str) -> Self {
+        Self::External(name.into())
+    }
+
+    pub fn all(mut values: Vec<Self>) -> Self {
+        match values.len() {
+            0 => Self::Unknown,
+            1 => values.remove(0),
+            _ => Self::All(values.into()),
+        }
+    }
+
+    pub fn any(mut values: Vec<Self>) -> Self {
+        match values.len() {
+            0 => Self::Unknown,
+            1 => values.remove(0),
+            _ => Self::Any(values.into()),
+        }
+    }
+
+    pub fn or_null(self) -> Self {
+        let null = Self::Primitive(Primitive::Null);
+        match self {
+            Self::Any(parts) => Self::Any(parts.iter().cloned().chain([null]).collect()),
+            Self::Unknown | Self::Function { .. } => self,
+            other => Self::Any([other, null].into()),
+        }
+    }
+
+    pub fn narrowed(self) -> Self {
+        match self {
+            Self::Any(parts) => Self::Narrowed(parts),
+            other => other,
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Primitive(Primitive::Null))
+    }
+
+    pub fn awaited(self) -> Self {
+        match self {
+            Self::Promise(inner) => (*inner).clone(),
+            Self::Any(parts) => Self::Any(parts.iter().cloned().map(Self::awaited).collect()),
+            Self::Narrowed(parts) => Self::Narrowed(parts.iter().cloned().map(Self::awaited).collect()),
+            Self::External(_) => Self::Unknown,
+            other => other,
+        }
+    }
+
+    pub fn item(&self) -> Self {
+        match self {
+            Self::List(item) | Self::Wrapped(item) => (**item).clone(),
+            Self::Any(parts) | Self::Narrowed(parts) => {
+                Self::any(parts.iter().filter(|part| !part.is_null()).map(Self::item).collect()).narrowed()
+            }
+            _ => Self::Unknown,
+        }
+    }
+
+    /// Its name for people.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Primitive(Primitive::String) => "a string".to_owned(),
+            Self::Primitive(Primitive::Integer) => "a whole number".to_owned(),
+            Self::Primitive(Primitive::Number) => "a number".to_owned(),
+            Self::Primitive(Primitive::Boolean) => "a boolean".to_owned(),
+            Self::Primitive(Primitive::Null) => "nothing".to_owned(),
+            Self::Literal(Primitive::String, text) => format!("\"{text}\""),
+            Self::Literal(_, text) => text.to_string(),
+            Self::External(name) if !name.is_empty() => format!("`{name}`"),
+            Self::Instance(node) | Self::Validated(node) => match node.shape() {
+                Some(shape) if !shape.name.is_empty() => format!("`{}`", shape.name),
+                _ => "an object".to_owned(),
+            },
+            Self::Class(_) => "a class".to_owned(),
+            Self::Function { .. } => "a function".to_owned(),
+            Self::List(_) | Self::Tuple(_) => "a list".to_owned(),
+            Self::Promise(_) => "a promise".to_owned(),
+            Self::Any(parts) | Self::Narrowed(parts) => {
+                parts.iter().take(6).map(Self::describe).collect::<Vec<_>>().join(" or ")
+            }
+            Self::Partial(inner) => inner.describe(),
+            _ => "another type".to_owned(),
+        }
+    }
+}
+
+/// How a declaration was found.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    /// As the language finds it.
+    Resolved,
+    /// By its name, among the files that the actor knows. It may have moved to a file that would do as well.
+    ByName,
+    /// By the name of a member, on a value whose type is unknown.
+    Guessed,
+}
+
+/// A declaration in one version of its file.
+#[derive(Clone)]
+pub struct Origin {
+    pub path: String,
+    /// As `nexus scan` names it, such as `Class.method`.
+    pub name: String,
+    pub text: Text,
+    pub span: Span,
+    pub route: Route,
+    /// The use does not name it, but gets or gives a value of it.
+    pub is_indirect: bool,
+}
+
+impl Origin {
+    pub fn of(file: &File, owner: &str, member: &Member) -> Self {
+        Self {
+            path: file.path.clone(),
+            name: if owner.is_empty() { member.name.clone() } else { format!("{owner}.{}", member.name) },
+            text: file.text.clone(),
+            span: member.span.clone(),
+            route: Route::Resolved,
+            is_indirect: false,
+        }
+    }
+
+    /// The top-level declaration of a named type.
+    pub fn of_type(node: &Node) -> Option<Self> {
+        Some(Self::of(&node.file, "", node.file.index.named(&node.shape()?.name).first()?))
+    }
+
+    pub fn code(&self) -> &str {
+        self.text.get(self.span.start as usize..self.span.end as usize).unwrap_or_default()
+    }
+
+    pub fn own_name(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or_default()
+    }
+
+    pub fn is_guess(&self) -> bool {
+        self.route == Route::Guessed
+    }
+
+    pub fn is_by_name(&self) -> bool {
+        self.route != Route::Resolved
+    }
+}
+
+/// Why a value or a call does not fit.
+#[derive(Clone)]
+pub struct Misfit {
+    pub cause: String,
+    /// The type that refuses it.
+    pub refused_by: Option<Box<Origin>>,
+}
+
+impl Misfit {
+    pub fn new(cause: String) -> Self {
+        Self { cause, refused_by: None }
+    }
+}
+
+/// The result of looking for a name.
+#[derive(Clone)]
+pub enum Lookup {
+    Found(Value, Option<Origin>),
+    Missing {
+        is_certain: bool,
+    },
+    /// With what it is taken for from here on.
+    Outside(Value),
+    Unknown,
+}
+
+impl Lookup {
+    pub fn value(self) -> Value {
+        match self {
+            Self::Found(value, _) | Self::Outside(value) => value,
+            Self::Missing { .. } | Self::Unknown => Value::Unknown,
+        }
+    }
+
+    pub fn is_found(&self) -> bool {
+        matches!(self, Self::Found(..))
+    }
+
+    pub fn by(self, route: Route) -> Self {
+        match self {
+            Self::Found(value, origin) => Self::Found(value, origin.map(|origin| Origin { route, ..origin })),
+            other => other,
+        }
+    }
+
+    /// What several places add up to, any of which may have the name. `join` makes one value of those that do.
+    pub fn among(lookups: Vec<Self>, join: fn(Vec<Value>) -> Value) -> Self {
+        let (mut values, mut first_origin, mut otherwise) = (Vec::new(), None, Self::Missing { is_certain: true });
+        for lookup in lookups {
+            match (lookup, &otherwise) {
+                (Self::Found(value, origin), _) => {
+                    values.push(value);
+                    first_origin = first_origin.or(origin);
+                }
+                (Self::Unknown, _) => otherwise = Self::Unknown,
+                (Self::Missing { is_certain: true }, _) | (_, Self::Unknown) => {}
+                (weaker, _) => otherwise = weaker,
+            }
+        }
+        if values.is_empty() { otherwise } else { Self::Found(join(values), first_origin) }
+    }
+
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Found(_, origin) => Verdict { state: State::Holds, origin },
+            Self::Missing { is_certain } => Verdict { state: State::Missing { is_certain }, origin: None },
+            Self::Outside(_) => Verdict { state: State::Outside, origin: None },
+            Self::Unknown => Verdict { state: State::Unknown, origin: None },
+        }
+    }
+}
