@@ -6,8 +6,7 @@ import random
 import re
 import shutil
 import time
-from collections.abc import Iterable
-from itertools import accumulate, islice
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import packages
@@ -19,6 +18,7 @@ const project = new (require(process.argv[1]).Project)();
 for (const file of project.addSourceFilesAtPaths(process.argv[2] + "/**/*.ts"))
   console.log(file.getFilePath(), [...file.getExportedDeclarations().keys()].join());
 """
+AGENTS = 16
 PACKAGES = [("effect", "3.10.0"), ("rxjs", "7.8.1"), ("zod", "4.1.12"), ("@trpc/server", "11.0.0"), ("mobx", "6.13.0")]
 
 
@@ -57,40 +57,71 @@ def repository(repo: Path, size: int) -> Path:
     return repo
 
 
-def hook(scratch: Path) -> None:
-    floor = in_turn(200, {"nexus --version": lambda sample: sample.run(NEXUS, "--version")})
-    report("The floor: a process that does nothing", floor, [0.95], ratios=False)
-    for size, stages in (1_000_000, [400]), (10_000_000, [400, 3_600]):
-        repo = repository(scratch / str(size), size)
-        files = iter(random.Random(1).sample(sorted(repo.rglob("*.ts")), sum(stages)))
-        for done, count in zip(accumulate(stages), stages, strict=True):
-            title = f"The hook as a whole process in {lines(repo):,} lines, up to {done // 4} edits for each agent"
-            report(title, sessions(repo, islice(files, count)), [0.95], ratios=False)
+class Agent:
+    """Reads files, and adds to each a use of its imports."""
 
+    def __init__(self, repo: Path, name: str, samples: dict[str, Sample]) -> None:
+        self.repo, self.name, self.samples = repo, name, samples
 
-def sessions(repo: Path, files: Iterable[Path]) -> dict[str, Sample]:
-    """Four agents each read a file and add a use of its imports. Now and then a person renames one of those."""
-    samples = {name: Sample() for name in ["all", "after a read", "before an edit", "after an edit", "a block"]}
-
-    def send(kind: str, agent: int, event: str, tool: str, **tool_input: str) -> bool:
-        payload = {"session_id": f"s{agent}", "cwd": str(repo), "hook_event_name": event, "tool_name": tool}
-        output = samples["all"].run(
-            NEXUS, "hook", "claude", stdin=json.dumps({**payload, "tool_input": tool_input}).encode()
-        )
+    def send(self, kind: str, event: str, tool: str, **tool_input: str) -> bool:
+        """Returns whether the call was blocked."""
+        payload = {"session_id": self.name, "cwd": str(self.repo), "hook_event_name": event, "tool_name": tool}
+        one = Sample()
+        output = one.run(NEXUS, "hook", "claude", stdin=json.dumps({**payload, "tool_input": tool_input}).encode())
         assert b"systemMessage" not in output, output
         is_blocked = b'"deny"' in output
-        samples["a block" if is_blocked else kind].times.append(samples["all"].times[-1])
+        sample = self.samples.setdefault("a block" if is_blocked else kind, Sample())
+        sample.times += one.times
+        sample.megabytes = max(sample.megabytes, one.megabytes)
         return is_blocked
 
-    for step, file in enumerate(files):
-        agent, path = step % 4, str(file)
-        send("after a read", agent, "PostToolUse", "Read", file_path=path)
+    def read(self, file: Path) -> None:
+        self.send("after a read", "PostToolUse", "Read", file_path=str(file))
+
+    def edit(self, file: Path, is_stale: bool) -> None:
+        self.samples.setdefault("nexus --version", Sample()).run(NEXUS, "--version")
+        self.samples.setdefault("true", Sample()).run("/bin/true")
         imports = re.findall(r"""import \{ (\w+).* from ['"](\.[^'"]*?)(?:\.js)?['"]""", file.read_text())[:3]
-        if step % 20 == 0 and imports and (source := file.parent / f"{imports[0][1]}.ts").exists():
+        if is_stale and imports and (source := file.parent / f"{imports[0][1]}.ts").exists():
             source.write_text(re.sub(rf"\b{imports[0][0]}\b", f"{imports[0][0]}Renamed", source.read_text()))
         old = file.read_text()[-120:]
-        new = f"{old}\nexport const added{step} = [{', '.join(name for name, _ in imports)}];\n"
-        if not send("before an edit", agent, "PreToolUse", "Edit", file_path=path, old_string=old, new_string=new):
+        new = f"{old}\nexport const added{time.monotonic_ns()} = [{', '.join(name for name, _ in imports)}];\n"
+        edit = {"file_path": str(file), "old_string": old, "new_string": new}
+        if not self.send("before an edit", "PreToolUse", "Edit", **edit):
             file.write_text(file.read_text().replace(old, new, 1))
-            send("after an edit", agent, "PostToolUse", "Edit", file_path=path, old_string=old, new_string=new)
-    return samples
+            self.send("after an edit", "PostToolUse", "Edit", **edit)
+
+    def work(self, files: list[Path], edits: int) -> None:
+        """Now and then a person renames what an edit is about to use."""
+        for file in files:
+            self.read(file)
+        for step, file in enumerate(files[-edits:]):
+            self.edit(file, is_stale=step % 20 == 19)
+
+
+def hook(scratch: Path) -> None:
+    repo = repository(scratch / "repo", 1_000_000)
+    files = sorted(repo.rglob("*.ts"))
+    random.Random(1).shuffle(files)
+    print(f"\nThe hook as a whole process, in {lines(repo):,} lines and {len(files):,} files")
+    for name, count in ("short", 300), ("long", 3_000):
+        samples = {"nexus --version": Sample()}
+        Agent(repo, name, samples).work(files[:count], 200)
+        report(f"One agent after {count:,} reads", samples, [0.95])
+
+    # If agents waited for each other, sharing a repository would take longer than having a clone each.
+    copies = [scratch / f"copy{number}" for number in range(AGENTS)]
+    for copy in copies:
+        packages.run("git", "clone", "--quiet", "--shared", repo, copy)
+    packages.run("git", "checkout", "--quiet", ".", cwd=repo)
+    os.sync()
+    for title, repos in ("a clone each", copies), ("one repository", [repo] * AGENTS):
+        samples = {"nexus --version": Sample()}
+        with ThreadPoolExecutor(AGENTS) as pool:
+            start, runs = time.perf_counter(), []
+            for number, own in enumerate(repos):
+                share = [own / file.relative_to(repo) for file in files[number::AGENTS][-20:]]
+                runs.append(pool.submit(Agent(own, f"agent{number}", samples).work, share, 19))
+            for run in runs:
+                run.result()
+        report(f"{AGENTS} agents at once with {title}, in {time.perf_counter() - start:.1f} s", samples, [0.95])
