@@ -4,7 +4,7 @@ import compilers
 import pytest
 
 
-# The share is what the guard reaches on that package, less a margin. The first leans on generics, which it does not follow.
+# Each share is what the guard reaches, less a margin. The first package leans on generics, which it does not follow.
 @pytest.mark.parametrize(
     ("prepare", "package", "share"),
     [(compilers.npm_releases, compilers.NPM[0], 0.5), (compilers.pypi_releases, compilers.PYPI[0], 0.9)],
