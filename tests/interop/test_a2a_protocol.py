@@ -160,6 +160,14 @@ def test_a_signature_holds_or_is_wrong_or_cannot_be_checked(server, providers):
     assert signer.register(pruned, ascii=True) is True and signer.register(pruned, pruned) is True
     assert signer.register(served=pruned | {"capabilities": {"extensions": []}}) is True
 
+    # The JavaScript SDK serves every default, and signs no security scheme.
+    schemes = {"bearer": {"httpAuthSecurityScheme": {"scheme": "bearer"}}}
+    served = signer.card | {
+        "securitySchemes": schemes,
+        "capabilities": {"extensions": [{"uri": "u", "required": False}]},
+    }
+    assert signer.register(pruned | {"capabilities": {"extensions": [{"uri": "u"}]}}, served) is True
+
     for header in {"kid": "1"}, signer.header | {"kid": "2"}, signer.header | {"jku": "http://localhost:1/keys"}:
         assert signer.register(header=header) is False
     assert signer.register(header={"kid": "1"}, key=signer.public) is True
@@ -192,7 +200,7 @@ def test_each_call_names_the_cards_tenant(server, providers):
 
 def test_our_card_is_signed_as_the_specification_says(server):
     card = httpx.get(f"{server.url}/.well-known/agent-card.json", headers={"a2a-version": "1.0"}).json()
-    [signed] = card.pop("signatures")
+    signed = card.pop("signatures")[0]
     payload = base64.urlsafe_b64encode(json.dumps(card, sort_keys=True, separators=(",", ":")).encode()).decode()
     [key] = jwt.PyJWKSet.from_dict(server.get("/.well-known/jwks.json")).keys
     jwt.api_jws.decode(f"{signed['protected']}.{payload.rstrip('=')}.{signed['signature']}", key, ["EdDSA"])

@@ -1,7 +1,8 @@
 //! What a card's signature covers, and whether it holds.
 //!
-//! Signers disagree on the first. The specification keeps required members that are empty, and the official Python SDK
-//! drops them. That SDK also escapes all but ASCII in its older releases, and serves members that it has not signed.
+//! Signers disagree on the first. The specification keeps required members that are empty, and the official SDKs drop
+//! them. They also serve members that they have not signed: Python's those for 0.3, and JavaScript's its security schemes.
+//! Python's older releases escape all but ASCII.
 
 use std::fmt::Write;
 
@@ -39,10 +40,14 @@ impl Covered {
     pub fn all(served: &Value) -> Vec<Self> {
         let mut whole = served.clone();
         remove(&mut whole, &["signatures"]);
-        let current = without_0_3(whole.clone());
+        let current = by_specification(&without_0_3(whole.clone()), "");
+        let pruned = without_empty(&current).unwrap_or_default();
+        let mut without_schemes = pruned.clone();
+        remove(&mut without_schemes, &["securitySchemes"]);
         let cards = [
-            by_specification(&current, ""),
-            without_empty(&current).unwrap_or_default(),
+            current,
+            pruned,
+            without_schemes,
             without_empty(&as_0_3(whole.clone())).unwrap_or_default(),
             without_empty(&whole).unwrap_or_default(),
             whole,
