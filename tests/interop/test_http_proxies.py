@@ -92,3 +92,22 @@ def test_providers_and_github_are_reached_through_the_proxy(company, serve, tmp_
     browser = httpx.Client(base_url=server.url)
     attempt = dict(parse_qsl(urlsplit(browser.get("/auth/github").headers["location"]).query))
     assert browser.get(attempt["redirect_uri"], params={"code": "1", "state": attempt["state"]}).status_code == 303
+
+
+def test_an_authority_at_a_plain_url_is_reached_without_a_tunnel(tmp_path):
+    """Proxies allow tunnels only to port 443."""
+    asked = []
+
+    class Proxy(socketserver.StreamRequestHandler):
+        def handle(self):
+            asked.append(self.rfile.readline())
+            self.wfile.write(b"HTTP/1.1 403 Forbidden\r\ncontent-length: 0\r\n\r\n")
+
+    home = Home(tmp_path / "home")
+    home.pay()
+    (home.folder / "anchors.toml").write_text('[[rfc3161]]\nurl = "http://192.0.2.10/stamp"')
+    with socketserver.TCPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        home.command[1:1] = [f"http_proxy=127.0.0.1:{proxy.server_address[1]}", "no_proxy=other.example"]
+        assert home.run("anchor").returncode == 1
+    assert asked == [b"POST http://192.0.2.10/stamp HTTP/1.1\r\n"]

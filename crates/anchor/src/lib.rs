@@ -3,21 +3,18 @@
 //! What is recorded is the SHA-256 of the checkpoint's text, so a service learns nothing of the log.
 
 mod evm;
+mod http;
 mod rfc3161;
-
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 pub use evm::{Attempt, Attempts, Chain};
+use http::host;
 use nexus_evidence::pack::{Check, Outcome};
 use nexus_evidence::{Checkpoint, Digest};
 use rustls_pki_types::CertificateDer;
 use rustls_pki_types::pem::PemObject;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-const TIMEOUT: Duration = Duration::from_secs(20);
-const REPLY_BYTES: u64 = 4 << 20;
 
 /// Somewhere to record checkpoints.
 pub enum Service {
@@ -93,17 +90,4 @@ impl Checker {
 
 fn digest_of(note: &str) -> Result<Digest> {
     Ok(Digest::of(Checkpoint::read_unsigned(note)?.text()))
-}
-
-fn host(url: &str) -> String {
-    let authority = url.parse::<ureq::http::Uri>().ok().and_then(|uri| Some(uri.authority()?.to_string()));
-    authority.unwrap_or_default().rsplit('@').next().unwrap_or_default().to_owned()
-}
-
-fn post(url: &str, content_type: &str, body: &[u8]) -> Result<Vec<u8>> {
-    let unreached = || format!("cannot reach {}", host(url));
-    let client = nexus_egress::client_for(url)?.timeout_global(Some(TIMEOUT)).build().new_agent();
-    let reply = client.post(url).content_type(content_type).send(body).with_context(unreached)?;
-    ensure!(!reply.status().is_redirection(), "{} redirects: give the final URL", host(url));
-    reply.into_body().into_with_config().limit(REPLY_BYTES).read_to_vec().with_context(unreached)
 }

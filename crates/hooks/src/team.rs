@@ -104,8 +104,7 @@ impl Link {
             Timeout::Short => Duration::from_secs(1),
             Timeout::Long => Duration::from_secs(5),
         };
-        let tls = ureq::tls::TlsConfig::builder().root_certs(ureq::tls::RootCerts::PlatformVerifier).build();
-        let config = ureq::config::Config::builder().timeout_global(Some(limit)).max_redirects(0).tls_config(tls);
+        let config = nexus_egress::client_for(&self.url)?.timeout_global(Some(limit));
         let request = ureq::http::Request::builder()
             .method(method)
             .uri(format!("{}{path}", self.url))

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use crate::post;
+use crate::http::post;
 
 /// A node, by its URL.
 #[derive(Clone, Copy)]

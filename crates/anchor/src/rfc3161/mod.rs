@@ -19,7 +19,7 @@ use rustls_pki_types::{CertificateDer, UnixTime};
 use token::{Imprint, Stamp, Unsupported};
 use webpki::{EndEntityCert, KeyUsage};
 
-use crate::post;
+use crate::http::post;
 
 static TIME_STAMPING: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.6.1.5.5.7.3.8");
 
