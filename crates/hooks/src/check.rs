@@ -74,10 +74,17 @@ impl Answer {
         for (repo, mut action) in actions_by_worktree(&call) {
             action.home = home.clone().filter(|home| home.common_folder() == repo.common_folder() && *home != repo);
             let checked = self.check_in_worktree(repo.clone(), &call, &action, new_recorder());
-            self.reply.faults.extend(repo.take_notices());
+            self.take_notices(&repo);
             checked?;
         }
         Ok(())
+    }
+
+    /// Each is given out once, so it waits for a reply that can carry it. Cursor reads one only after a call.
+    fn take_notices(&mut self, repo: &Repo) {
+        if self.client != Client::Cursor || self.reply.moment == Moment::After {
+            self.reply.faults.extend(repo.take_notices());
+        }
     }
 
     /// Any objection sends the agent back, but never twice in a row: the second time, the user is told instead.
@@ -113,7 +120,8 @@ impl Answer {
     fn stale_code(&mut self, repo: Repo, call: &ToolCall, recorder: Recorder) -> Option<String> {
         let (recorder, log_faults) = reporting_faults(recorder);
         let ruling = Guard::open(repo.clone(), recorder).and_then(|mut guard| guard.stop(&call.actor));
-        self.reply.faults.extend(log_faults.try_iter().chain(repo.take_notices()));
+        self.reply.faults.extend(log_faults.try_iter());
+        self.take_notices(&repo);
         match ruling {
             Ok(ruling) => Some(format!("Nexus plan guard: code that you wrote no longer fits.\n{}", ruling.replan?)),
             Err(cause) => {

@@ -35,17 +35,19 @@ pub const ADAPTER: Adapter = Adapter {
 };
 
 fn output(reply: &Reply) -> Value {
-    let mut output = match reply.decision {
-        Decision::Allow => json!({}),
-        Decision::Warn => json!({ "additional_context": reply.packet }),
+    let mut context = Vec::new();
+    match reply.decision {
+        Decision::Allow => {}
+        Decision::Warn => context.push(reply.packet.clone()),
         Decision::Block | Decision::Escalate => {
             return json!({ "permission": "deny", "agent_message": reply.packet, "user_message": reply.full_notice() });
         }
-    };
-    if let Some(notice) = reply.fault_notice() {
-        output["user_message"] = notice.into();
     }
-    output
+    // Cursor shows `user_message` only with a denial, so the agent has to pass this on.
+    if let Some(notice) = reply.fault_notice() {
+        context.push(format!("Tell the user this, unless you have already: {notice}"));
+    }
+    if context.is_empty() { json!({}) } else { json!({ "additional_context": context.join("\n\n") }) }
 }
 
 /// It has no way to tell the user alone.
