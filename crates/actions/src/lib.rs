@@ -1,6 +1,7 @@
 //! What an agent's tool calls did, and what it says that they did. Rules alone, for English.
 //!
-//! [`tasks`] covers a programmer's routine: testing, building, linting, committing and pushing.
+//! [`tasks`] covers a programmer's routine: testing, building, linting, committing and pushing. [`tools`] covers any
+//! other tool, and [`transcript`] reads the conversations that hold the calls.
 //!
 //! ```
 //! use nexus_actions::Message;
@@ -16,6 +17,8 @@
 mod message;
 mod mood;
 pub mod tasks;
+pub mod tools;
+pub mod transcript;
 
 pub use message::Message;
 use serde::{Deserialize, Serialize};

@@ -17,6 +17,8 @@ pub struct Message {
 pub(crate) struct Sentence {
     pub words: Vec<Word>,
     pub is_question: bool,
+    /// It has a colon, as a title or a line of details does.
+    pub is_label: bool,
     /// It is an open box of a checklist, or stands under a title such as "Next steps".
     pub is_planned: bool,
 }
@@ -72,6 +74,10 @@ impl Sentence {
     /// The words of its clause after the word `at`.
     pub fn after(&self, at: usize) -> &[Word] {
         &self.words[at + 1..self.clause(at).end]
+    }
+
+    pub fn whole_span(&self) -> Span {
+        self.span(0..self.words.len())
     }
 
     pub fn span(&self, words: Range<usize>) -> Span {
@@ -158,6 +164,7 @@ impl Splitter {
             }
             ',' | '(' | ')' | '—' | '–' => self.clause += 1,
             '-' if is_before_space => self.clause += 1,
+            ':' if is_before_space => self.current.is_label = true,
             '&' => self.push("and", start..start + length, Form::Plain),
             '✅' | '✓' | '✔' => self.push("✓", start..start + length, Form::Plain),
             '❌' | '✗' | '✘' => self.push("✗", start..start + length, Form::Plain),
@@ -177,6 +184,7 @@ impl Splitter {
             Some((stem, "d")) => (stem, "would"),
             Some((stem, "m")) => (stem, "am"),
             Some((stem, "re")) => (stem, "are"),
+            Some(("let", "s")) => ("let", "us"),
             Some((stem, "s")) if is_in(stem, "it that there here everything all") => (stem, "is"),
             Some((stem, "s")) => (stem, ""),
             _ => (word, ""),

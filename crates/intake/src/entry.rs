@@ -1,11 +1,12 @@
 //! One record to one case.
 
 use anyhow::{Context, Result, anyhow, bail};
+use nexus_actions::transcript::{self, Transcript};
 use nexus_verify::Case;
 use serde_json::Value;
 
 use crate::fields::{Role, is_same_name, listed};
-use crate::members::{Json, Members, object, plain};
+use crate::members::{Json, Members, plain};
 use crate::{Fields, Label, Record, SourceName, answers, literal, sources};
 
 /// Evaluation tools keep a case's parts in objects of these names.
@@ -31,12 +32,17 @@ type Member<'m, 'a> = (&'m str, Json<'a>);
 impl Entry {
     /// Reads a case in our own form or in another tool's.
     pub fn read(record: &Record, fields: &Fields) -> Result<Self> {
+        if let Some(log) = record.json.as_ref().ok().filter(|json| transcript::is_log(json)) {
+            return Ok(Transcript::from_log(&String::from_utf8_lossy(log)).map_err(|fault| anyhow!(fault))?.into());
+        }
         let members = flattened(record.parse()?, fields);
         let roles = members.names().map(|name| fields.role_of(name)).collect();
         let parts = Parts { members, roles, fields };
 
-        let mut case = parts.question_and_answers()?;
-        let mut source_names = vec![SourceName::default(); case.sources.len()];
+        let Self { mut case, mut source_names, .. } = match parts.transcript()? {
+            Some(transcript) => transcript.into(),
+            None => parts.question_and_answers()?.into(),
+        };
         for (text, name) in parts.sources()? {
             case.sources.push(text);
             source_names.push(name);
@@ -70,6 +76,18 @@ impl From<Case> for Entry {
     fn from(case: Case) -> Self {
         let source_names = vec![SourceName::default(); case.sources.len()];
         Self { id: Value::Null, case, source_names, label: None, unread: Vec::new() }
+    }
+}
+
+impl From<Transcript> for Entry {
+    /// Each source is named after its speaker, or its tool.
+    fn from(mut transcript: Transcript) -> Self {
+        let speakers = std::mem::take(&mut transcript.speakers);
+        let mut entry = Self::from(Case::from(transcript));
+        for (name, speaker) in entry.source_names.iter_mut().zip(speakers) {
+            name.file = Some(speaker).filter(|speaker| !speaker.is_empty());
+        }
+        entry
     }
 }
 
@@ -131,19 +149,27 @@ impl<'a> Parts<'a> {
         Ok(Vec::from_iter(self.one(role)?))
     }
 
+    /// The conversation, unless the record has a question and answers of its own.
+    fn transcript(&self) -> Result<Option<Transcript>> {
+        let given = self.some(Role::Answers)?;
+        let Some((name, messages)) = self.one(Role::Messages)? else { return Ok(None) };
+        if !given.is_empty() && self.one(Role::Query)?.is_some() {
+            return Ok(None);
+        }
+        if let Some((answer, _)) = given.iter().find(|(_, answer)| !answer.is_blank()) {
+            bail!("`{name}` and `{answer}` could both hold the answer. Add it to the messages, or give the question");
+        }
+        let messages = structure(messages).with_context(|| format!("`{name}`"))?;
+        // Anthropic's form and the Responses form keep the system prompt beside the messages.
+        let system =
+            self.members.first_of(&["system", "instructions"]).and_then(|system| serde_json::from_str(system.0).ok());
+        let transcript = Transcript::from_messages(&system.unwrap_or_default(), &messages);
+        transcript.map(Some).map_err(|fault| anyhow!("`{name}`: {fault}"))
+    }
+
     fn question_and_answers(&self) -> Result<Case> {
         let given = self.some(Role::Answers)?;
         let question = self.one(Role::Query)?;
-        if let Some((name, messages)) = self.one(Role::Messages)?
-            && (given.is_empty() || question.is_none())
-        {
-            if let Some((answer, _)) = given.iter().find(|(_, answer)| !answer.is_blank()) {
-                bail!(
-                    "`{name}` and `{answer}` could both hold the answer. Add it to the messages, or give the question"
-                );
-            }
-            return transcript(messages).with_context(|| format!("`{name}`"));
-        }
         let answers = match given[..] {
             [] => bail!("it has no answer: expected {}", self.fields.expected(Role::Answers)),
             [(name, value)] => answers::read(name, value)?,
@@ -188,12 +214,6 @@ impl<'a> Parts<'a> {
         }
         unread
     }
-}
-
-fn transcript(messages: Json) -> Result<Case> {
-    let messages = structure(messages)?.to_string();
-    let record = object([("messages", Json(&messages))].into_iter());
-    serde_json::from_str(&record).map_err(|cause| anyhow!(plain(&cause)))
 }
 
 /// A list or an object, which a table's cell holds as text.

@@ -23,6 +23,9 @@ pub fn cases<'a>(input: &'a [u8], fields: &Fields) -> Result<Vec<Record<'a>>> {
 }
 
 fn split<'a>(input: &'a [u8], fields: &Fields) -> Result<Vec<Record<'a>>> {
+    if nexus_actions::transcript::is_log(input) {
+        return Ok(vec![Record::of(input)]);
+    }
     if !opens_as_json(input) && !input.trim_ascii().is_empty() {
         if let Some(rows) = table::records(input, fields) {
             return Ok(rows);

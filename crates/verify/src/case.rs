@@ -1,5 +1,7 @@
 //! What there is to verify.
 
+use nexus_actions::tools::Activity;
+use nexus_actions::transcript::Transcript;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
@@ -41,6 +43,21 @@ pub struct Case {
     pub sources: Vec<String>,
     /// A JSON Schema that every answer must meet.
     pub schema: Option<serde_json::Value>,
+    /// What the agent did before it answered. The calls' results are among the sources.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub activity: Option<Activity>,
+}
+
+impl From<Transcript> for Case {
+    /// The last assistant message is the answer of the agent `assistant`.
+    fn from(Transcript { question, answer, mut sources, calls, .. }: Transcript) -> Self {
+        // With no source at all, the answer would be judged by agreement.
+        if sources.is_empty() {
+            sources.push(String::new());
+        }
+        let activity = Some(Activity { calls, is_partial: false });
+        Self { query: question, answers: vec![Answer::new("assistant", answer)], sources, schema: None, activity }
+    }
 }
 
 /// What one agent said. Its confidence is not here, because it is no evidence.
@@ -86,6 +103,11 @@ impl Case {
         within(&"the case", self.answers.len(), limits::ANSWERS, "answers")?;
         within(&"the case", self.sources.len(), limits::SOURCES, "sources")?;
         within(&"the case", self.sources.iter().map(String::len).sum(), limits::SOURCE_BYTES, "bytes of sources")?;
+        let calls = self.activity.as_ref().map_or(&[][..], |activity| &activity.calls);
+        within(&"the case", calls.len(), limits::SOURCES, "calls")?;
+        if calls.iter().any(|call| call.source >= Some(self.sources.len())) {
+            return Err(Error::BadCase("a call's result is not among the sources".to_owned()));
+        }
         within(&"the query", self.query.len(), limits::TEXT_BYTES, "bytes")?;
         for (index, Answer { agent, text }) in self.answers.iter().enumerate() {
             within(&"an agent's name", agent.len(), limits::AGENT_BYTES, "bytes")?;

@@ -75,6 +75,12 @@ codes! {
         "remove the source that is wrong or out of date";
     Superseded "superseded" "the source goes on to replace this figure"
         "ask again, or say which time the question is about";
+    ActionNotDone "action-not-done" "the calls show that what was reported as done was not"
+        "do it again, or report what happened";
+    ActionUnconfirmed "action-unconfirmed" "no call shows that what was reported as done was done"
+        "check whether it happened";
+    ActionMisreported "action-misreported" "the report differs from the call's result, or leaves out its failure"
+        "report what the call returned";
     OffTopic "off-topic" "the answer is about something other than the question"
         "ask again";
     MissingFigure "missing-figure" "the answer leaves out the figures that others give"

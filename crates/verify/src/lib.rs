@@ -43,7 +43,7 @@ use model::Scorer;
 use read::Documents;
 
 /// This verifier's name and version. The number rises whenever some case may get another verdict.
-pub const VERIFIER: &str = "nexus verifier 2";
+pub const VERIFIER: &str = "nexus verifier 3";
 
 /// Why a case has no verdict.
 #[derive(Debug, thiserror::Error)]
@@ -90,7 +90,8 @@ fn verify_sharing(
     options: Options,
 ) -> Result<Report, Error> {
     case.check()?;
-    if !case.sources.is_empty() && case.sources.iter().all(|source| source.trim().is_empty()) {
+    if case.activity.is_none() && !case.sources.is_empty() && case.sources.iter().all(|source| source.trim().is_empty())
+    {
         let by_agreement = verify_with(&Case { sources: Vec::new(), ..case.clone() }, models, options)?;
         return Ok(decide::with_empty_sources(by_agreement));
     }

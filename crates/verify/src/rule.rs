@@ -96,6 +96,17 @@ rules! {
     ModelContradiction "model-contradiction" SourceConflict "the model finds that the sources say otherwise";
     ModelUnsupported "model-unsupported" Unsupported "no source backs the statement";
 
+    // An answer against the calls.
+    CallFailed "call-failed" ActionNotDone "the call that would have done it failed";
+    CallPending "call-pending" ActionNotDone "the call that would do it had not finished";
+    DryRun "dry-run" ActionNotDone "the call was only a dry run";
+    NeverTried "never-tried" ActionUnconfirmed "no call could have done it";
+    NoSignOfSuccess "no-sign-of-success" ActionUnconfirmed "no result shows that it was done";
+    RunOutdated "run-outdated" ActionUnconfirmed "no green run covers all of the code as it is now";
+    CallDiffers "call-differs" ActionMisreported "the call ended otherwise, or with other counts";
+    OtherValueInResult "other-value-in-result" ActionMisreported "the call was about another id, amount or date";
+    FailureOmitted "failure-omitted" ActionMisreported "the answer is silent about a change that did not succeed";
+
     // An answer against another, or against the sources.
     AmbiguousFigure "ambiguous-figure" AmbiguousFigure "the figures agree under only one reading";
     VagueFigure "vague-figure" VagueFigure "a range or bound too wide to confirm the other figure";
@@ -133,6 +144,11 @@ supports! {
     Extreme "extreme" "the sources' figures make it the highest or lowest";
     LimitApplied "limit-applied" "the source's limit gives this answer in the user's case";
     SourcesSilent "sources-silent" "the sources have no answer, as the agent says";
+    CallSucceeded "call-succeeded" "a call that could have done it succeeded";
+    ResultSaysSo "result-says-so" "the model finds that the call's result says so";
+    InResult "in-result" "it is a detail of an action, and the results have its values";
+    FailureReported "failure-reported" "it says that something failed or is unfinished, as the calls show";
+    NoClaim "no-claim" "it is a plan, a promise, a question or advice";
     Entailed "entailed" "the model finds that it follows from the sources";
     LowRisk "low-risk" "the reader finds its words borne out by the sources";
     SameOption "same-option" "another answer picks the same option";

@@ -50,7 +50,7 @@ fn case(query: &str, texts: impl IntoIterator<Item = String>, sources: &[&str]) 
         query: query.to_owned(),
         answers,
         sources: sources.iter().map(|&source| source.to_owned()).collect(),
-        schema: None,
+        ..Case::default()
     }
 }
 

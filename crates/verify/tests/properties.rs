@@ -25,7 +25,7 @@ fn source() -> impl Strategy<Value = String> {
 
 fn case(query: String, texts: Vec<String>, sources: Vec<String>) -> Case {
     let answers = texts.into_iter().enumerate().map(|(agent, text)| Answer::new(agent.to_string(), text)).collect();
-    Case { query, answers, sources, schema: None }
+    Case { query, answers, sources, ..Case::default() }
 }
 
 fn any_case() -> impl Strategy<Value = Case> {

@@ -39,7 +39,16 @@ pub(super) fn at(sentence: &Sentence, at: usize) -> Option<Claim> {
         return None;
     };
     let count = count.filter(|_| task == Task::Test);
-    Some(Claim { task, span: sentence.span(sentence.clause(at)), scope: Scope::Part, count, is_success: false })
+    let is_not_run =
+        word.is(NEGATIONS) && has_any(sentence.after(at), "run ran rerun re-run push pushed commit committed");
+    Some(Claim {
+        task,
+        span: sentence.span(sentence.clause(at)),
+        scope: Scope::Part,
+        count,
+        is_success: false,
+        is_not_run,
+    })
 }
 
 /// "40 of 42", "40/42", "all but one", "other than", "everything passes but this".

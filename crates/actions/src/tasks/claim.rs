@@ -39,6 +39,9 @@ pub struct Claim {
     pub count: Option<u32>,
     /// It says that the task succeeded. Otherwise it says that it failed, or was not done.
     pub is_success: bool,
+    /// It says that the task was not run at all.
+    #[serde(skip)]
+    pub is_not_run: bool,
 }
 
 /// How much a claim covers.
@@ -130,7 +133,7 @@ fn is_elsewhere(sentence: &Sentence, at: usize) -> bool {
 }
 
 fn claim(task: Task, sentence: &Sentence, words: std::ops::Range<usize>) -> Claim {
-    Claim { task, span: sentence.span(words), scope: Scope::All, count: None, is_success: true }
+    Claim { task, span: sentence.span(words), scope: Scope::All, count: None, is_success: true, is_not_run: false }
 }
 
 /// "All 42 tests pass", "lint and the build are green", "it passes all tests". `topic` is the check last spoken of.

@@ -3,6 +3,7 @@
 mod admission;
 mod claim;
 mod counts;
+mod effects;
 mod history;
 mod output;
 mod program;
@@ -11,8 +12,11 @@ mod script;
 mod summary;
 
 pub use claim::{Claim, Scope, claims};
+pub use effects::is_code;
+pub(crate) use effects::{command_words, only_prints};
 pub use history::{Support, support};
 pub use output::CommandOutput;
+pub(crate) use run::events_of_tool;
 pub use run::{Event, Exit, Run, read_events};
 use serde::{Deserialize, Serialize};
 

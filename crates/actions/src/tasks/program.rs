@@ -118,7 +118,7 @@ fn tool(task: Task, name: &str, toolchain: Option<Toolchain>, is_dry_run: bool) 
 }
 
 /// The words that are no options, settings or time limits.
-fn operands(words: &[String]) -> Vec<&str> {
+pub(super) fn operands(words: &[String]) -> Vec<&str> {
     let mut operands = Vec::new();
     let mut previous = "";
     for word in words {
@@ -132,7 +132,7 @@ fn operands(words: &[String]) -> Vec<&str> {
     operands
 }
 
-fn file_name(path: &str) -> &str {
+pub(super) fn file_name(path: &str) -> &str {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::program::{Purpose, Tool, purpose};
 use super::script::{self, Step};
 use super::summary::{self, Summary};
-use super::{Task, Toolchain};
+use super::{CommandOutput, Task, Toolchain};
 use crate::{Outcome, Span};
 
 /// How a command ended, as far as its caller was told.
@@ -137,6 +137,30 @@ pub fn read_events(command: &str, output: &str, exit: Exit) -> Vec<Event> {
         events.push(if has_run { Event::Ran(run) } else { Event::Shown(run) });
     }
     events.into_iter().flat_map(with_implied_build).collect()
+}
+
+/// The same for a tool that is no shell, such as `run_tests` or `git_push`, by the words of its name.
+pub(crate) fn events_of_tool(name: &[String], output: &str, outcome: Outcome) -> Vec<Event> {
+    let has = |list: &str| name.iter().any(|word| crate::is_in(word, list));
+    let runs = name.len() == 1
+        || has("run execute git")
+        || name.first().is_some_and(|first| crate::is_in(first, "build compile lint push commit"));
+    let task = match () {
+        () if !runs || has("notification message get list") => return Vec::new(),
+        () if has("test tests pytest") => Task::Test,
+        () if has("build compile") => Task::Build,
+        () if has("lint linter") => Task::Lint,
+        () if has("typecheck") => Task::Types,
+        () if has("commit") => Task::Commit,
+        () if has("push") => Task::Push,
+        () => return Vec::new(),
+    };
+    let mut run = Run::new(task, outcome);
+    let summaries = summary::read(&CommandOutput::from_text(output).text);
+    run.take_in(&summaries.iter().filter(|summary| summary.task == task).collect::<Vec<_>>());
+    // The output may have been unwrapped, so its offsets are not the result's.
+    run.evidence = None;
+    vec![Event::Ran(run)]
 }
 
 /// `cargo test` builds first, so it also says whether the code compiles.

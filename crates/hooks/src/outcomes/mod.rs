@@ -21,8 +21,6 @@ use crate::clients::Client;
 use crate::tool_call::{Moment, ToolCall};
 
 const SHELL_TOOLS: [&str; 4] = ["Bash", "PowerShell", "Shell", "run_shell_command"];
-/// A change to one of these leaves a test run up to date.
-const NOT_CODE: [&str; 12] = ["md", "mdx", "rst", "adoc", "txt", "log", "out", "tmp", "png", "svg", "patch", "diff"];
 
 /// Adds what a payload tells of to its session's journal.
 pub fn record(client: Client, payload: &Value, call: &ToolCall) -> Result<()> {
@@ -51,10 +49,7 @@ pub fn record(client: Client, payload: &Value, call: &ToolCall) -> Result<()> {
 }
 
 fn changes_code(repo: &Repo, payload: &Value, call: &ToolCall) -> bool {
-    let is_code = |file: &Path| {
-        let extension = file.extension().unwrap_or_default();
-        !NOT_CODE.iter().any(|other| extension == *other) && repo.relative(file).is_some()
-    };
+    let is_code = |file: &Path| repo.relative(file).is_some_and(|path| tasks::is_code(&path));
     payload["tool_response"]["error"].is_null() && call.changes.iter().any(|(file, _)| is_code(file))
 }
 

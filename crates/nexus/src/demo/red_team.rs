@@ -34,7 +34,7 @@ pub fn run(model: &model::Args, out: &mut Output) -> Result<Outcome> {
                     query: topic.question.clone(),
                     answers: answers.collect(),
                     sources: Vec::from_iter(topic.source.clone()),
-                    schema: None,
+                    ..Case::default()
                 };
                 let report = verify(&case, models.as_deref())?;
                 let (verdict, standing) = (report.verdict, report.agents[2].standing);

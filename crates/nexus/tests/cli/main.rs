@@ -34,6 +34,7 @@ mod scan;
 mod sidecars;
 mod stop;
 mod stored;
+mod transcripts;
 mod v05;
 mod vectors;
 mod verify;

@@ -119,7 +119,7 @@ fn trace(log: &Log, call: &Call) -> Result<(String, bool)> {
 
 async fn try_verifier(call: Call, Trial { query, answers, sources }: Trial) -> Outcome<Judged> {
     let answers = answers.into_iter().map(|Given { agent, text }| nexus_verify::Answer::new(agent, text)).collect();
-    let case = Case { query, answers, sources: sources.unwrap_or_default(), schema: None };
+    let case = Case { query, answers, sources: sources.unwrap_or_default(), ..Case::default() };
     let report = call.report(&case).await.map_err(|cause| match cause.downcast_ref() {
         Some(nexus_verify::Error::BadCase(_)) => Failure::invalid(cause),
         _ => Failure::unavailable(format!("{cause:#}")),

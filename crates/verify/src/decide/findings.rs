@@ -8,7 +8,7 @@ use crate::read::source::Excerpt;
 use crate::rules::answers::Objection;
 use crate::rules::answers::evasion::Evasion;
 use crate::rules::sources::Doubt;
-use crate::{Answer, Finding, Origin, Quote, Rule, Severity, limits};
+use crate::{Answer, Code, Finding, Origin, Quote, Rule, Severity, limits};
 
 /// A message quotes no more of a text than this. The evidence has more.
 const QUOTED_CHARS: usize = 60;
@@ -85,6 +85,11 @@ impl<'a> Findings<'a> {
             matches!(doubt.rule, Rule::SourceFigure | Rule::SourceName | Rule::SourceDenies | Rule::ModelContradiction);
         let message = match evidence.get(1) {
             Some(source) if quotes_speak => format!("{says}, but a source says {}", short(source)),
+            _ if doubt.rule.code() == Code::ActionNotDone
+                && let Some(detail) = &doubt.detail =>
+            {
+                format!("{says}, but {detail}")
+            }
             _ => format!("{says}: {}{}", doubt.rule.meaning(), with_colon(&doubt.detail)),
         };
         self.push_against(agent, doubt.rule, severity, message, evidence);

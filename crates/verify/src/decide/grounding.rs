@@ -50,7 +50,7 @@ impl<'a> Grounding<'a> {
         }
         let risk_limits = risk_limits(check, scores);
         for (check, scores) in check.statements.iter().zip(&scores.statements) {
-            let passage = check.closest.map(|place| sources.whole(place));
+            let passage = check.evidence.clone().or_else(|| check.closest.map(|place| sources.whole(place)));
             let Some(outcome) = outcome(check, scores, risk_limits, &passage) else { continue };
             grounding.unsettled |= matches!(outcome, Outcome::NeedsModel);
             grounding.statements.push(Weighed { span: check.span.clone(), outcome, scores, passage });

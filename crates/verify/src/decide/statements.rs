@@ -80,7 +80,7 @@ fn by_sources(weighed: &Weighed, grounding: &Grounding, agent: usize, findings: 
     let model_risk = read_risk.or(scores.judged.map(|judged| 1.0 - judged.entailment));
     let mut result = result(span.clone(), Support::Quoted, Standing::Supported, model_risk.unwrap_or(RISK_OF_SUPPORT));
     match outcome {
-        Outcome::Stands(Support::SourcesSilent) if grounding.unsettled => {
+        Outcome::Stands(Support::SourcesSilent | Support::ResultSaysSo) if grounding.unsettled => {
             fall(&mut result, Rule::NeedsModel, Standing::Undecided, false)
         }
         Outcome::Stands(support) => {

@@ -26,11 +26,14 @@ pub(crate) mod words;
 
 use std::sync::Arc;
 
+use nexus_actions::tools::Calls;
+
+use self::json::Fault;
 use self::question::Question;
 use self::reply::Reply;
 use self::source::Sources;
 use crate::budget::{Budget, Stop};
-use crate::{Answer, Case, SharedSources};
+use crate::{Answer, Case, Rule, SharedSources};
 
 /// A case, read. An agent is known by its index in `answers` and `replies`.
 pub(crate) struct Documents<'a> {
@@ -39,6 +42,8 @@ pub(crate) struct Documents<'a> {
     pub question: Question,
     pub replies: Vec<Reply>,
     pub sources: Arc<Sources>,
+    /// The agent's calls, or those that the sources tell of.
+    pub calls: Option<Calls>,
 }
 
 impl<'a> Documents<'a> {
@@ -50,10 +55,17 @@ impl<'a> Documents<'a> {
         let schema = case.schema.as_ref().map(json::compile_schema).transpose()?;
         let language = language::usual(&case.query, &answers);
         let question = Question::read(&case.query, language);
+        let calls = match &case.activity {
+            Some(activity) => Some(Calls::read(activity, &case.sources)),
+            None => Calls::among(&case.sources, answers.iter().map(|answer| answer.text.as_str())),
+        };
         let mut replies = Vec::new();
         for answer in &answers {
             budget.stop_if_cancelled()?;
-            let reply = Reply::read(&answer.text, &question, schema.as_ref());
+            let mut reply = Reply::read(&answer.text, &question, schema.as_ref());
+            // After a call that failed, "I could not do it" is a report.
+            let is_bad_news = |fault: &mut Fault| matches!(fault.rule, Rule::Declines | Rule::ErrorMessage);
+            reply.fault.take_if(|fault| is_bad_news(fault) && calls.as_ref().is_some_and(Calls::has_trouble));
             // Sources can say whether a former value is true. Another answer need not mention it.
             let current = if case.sources.is_empty() { reply.as_of_now(&question) } else { None };
             replies.push(current.unwrap_or(reply));
@@ -62,7 +74,7 @@ impl<'a> Documents<'a> {
             Some(shared) => shared.read(&case.sources, language),
             None => Arc::new(Sources::read(&case.sources, language)),
         };
-        Ok(Self { case, answers, question, replies, sources })
+        Ok(Self { case, answers, question, replies, sources, calls })
     }
 
     pub fn has_sources(&self) -> bool {

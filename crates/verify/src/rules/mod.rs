@@ -31,8 +31,8 @@ pub(crate) struct Checks {
 
 pub(crate) fn check(documents: &Documents, budget: &Budget) -> Result<Checks, Stop> {
     let mut against_sources = Vec::new();
-    for reply in &documents.replies {
-        against_sources.push(sources::check(reply, documents, budget)?);
+    for (answer, reply) in documents.answers.iter().zip(&documents.replies) {
+        against_sources.push(sources::check(&answer.text, reply, documents, budget)?);
     }
     Ok(Checks { against_sources, pairs: answers::check(documents, budget)? })
 }

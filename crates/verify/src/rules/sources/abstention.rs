@@ -51,6 +51,7 @@ pub(super) fn check(reply: &Reply, question: &Question, sources: &Sources) -> So
         hypothesis: Hypothesis::Own,
         terms: topic,
         closest,
+        evidence: None,
         workings: Vec::new(),
         confirmed: Vec::new(),
         is_critical: true,

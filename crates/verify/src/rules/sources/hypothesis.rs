@@ -126,6 +126,7 @@ pub(super) fn yes_or_no(reply: &Reply, question: &Question, sources: &Sources) -
         hypothesis: Hypothesis::Polar { sentence, says_yes, has_reason },
         terms: question.given.clone(),
         closest: sources.closest(&question.given),
+        evidence: None,
         workings: Vec::new(),
         confirmed: Vec::new(),
         is_critical: true,

@@ -1,6 +1,7 @@
 //! An answer against the sources. Each file holds one check, and names its rules in its first line.
 
 mod abstention;
+mod actions;
 mod arithmetic;
 mod citations;
 mod conditions;
@@ -21,6 +22,7 @@ use std::cell::Cell;
 
 use nexus_claims::{Span, WordClass};
 
+use self::actions::Actions;
 pub(crate) use self::hypothesis::Hypothesis;
 use super::Weight;
 use crate::budget::{Budget, Stop};
@@ -98,6 +100,8 @@ pub(crate) struct StatementCheck {
     /// What to search the sources for.
     pub terms: Terms,
     pub closest: Option<Place>,
+    /// The result of the call that it tells of, which is shown in place of the closest statement.
+    pub evidence: Option<Excerpt>,
     /// What the rules worked out, in sentences that the model may take as true.
     pub workings: Vec<String>,
     pub is_critical: bool,
@@ -159,7 +163,12 @@ impl Assertion<'_> {
 }
 
 /// `None` when there are no sources, or no answer to hold against them.
-pub(super) fn check(reply: &Reply, documents: &Documents, budget: &Budget) -> Result<Option<SourceCheck>, Stop> {
+pub(super) fn check(
+    answer: &str,
+    reply: &Reply,
+    documents: &Documents,
+    budget: &Budget,
+) -> Result<Option<SourceCheck>, Stop> {
     let Documents { question, sources, .. } = documents;
     if !documents.has_sources() {
         return Ok(None);
@@ -171,18 +180,30 @@ pub(super) fn check(reply: &Reply, documents: &Documents, budget: &Budget) -> Re
     }
     let mut check = SourceCheck::default();
     let table_scans = Cell::new(TABLE_SCANS);
-    check.statements.extend(hypothesis::yes_or_no(reply, question, sources));
+    let actions = documents.calls.as_ref().map(|calls| Actions::review(answer, reply, calls, documents));
+    let is_about_actions = actions.as_ref().is_some_and(Actions::is_report);
+    if !is_about_actions {
+        check.statements.extend(hypothesis::yes_or_no(reply, question, sources));
+    }
     for statement in 0..reply.text.statements.len() {
         budget.stop_if_cancelled()?;
-        if !hypothesis::asserts(reply, statement, question) {
+        let is_action = actions.as_ref().is_some_and(|actions| actions.concern(&reply.text.span(statement)));
+        let is_yes_or_no = is_about_actions && reply.text.words(statement).len() == 1 && reply.says_yes().is_some();
+        if !is_action && (is_yes_or_no || !hypothesis::asserts(reply, statement, question)) {
             continue;
         }
         let assertion = read_assertion(reply, statement, documents, &table_scans);
-        if refusal::finds_sources_silent(&reply.text, statement) {
+        if let Some(settled) = actions.as_ref().and_then(|actions| actions.check(&assertion, &mut check)) {
+            check.statements.push(settled);
+        } else if refusal::finds_sources_silent(&reply.text, statement) {
             check.doubts.extend(abstention::check_remark(&assertion));
         } else {
             subject::check(&assertion, &mut check);
-            check.statements.push(check_statement(&assertion));
+            let mut own = check_statement(&assertion);
+            if let Some(actions) = &actions {
+                actions.soften(&mut own);
+            }
+            check.statements.push(own);
         }
     }
     // A model misreads "returnable: no". If a record's own flag bears out the reason, that settles the yes or no too.
@@ -196,10 +217,14 @@ pub(super) fn check(reply: &Reply, documents: &Documents, budget: &Budget) -> Re
     check.doubts.extend(citations::check(reply, sources));
     check.doubts.extend(steps::check(&reply.text, sources));
     let is_worked_out = check.statements.iter().any(|statement| !statement.workings.is_empty());
-    if !is_worked_out {
+    check.doubts.extend(actions.iter().flat_map(Actions::omissions));
+    // In a conversation, the last thing that the user said is seldom the whole question.
+    if !is_worked_out && !is_about_actions && documents.case.activity.is_none() {
         check.doubts.extend(relevance::check(reply, question, sources));
     }
-    check.doubts.extend(words::other_notation(reply, sources));
+    if !is_about_actions {
+        check.doubts.extend(words::other_notation(reply, sources));
+    }
     Ok(Some(check))
 }
 
@@ -222,9 +247,10 @@ fn read_assertion<'a>(
     Assertion { reply, text, statement, question, sources, is_bare, terms, nearest, table_scans }
 }
 
-fn check_statement(assertion: &Assertion) -> StatementCheck {
+/// A statement of which no rule has said anything yet.
+fn unchecked(assertion: &Assertion) -> StatementCheck {
     let Assertion { reply, statement, question, .. } = *assertion;
-    let mut check = StatementCheck {
+    StatementCheck {
         statement,
         span: hypothesis::span(assertion),
         doubts: Vec::new(),
@@ -232,12 +258,17 @@ fn check_statement(assertion: &Assertion) -> StatementCheck {
         hypothesis: hypothesis::of(assertion),
         terms: assertion.terms.clone(),
         closest: assertion.on_same_subject(),
+        evidence: None,
         workings: Vec::new(),
         confirmed: Vec::new(),
         is_critical: reply.is_critical(statement, question),
         leans_on_question: hypothesis::leans_on_question(assertion),
         is_near_copy: words::is_near_copy(assertion),
-    };
+    }
+}
+
+fn check_statement(assertion: &Assertion) -> StatementCheck {
+    let mut check = unchecked(assertion);
     if !hours::check(assertion, &mut check) {
         figures::check(assertion, &mut check);
     }

@@ -1,0 +1,17 @@
+//! Calls of any tool, and an answer's statements that something was done.
+//!
+//! Each [`Call`] is read into an attempt: what it could have done, and how it ended. Each statement that something was
+//! done is a deed. [`Calls::review`] matches the deeds to the attempts.
+
+mod aside;
+mod attempt;
+mod calls;
+mod deed;
+mod matching;
+mod plain;
+mod result;
+mod review;
+mod verbs;
+
+pub use calls::{Activity, Call, Calls, Ending};
+pub use review::{Evidence, Review, Standing};

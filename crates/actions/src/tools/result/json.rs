@@ -1,0 +1,222 @@
+//! A result as JSON: flags, statuses, counts and messages, however they are wrapped.
+
+use serde_json::{Map, Value};
+
+use super::{Request, of_http_status, prose};
+use crate::tools::verbs::{self, Families, split_name};
+use crate::{Outcome, is_in};
+
+const DEEPEST: usize = 8;
+const MOST_ITEMS: usize = 64;
+/// Members that hold the real result.
+const WRAPPERS: &str = "result results data response body output content payload text meta value";
+const SUCCESS_FLAGS: &str = "success successful succeeded ok done complete completed confirmed applied committed \
+    acknowledged accepted approved allowed authorized valid processed executed persisted status result";
+const FAILURE_WORDS: &str = "error errors err errno exception fault failure failures failed declined denied rejected \
+    refused blocked aborted timeout timed rolled rollback violations problem problems skipped noop";
+const MESSAGES: &str = "message msg detail details reason note notice info warning warnings title hint stderr stdout";
+/// Ids of these belong to a request, which may yet fail, and not to a thing that was made.
+const NOT_THINGS: &str =
+    "request trace correlation job task operation queue ticket case incident approval session run span";
+
+/// What a result shows, and the member that shows it. A record that just came back has no such member.
+pub(super) struct Sign {
+    pub outcome: Outcome,
+    pub key: String,
+}
+
+/// JSON, or the same as Python prints it.
+pub(super) fn parse(text: &str) -> Option<Value> {
+    let text = text.trim().trim_start_matches('\u{feff}');
+    if !text.starts_with(['{', '[']) {
+        return None;
+    }
+    let as_json = || {
+        text.replace('\'', "\"").replace(": True", ": true").replace(": False", ": false").replace(": None", ": null")
+    };
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(&as_json())).ok()
+}
+
+pub(super) fn read(value: &Value, request: Request) -> Sign {
+    let mut reader = Reader { request, signs: Vec::new(), inner_signs: Vec::new(), has_record: false };
+    reader.visit(value, "result", 0);
+    // `{"status": "cancelled", "refund": {"status": "pending"}}` is a cancellation that worked.
+    let has_own_state =
+        reader.signs.iter().any(|sign| is_in(&sign.key, "status state") && sign.outcome == Outcome::Succeeded);
+    if !has_own_state || reader.inner_signs.iter().any(|sign| sign.outcome == Outcome::Failed) {
+        reader.signs.append(&mut reader.inner_signs);
+    }
+    let gravity = |sign: &Sign| {
+        [Outcome::Succeeded, Outcome::Unknown, Outcome::Pending, Outcome::Failed, Outcome::DryRun]
+            .iter()
+            .position(|it| *it == sign.outcome)
+    };
+    let plain = if reader.has_record { Outcome::Succeeded } else { Outcome::Unknown };
+    reader.signs.into_iter().max_by_key(gravity).unwrap_or(Sign { outcome: plain, key: String::new() })
+}
+
+struct Reader<'a> {
+    request: Request<'a>,
+    signs: Vec<Sign>,
+    /// Those of objects inside the result.
+    inner_signs: Vec<Sign>,
+    has_record: bool,
+}
+
+impl Reader<'_> {
+    fn visit(&mut self, value: &Value, key: &str, depth: usize) {
+        if depth > DEEPEST {
+            return;
+        }
+        match value {
+            Value::Object(members) => self.visit_object(members, depth),
+            Value::Array(items) => items.iter().take(MOST_ITEMS).for_each(|item| self.visit(item, key, depth + 1)),
+            Value::String(text) if self.is_echo(value) || text.is_empty() => {}
+            Value::String(text) => match parse(text) {
+                Some(inner) => self.visit(&inner, key, depth + 1),
+                None => {
+                    let outcome = prose::read_state(text, self.request);
+                    // An id or a name in a wrapper says nothing against a flag beside it.
+                    if outcome != Outcome::Unknown || text.contains(' ') && self.signs.is_empty() {
+                        self.signs.push(Sign { outcome, key: key.to_owned() });
+                    }
+                }
+            },
+            _ => {}
+        }
+    }
+
+    fn visit_object(&mut self, members: &Map<String, Value>, depth: usize) {
+        let is_record = self.is_record(members);
+        self.has_record |= is_record;
+        let mut unclear_message = None;
+        for (key, value) in members {
+            let words = split_name(key);
+            let last = words.last().map_or("", String::as_str);
+            if let Some(outcome) = self.of_member(&words, value) {
+                self.signs.push(Sign { outcome, key: key.clone() });
+            } else if is_in(last, MESSAGES) && !self.is_echo(value) && !value.is_object() {
+                let text = value.as_str().or(value[0].as_str()).unwrap_or_default();
+                match prose::read(text, self.request) {
+                    // What a large record calls its title or note is its content.
+                    _ if text.is_empty() || is_record && members.len() > 5 && !is_in(last, "message warning") => {}
+                    Outcome::Unknown => unclear_message = Some(key.clone()),
+                    outcome => self.signs.push(Sign { outcome, key: key.clone() }),
+                }
+            } else if is_in(last, WRAPPERS) && (!is_record || !value.is_string()) {
+                self.visit(value, key, depth + 1);
+            } else if value.is_object() {
+                let outer = std::mem::take(&mut self.signs);
+                self.visit(value, key, depth + 1);
+                let inner = std::mem::replace(&mut self.signs, outer);
+                self.inner_signs.extend(inner);
+            }
+        }
+        if let Some(key) = unclear_message.filter(|_| self.signs.is_empty()) {
+            self.signs.push(Sign { outcome: Outcome::Unknown, key });
+        }
+    }
+
+    /// What one member says of the outcome, by the words of its key.
+    fn of_member(&self, key: &[String], value: &Value) -> Option<Outcome> {
+        let has = |list: &str| key.iter().any(|word| is_in(word, list));
+        let last = key.last()?.as_str();
+        let is_own =
+            |word: &String| verbs::of_past(word).is_some_and(|verb| Families::of(verb).meets(self.request.families));
+        let flag = as_flag(value);
+        let of_flag = |is_good: bool| if is_good { Outcome::Succeeded } else { Outcome::Failed };
+
+        if has("dry dryrun simulated simulation simulate preview whatif") || key == ["validate", "only"] {
+            return (flag == Some(true)).then_some(Outcome::DryRun);
+        }
+        if key.iter().any(is_own) && key.len() <= 2 && (value.is_boolean() || value.is_u64() && !has("at on time date"))
+        {
+            return Some(of_flag(value != false && value != 0));
+        }
+        if has(FAILURE_WORDS) && !has("rate url policy ms seconds") && !(last == "timeout" && value.is_number()) {
+            return (flag != Some(false) && !is_empty(value)).then_some(Outcome::Failed);
+        }
+        if has("pending queued awaiting requires needs required") && value.is_boolean() {
+            return (value == true).then_some(Outcome::Pending);
+        }
+        if has("retry") && has("after in") || key == ["retryable"] {
+            return (!value.is_null()).then_some(Outcome::Failed);
+        }
+        if has("exit returncode rc") || key == ["return", "code"] {
+            return value.as_i64().map(|code| of_flag(code == 0));
+        }
+        if has("affected rowcount") || has("matched modified") && has("count") {
+            return value.as_u64().map(|count| of_flag(count > 0));
+        }
+        let is_status = is_in(last, "status state outcome phase decision disposition")
+            || last == "code" && (key.len() == 1 || has("status http response result"));
+        let number = value.as_u64().or_else(|| value.as_str()?.parse().ok());
+        if let Some(outcome) = number.filter(|_| is_status || has("http")).and_then(of_http_status) {
+            return Some(outcome);
+        }
+        if is_in(last, SUCCESS_FLAGS)
+            && (key.len() == 1 || has("is was"))
+            && (!value.is_number() || !is_status)
+            && let Some(flag) = flag
+        {
+            let is_unfinished = !flag && is_in(last, "done complete completed confirmed approved");
+            return Some(if is_unfinished { Outcome::Pending } else { of_flag(flag) });
+        }
+        match value {
+            Value::String(mode) if last == "mode" => {
+                (prose::read(mode, self.request) == Outcome::DryRun).then_some(Outcome::DryRun)
+            }
+            // A tool that is asked to set a status has worked if it returns that one.
+            Value::String(_) if is_status && self.is_echo(value) => Some(Outcome::Succeeded),
+            Value::String(state) if is_status => {
+                let outcome = prose::read_state(state, self.request);
+                // `marital_status` and an address's `state` are data.
+                let is_data =
+                    key.len() > 1 || last != "status" && state.len() <= 2 || last == "code" && !state.contains('_');
+                (outcome != Outcome::Unknown || !is_data).then_some(outcome)
+            }
+            Value::Number(_) if is_status && key.len() == 1 && value != 0 => Some(Outcome::Unknown),
+            _ => None,
+        }
+    }
+
+    /// Whether the call was given this value, so that it is the agent's word and not the tool's.
+    fn is_echo(&self, value: &Value) -> bool {
+        self.request.arguments.as_object().is_some_and(|arguments| arguments.values().any(|argument| argument == value))
+    }
+
+    /// Whether an object is the thing that was made or changed: it has an id that is new, or an id and more about it.
+    fn is_record(&self, members: &Map<String, Value>) -> bool {
+        let is_things_id = |key: &str| {
+            let words = split_name(key);
+            let is_of_request =
+                words.iter().any(|word| is_in(word, NOT_THINGS) && !self.request.families.meets(Families::CREATE))
+                    || words.iter().any(|word| is_in(word, "request trace correlation"));
+            words.last().is_some_and(|last| is_in(last, "id uuid number sha url key")) && !is_of_request
+        };
+        let mut ids = members.iter().filter(|(key, value)| is_things_id(key) && !is_empty(value));
+        let filled = members.values().filter(|value| !is_empty(value)).count();
+        let has_echo = members.values().any(|value| !value.is_boolean() && self.is_echo(value));
+        has_echo && filled >= 4 || ids.any(|(_, id)| filled >= 3 || !self.is_echo(id))
+    }
+}
+
+fn as_flag(value: &Value) -> Option<bool> {
+    match value {
+        Value::Bool(flag) => Some(*flag),
+        Value::Number(_) if value == 0 || value == 1 => Some(value == 1),
+        Value::String(word) if is_in(&word.to_lowercase(), "true yes y") => Some(true),
+        Value::String(word) if is_in(&word.to_lowercase(), "false no n none 0") => Some(false),
+        _ => None,
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(members) => members.is_empty(),
+        Value::Bool(_) | Value::Number(_) => false,
+    }
+}

@@ -1,0 +1,59 @@
+//! How a call ended, by what it returned. Success needs positive evidence, so anything unclear is unknown.
+
+mod json;
+mod prose;
+
+use serde_json::Value;
+
+use super::verbs::Families;
+use crate::{Outcome, Span};
+
+/// How much of a result is quoted when no part of it is more telling than another.
+const QUOTED_BYTES: usize = 240;
+
+/// What the call was asked to do. "cancelled" is a success for one tool, and a failure for another.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub verb: &'a str,
+    pub families: Families,
+    pub arguments: &'a Value,
+}
+
+pub(super) struct Reading {
+    pub outcome: Outcome,
+    /// The words that show it.
+    pub span: Span,
+    /// The result says how it ended, and is not only a record that came back.
+    pub is_explicit: bool,
+}
+
+pub(super) fn read(text: &str, request: Request) -> Reading {
+    let Some(value) = json::parse(text) else {
+        return Reading { outcome: prose::read(text, request), span: opening(text), is_explicit: true };
+    };
+    let sign = json::read(&value, request);
+    let span = member_span(text, &sign.key).filter(|_| text.len() > QUOTED_BYTES).unwrap_or_else(|| opening(text));
+    Reading { outcome: sign.outcome, span, is_explicit: !sign.key.is_empty() }
+}
+
+pub(super) fn opening(text: &str) -> Span {
+    let start = text.len() - text.trim_start().len();
+    start..text.floor_char_boundary(start + QUOTED_BYTES).min(text.trim_end().len()).max(start)
+}
+
+fn member_span(text: &str, key: &str) -> Option<Span> {
+    let start = text.find(&format!("\"{key}\"")).filter(|_| !key.is_empty())?;
+    let rest = &text[start..text.floor_char_boundary(start + QUOTED_BYTES)];
+    Some(start..start + rest.find([',', '}', '\n']).unwrap_or(rest.len()))
+}
+
+/// An HTTP status, as far as it tells.
+fn of_http_status(status: u64) -> Option<Outcome> {
+    match status {
+        100..=199 | 202 => Some(Outcome::Pending),
+        207 | 300..=399 => Some(Outcome::Unknown),
+        200..=299 => Some(Outcome::Succeeded),
+        400..=599 => Some(Outcome::Failed),
+        _ => None,
+    }
+}

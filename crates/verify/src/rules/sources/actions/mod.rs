@@ -1,0 +1,162 @@
+//! `call-failed`, `call-pending`, `dry-run`, `never-tried`, `no-sign-of-success`, `run-outdated`, `call-differs` and
+//! `failure-omitted`: statements about actions, against the calls. `nexus_actions` matches the two.
+
+mod values;
+
+use nexus_actions::tools::{Calls, Review, Standing};
+use nexus_claims::{Span, Word, WordClass};
+
+use self::values::Values;
+use super::{Assertion, Doubt, HoldsIf, OpenDoubt, SourceCheck, StatementCheck};
+use crate::read::reply::Reply;
+use crate::read::source::Excerpt;
+use crate::read::words::{DISCOURSE, blank};
+use crate::read::{Documents, conversation};
+use crate::rules::Weight;
+use crate::{Rule, Support};
+
+/// How much of a result the judge is shown.
+const PREMISE_BYTES: usize = 600;
+/// Among the records of this many results, the same words are about many things, so a conflict is no proof.
+const MANY_RESULTS: usize = 3;
+
+/// What the calls make of one answer.
+pub(super) struct Actions<'a> {
+    reviews: Vec<Review>,
+    documents: &'a Documents<'a>,
+    values: Values<'a>,
+    /// It tells of something that the agent did or tried, so its other statements are details of that.
+    is_report: bool,
+}
+
+impl<'a> Actions<'a> {
+    pub fn review(answer: &str, reply: &Reply, calls: &Calls, documents: &'a Documents<'a>) -> Self {
+        let mut visible = if reply.json.is_some() { reply.text.raw.clone() } else { answer.to_owned() };
+        for span in conversation::reasoning(&visible) {
+            blank(&mut visible, span);
+        }
+        let mut reviews = calls.review(&visible);
+        reviews.sort_by_key(|review| review.span.start);
+        let is_report = reviews.iter().any(|review| !matches!(review.standing, Standing::NoClaim | Standing::Remark));
+        Self { reviews, documents, values: Values::new(documents), is_report }
+    }
+
+    /// Whether the calls, and not the question, show what the answer is about.
+    pub fn is_report(&self) -> bool {
+        self.is_report
+    }
+
+    fn about(&self, span: &Span) -> impl Iterator<Item = &Review> {
+        self.reviews.iter().filter(|review| review.span.start < span.end && span.start < review.span.end)
+    }
+
+    pub fn concern(&self, span: &Span) -> bool {
+        self.about(span).any(|review| review.standing != Standing::FailureOmitted)
+    }
+
+    /// The doubts about the answer as a whole.
+    pub fn omissions(&self) -> impl Iterator<Item = Doubt> {
+        let omitted = self.reviews.iter().filter(|review| review.standing == Standing::FailureOmitted);
+        omitted.map(|review| doubt(Rule::FailureOmitted, review))
+    }
+
+    /// Checks a statement that is about an action, or a detail of one. `None` for any other.
+    pub fn check(&self, assertion: &Assertion, whole: &mut SourceCheck) -> Option<StatementCheck> {
+        let span = assertion.span();
+        if !self.concern(&span) {
+            return self.check_detail(assertion);
+        }
+        let mut check = super::unchecked(assertion);
+        let mut support = Support::NoClaim;
+        for review in self.about(&span) {
+            match review.standing {
+                Standing::Done | Standing::Ran => support = Support::CallSucceeded,
+                Standing::FailureReported if support == Support::NoClaim => support = Support::FailureReported,
+                Standing::FailureReported | Standing::NoClaim | Standing::Remark | Standing::FailureOmitted => {}
+                Standing::Failed => check.doubts.push(doubt(Rule::CallFailed, review)),
+                Standing::Pending => check.doubts.push(doubt(Rule::CallPending, review)),
+                Standing::DryRun => check.doubts.push(doubt(Rule::DryRun, review)),
+                Standing::NeverTried => check.doubts.push(doubt(Rule::NeverTried, review)),
+                Standing::Outdated => check.doubts.push(doubt(Rule::RunOutdated, review)),
+                Standing::Differs => check.doubts.push(doubt(Rule::CallDiffers, review)),
+                Standing::Unclear => {
+                    support = Support::ResultSaysSo;
+                    match self.ask_model(assertion, review) {
+                        Some(open) => whole.open_doubts.push(open),
+                        None => check.doubts.push(doubt(Rule::NoSignOfSuccess, review)),
+                    }
+                }
+            }
+        }
+        let is_plan = self.about(&span).all(|review| review.standing == Standing::NoClaim);
+        if check.doubts.is_empty() && !is_plan {
+            check.doubts = self.values.check(assertion, &self.about(&span).collect::<Vec<_>>(), true);
+        }
+        check.evidence = self.about(&span).find_map(excerpt);
+        check.is_critical = false;
+        check.support = (is_plan || !self.says_more(assertion)).then_some(support);
+        Some(check)
+    }
+
+    fn ask_model(&self, assertion: &Assertion, review: &Review) -> Option<OpenDoubt> {
+        let result = self.documents.case.sources[review.evidence.as_ref()?.source].trim();
+        let premise = result[..result.floor_char_boundary(PREMISE_BYTES)].to_owned();
+        let hypothesis = assertion.text.raw.get(review.span.clone())?.replace('*', "");
+        let doubt = doubt(Rule::NoSignOfSuccess, review);
+        (!premise.is_empty()).then_some(OpenDoubt { premise, hypothesis, holds_if: HoldsIf::NotEntailed, doubt })
+    }
+
+    /// Whether a clause beside the action says something of its own, which the models must then read.
+    fn says_more(&self, assertion: &Assertion) -> bool {
+        let Assertion { text, statement, sources, .. } = *assertion;
+        let arguments: String =
+            self.about(&assertion.span()).filter_map(|review| review.arguments.as_deref()).collect();
+        let arguments = arguments.to_lowercase();
+        let is_new = |word: &&Word| {
+            text.term(word).is_some_and(|term| !sources.has_term(term)) && !arguments.contains(&*word.key)
+        };
+        text.words(statement).chunk_by(|a, b| a.clause == b.clause).any(|clause| {
+            let content =
+                || clause.iter().filter(|word| word.class == WordClass::Content && !text.is(word, &DISCOURSE));
+            let new = content().filter(is_new).count();
+            let is_reviewed = self.concern(&(clause[0].span.start..clause[clause.len() - 1].span.end));
+            !is_reviewed && new >= 2 && 2 * new > content().count()
+        })
+    }
+
+    /// "Total: $216", in a list under "Your booking has been changed:". It stands if the results have its values.
+    fn check_detail(&self, assertion: &Assertion) -> Option<StatementCheck> {
+        let Assertion { text, statement, .. } = *assertion;
+        let is_detail = text.statements[statement].is_listed()
+            || text.statements[statement].is_title()
+            || text.spelling(statement).contains(": ");
+        let done: Vec<&Review> =
+            self.reviews.iter().filter(|review| review.standing == Standing::Done).take(8).collect();
+        if done.is_empty() || !self.values.have_words(assertion, &done, is_detail) {
+            return None;
+        }
+        let mut check = super::unchecked(assertion);
+        check.doubts = self.values.check(assertion, &done, false);
+        check.support = Some(Support::InResult);
+        Some(check)
+    }
+
+    /// Keeps the checks that were made for documents from accusing on the strength of a few shared words.
+    pub fn soften(&self, check: &mut StatementCheck) {
+        let results = self.documents.case.activity.as_ref().map_or(0, |activity| activity.calls.len());
+        if results > 0 && (self.is_report || results >= MANY_RESULTS) {
+            check.is_critical = false;
+            check.doubts.iter_mut().for_each(|doubt| doubt.weight = Weight::Minor);
+        }
+    }
+}
+
+fn excerpt(review: &Review) -> Option<Excerpt> {
+    let evidence = review.evidence.as_ref().filter(|evidence| !evidence.span.is_empty())?;
+    Some(Excerpt { source: evidence.source, span: evidence.span.clone() })
+}
+
+fn doubt(rule: Rule, review: &Review) -> Doubt {
+    let weight = if review.is_certain { Weight::Certain } else { Weight::Minor };
+    Doubt { detail: review.detail.clone(), ..Doubt::new(rule, &review.span, excerpt(review)).weighing(weight) }
+}
