@@ -282,6 +282,8 @@ members! {
     } optional {
         /// The SHA-256 of the model's weights; absent for rules only.
         model_digest: String,
+        /// The traces of the calls whose results were its first sources. The last entry of each is a parent of this one.
+        calls: Vec<String>,
     }
 }
 

@@ -21,7 +21,7 @@ pub mod trust;
 mod units;
 pub mod upkeep;
 
-pub use apply::{execute, issue_key, record_registry_step, record_verdict, secret_of};
+pub use apply::{committed_verdict, execute, issue_key, record_registry_step, record_verdict, secret_of};
 pub use caller::{Caller, Role};
 pub use event::Event;
 use serde::Serialize;

@@ -1,8 +1,9 @@
 //! What leaves the log: checkpoints, their anchors, and packs.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, hash_map};
+use std::collections::{HashMap, HashSet, hash_map};
 
+use nexus_evidence::body::{Kind, Verdict};
 use nexus_evidence::pack::{Anchored, Disclosure, FORMAT, Pack, Proven};
 use nexus_evidence::tree::{self, Claim, Node};
 use nexus_evidence::{Checkpoint, Entry, KEYS_TRACE};
@@ -44,7 +45,7 @@ impl Log<'_> {
 
     /// The sealed pack of a trace, with its content if `disclose` is set. `None` if there is no such trace.
     pub fn export(&self, trace_id: &str, disclose: bool) -> Result<Option<String>> {
-        let entries = self.trace(trace_id)?;
+        let entries = self.with_calls_judged(self.trace(trace_id)?)?;
         let Some(last) = entries.last().map(|entry| entry.index) else { return Ok(None) };
         let head = Head::load(self)?;
         let (size, tree) = (head.frontier.size(), Checkpoint::read_unsigned(&head.note)?);
@@ -73,6 +74,24 @@ impl Log<'_> {
             disclosures,
         };
         Ok(Some(pack.seal(&head.signer)?))
+    }
+
+    /// Adds the calls that a verdict among `entries` rests on, each as far as it had come by then.
+    fn with_calls_judged(&self, mut entries: Vec<Entry>) -> Result<Vec<Entry>> {
+        let mut judged = Vec::new();
+        for entry in entries.iter().filter(|entry| entry.envelope.header.kind == Kind::Verdict) {
+            let parents: HashSet<_> = entry.parents.iter().collect();
+            for trace_id in entry.envelope.body::<Verdict>()?.calls.unwrap_or_default() {
+                let mut call = self.trace(&trace_id)?;
+                let last = call.iter().rposition(|own| own.hash().is_ok_and(|hash| parents.contains(&hash)));
+                let lost = || Error::Damaged(format!("a parent of entry {} is missing", entry.index));
+                call.truncate(last.ok_or_else(lost)? + 1);
+                judged.append(&mut call);
+            }
+        }
+        entries.append(&mut judged);
+        entries.sort_by_key(|entry| entry.index);
+        Ok(entries)
     }
 
     /// For each service, the earliest anchor that has the entry at `index`.

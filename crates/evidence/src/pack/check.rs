@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Anchored, FORMAT, Pack, Proven, Seal, links, period, sealed_bytes, v05};
+use crate::body::Verdict;
 use crate::tree::{self, Claim};
 use crate::{Checkpoint, Cosignature, Envelope, KEYS_TRACE, KeyHistory, Result, Trust, invalid, json};
 
@@ -191,11 +192,16 @@ pub(super) fn inclusion(entries: &[Proven], tree: &Checkpoint) -> Result<String>
 
 fn trace(pack: &Pack) -> Result<String> {
     require!(!pack.entries.is_empty(), "the pack has no entries");
-    for (entries, trace_id) in [(&pack.entries, &*pack.trace_id), (&pack.key_history, KEYS_TRACE)] {
+    let own = pack.entries.iter().filter(|proven| proven.entry.envelope.header.trace_id == pack.trace_id);
+    let verdicts = own.filter_map(|proven| proven.entry.envelope.body::<Verdict>().ok());
+    let mut traces: HashSet<String> = verdicts.flat_map(|verdict| verdict.calls.unwrap_or_default()).collect();
+    let of_calls = if traces.is_empty() { "" } else { " or of a call that its verdict rests on" };
+    traces.insert(pack.trace_id.clone());
+    for (entries, traces) in [(&pack.entries, traces), (&pack.key_history, HashSet::from([KEYS_TRACE.to_owned()]))] {
         require!(entries.is_sorted_by(|a, b| a.entry.index < b.entry.index), "the entries are out of order");
         let mut earlier = HashSet::new();
         for Proven { entry, .. } in entries {
-            require!(entry.envelope.header.trace_id == trace_id, "entry {} is of another trace", entry.index);
+            require!(traces.contains(&entry.envelope.header.trace_id), "entry {} is of another trace", entry.index);
             require!(
                 entry.parents.iter().all(|parent| earlier.contains(parent)),
                 "a parent of entry {} is missing",
@@ -204,7 +210,7 @@ fn trace(pack: &Pack) -> Result<String> {
             earlier.insert(entry.hash()?);
         }
     }
-    Ok(format!("every entry is of {}, and follows its parents", pack.trace_id))
+    Ok(format!("every entry is of {}{of_calls}, and follows its parents", pack.trace_id))
 }
 
 fn signatures(pack: &Pack, history: &KeyHistory, trust: &Trust) -> Result<String> {

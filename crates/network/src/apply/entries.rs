@@ -167,6 +167,13 @@ pub fn record_registry_step(tx: &mut Tx, caller: &Caller, step: &str, name: &str
 
 /// Logs a verdict with commitments to its case and report, from which it can be replayed.
 pub fn record_verdict(tx: &mut Tx, trail: &mut Trail, case: &Case, report: &Report) -> Result<()> {
+    let (verdict, contents) = committed_verdict(case, report)?;
+    tx.extend(trail, verdict, contents);
+    Ok(())
+}
+
+/// A verdict as it is signed, and the case and report that it commits to.
+pub fn committed_verdict(case: &Case, report: &Report) -> Result<(Verdict, Vec<Content>)> {
     /// The models' scores are kept with the report, so that the verdict replays on any processor.
     #[derive(serde::Serialize)]
     struct StoredReport<'a> {
@@ -186,7 +193,7 @@ pub fn record_verdict(tx: &mut Tx, trail: &mut Trail, case: &Case, report: &Repo
         report_hash: findings.commitment(),
         verifier: nexus_verify::VERIFIER.to_owned(),
         model_digest,
+        calls: None,
     };
-    tx.extend(trail, verdict, vec![case, findings]);
-    Ok(())
+    Ok((verdict, vec![case, findings]))
 }

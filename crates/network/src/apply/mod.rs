@@ -10,7 +10,7 @@ mod trust;
 
 use std::collections::BTreeMap;
 
-pub use entries::{record_registry_step, record_verdict};
+pub use entries::{committed_verdict, record_registry_step, record_verdict};
 pub use keys::{issue_key, secret_of};
 use nexus_store::{Record, Tx};
 

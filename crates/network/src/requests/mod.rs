@@ -71,7 +71,13 @@ impl Ask {
             return None;
         }
         let Request { query, sources, expected_schema, .. } = &self.request;
-        Some(Case { query: query.clone(), answers, sources: sources.clone(), schema: expected_schema.clone() })
+        Some(Case {
+            query: query.clone(),
+            answers,
+            sources: sources.clone(),
+            schema: expected_schema.clone(),
+            activity: None,
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! `nexus demo`: the whole story, played by this binary's own commands in a scratch home.
 
+mod actions;
 mod red_team;
 
 use std::io::{BufRead, BufReader, Write};
@@ -34,6 +35,9 @@ pub struct Args {
     /// Make this new folder the home, and leave it
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
+    /// The demo starts itself with this, as the tool that its agent calls
+    #[arg(long, hide = true)]
+    payment_server: bool,
     #[command(flatten)]
     model: model::Args,
 }
@@ -101,10 +105,10 @@ impl Stage<'_> {
         Ok(())
     }
 
-    fn receipts(&mut self) -> Result<()> {
-        self.act("2. While it acts: receipts. A call costs 6, and the day's budget is 10")?;
-        let (policy, server) = (self.file("policy.toml", POLICY)?, std::env::current_exe()?.display().to_string());
-        let mut proxy = self.command(&["proxy", "--policy", &policy, "--", &server, "mcp", "--model", "none"])?;
+    /// Makes calls through a proxy with these options, to the server that `nexus` is with these arguments.
+    fn call_tools(&self, options: &[&str], server: &[&str], calls: &[&Value]) -> Result<Vec<String>> {
+        let nexus = std::env::current_exe()?.display().to_string();
+        let mut proxy = self.command(&[&["proxy"], options, &["--", &nexus], server].concat())?;
         let mut proxy = proxy.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (mut requests, replies) = proxy.stdin.take().zip(proxy.stdout.take()).context("the proxy has no pipes")?;
         let mut replies = BufReader::new(replies).lines();
@@ -119,11 +123,19 @@ impl Stage<'_> {
         });
         send(Some(1), "initialize", &client)?;
         send(None, "notifications/initialized", &json!({}))?;
-        let answers = PROVIDERS.map(|(agent, text, _)| json!({ "agent": agent, "text": text }));
-        let call = json!({ "name": "verify_answers", "arguments": { "query": QUESTION, "answers": answers } });
-        let (first, second) = (send(Some(2), "tools/call", &call)?, send(Some(3), "tools/call", &call)?);
+        let replies = (2..).zip(calls).map(|(id, call)| send(Some(id), "tools/call", call)).collect();
         drop(requests);
         proxy.wait()?;
+        replies
+    }
+
+    fn receipts(&mut self) -> Result<()> {
+        self.act("2. While it acts: receipts. A call costs 6, and the day's budget is 10")?;
+        let policy = self.file("policy.toml", POLICY)?;
+        let answers = PROVIDERS.map(|(agent, text, _)| json!({ "agent": agent, "text": text }));
+        let call = json!({ "name": "verify_answers", "arguments": { "query": QUESTION, "answers": answers } });
+        let replies = self.call_tools(&["--policy", &policy], &["mcp", "--model", "none"], &[&call, &call])?;
+        let (first, second) = (&replies[0], &replies[1]);
         let executions = self.nexus(&["log", "list"])?.iter().filter(|entry| entry["kind"] == "execution").count();
         self.expect(
             first.contains("verdict") && executions == 1,
@@ -134,7 +146,7 @@ impl Stage<'_> {
 
     /// Returns the request's id.
     fn network(&mut self) -> Result<String> {
-        self.act(&format!("3. After it answers: verdicts settle. \"{QUESTION}\""))?;
+        self.act(&format!("4. After it answers: verdicts settle. \"{QUESTION}\""))?;
         let runtime = tokio::runtime::Runtime::new()?;
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
         let address = listener.local_addr()?;
@@ -179,7 +191,7 @@ impl Stage<'_> {
     }
 
     fn evidence(&mut self, request: &str) -> Result<()> {
-        self.act("4. Afterwards: a stranger checks it offline")?;
+        self.act("5. Afterwards: a stranger checks it offline")?;
         let keys = self.file("keys.json", &self.one(&["key", "export"])?.to_string())?;
         let pack = self.one(&["pack", "export", request, "--disclose"])?.to_string();
         let check = |name: &str, pack: &str| {
@@ -197,7 +209,10 @@ impl Stage<'_> {
     }
 }
 
-pub fn run(Args { scenario, keep, model }: Args, out: &mut Output) -> Result<Outcome> {
+pub fn run(Args { scenario, keep, payment_server, model }: Args, out: &mut Output) -> Result<Outcome> {
+    if payment_server {
+        return actions::serve_payments();
+    }
     if scenario.is_some() {
         return red_team::run(&model, out);
     }
@@ -208,6 +223,7 @@ pub fn run(Args { scenario, keep, model }: Args, out: &mut Output) -> Result<Out
     let mut stage = Stage { home, model: &model, out, has_failed: false };
     stage.guard()?;
     stage.receipts()?;
+    stage.actions()?;
     let request = stage.network()?;
     stage.evidence(&request)?;
     let shown = stage.home.display().to_string();

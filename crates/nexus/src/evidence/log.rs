@@ -67,7 +67,7 @@ pub enum Command {
     },
 }
 
-fn time(text: &str) -> Result<Timestamp> {
+pub fn time(text: &str) -> Result<Timestamp> {
     let in_utc = |_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?);
     text.parse().or_else(in_utc).context("expected a time such as 2026-03-15 or 2026-03-15T09:00:00Z")
 }

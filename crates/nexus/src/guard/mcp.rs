@@ -17,7 +17,8 @@ use serde_json::{Value, json};
 
 use super::plan::{self, Worded};
 use super::{planner, references};
-use crate::{Outcome, model};
+use crate::verify::calls::{SignedCalls, parse_since};
+use crate::{Outcome, home, model, verify};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,7 +67,14 @@ struct CheckWrite {
 
 /// A case. The schema offers a model our own form, and the reader takes other tools' forms too.
 #[derive(Deserialize)]
-struct Verify(serde_json::Map<String, Value>);
+struct Verify {
+    calls_since: Option<String>,
+    calls_by: Option<String>,
+    #[serde(default)]
+    record: bool,
+    #[serde(flatten)]
+    case: serde_json::Map<String, Value>,
+}
 
 impl JsonSchema for Verify {
     fn schema_name() -> std::borrow::Cow<'static, str> {
@@ -74,7 +82,18 @@ impl JsonSchema for Verify {
     }
 
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        nexus_intake::case_schema().try_into().unwrap_or_default()
+        let mut schema = nexus_intake::case_schema();
+        let mut add = |name: &str, kind: &str, description: &str| {
+            schema["properties"][name] = json!({ "type": kind, "description": description });
+        };
+        add(
+            "calls_since",
+            "string",
+            "Hold the answers against the signed tool calls from this time on, or of the last `10m`.",
+        );
+        add("calls_by", "string", "Only the calls of the agent with this name.");
+        add("record", "boolean", "Sign the verdict into the evidence log.");
+        schema.try_into().unwrap_or_default()
     }
 }
 
@@ -206,16 +225,23 @@ impl Server {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn verify_answers(
         &self,
-        Parameters(Verify(case)): Parameters<Verify>,
+        Parameters(Verify { calls_since, calls_by, record, case }): Parameters<Verify>,
         context: RequestContext<RoleServer>,
     ) -> CallToolResult {
         let (models, cancellation) = (self.models.clone(), Cancellation::default());
         let _cancel_when_dropped = cancellation.on_drop();
         let result = answer(move || {
             let options = Options { cancellation: Some(&cancellation), replay: None };
-            let entry = Entry::read(&Record::of(&serde_json::to_vec(&case)?), &Fields::default())?;
+            let mut entry = Entry::read(&Record::of(&serde_json::to_vec(&case)?), &Fields::default())?;
+            let read_calls = |since: String| SignedCalls::read(parse_since(&since)?, calls_by.as_deref());
+            let calls = calls_since.map(read_calls).transpose()?;
+            if let Some(calls) = &calls {
+                calls.add_to(&mut entry)?;
+            }
             let report = verify_with(&entry.case, models.as_deref(), options)?;
-            Ok(serde_json::to_value(CaseResult::new(&entry, &report))?)
+            let sign = || verify::record::record(&mut home::open()?, &entry.case, &report, calls.as_ref());
+            let trace_id = record.then(sign).transpose()?;
+            Ok(serde_json::to_value(CaseResult { trace_id: trace_id.as_deref(), ..CaseResult::new(&entry, &report) })?)
         });
         let cancelled = || CallToolResult::error(vec![ContentBlock::text(nexus_verify::Error::Cancelled.to_string())]);
         context.ct.run_until_cancelled(result).await.unwrap_or_else(cancelled)

@@ -1,5 +1,6 @@
 //! `nexus verify`.
 
+pub mod calls;
 mod documents;
 mod explain;
 mod files;
@@ -20,10 +21,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nexus_intake::{CaseResult, Entry, FailOn, Field, Fields, Record, UnknownFormat};
 use nexus_verify::{Answer, Case, Error, Language, Models, Options, Origin, Quote, Report};
 
+use self::calls::SignedCalls;
 use self::documents::Documents;
 use self::files::{Files, SourceLists};
 use self::results::Results;
-use crate::{Outcome, batch, input, model};
+use crate::{Outcome, batch, input, model, terminal};
 
 /// How many cases are worked on before their results are printed.
 const STEP_WITH_MODEL: usize = 16;
@@ -43,6 +45,13 @@ pub struct Args {
     query: Option<String>,
     #[command(flatten)]
     source: SourceLists,
+    /// With --query, take the log's signed tool calls from this time on as sources: 2026-03-15T09:00:00Z, or 10m for
+    /// the last ten minutes
+    #[arg(long, requires = "query", value_name = "TIME", value_parser = calls::parse_since)]
+    calls_since: Option<jiff::Timestamp>,
+    /// Only the calls of the agent with this name or DID
+    #[arg(long, requires = "calls_since", value_name = "AGENT")]
+    calls_by: Option<String>,
     /// A JSON Schema that every answer must meet
     #[arg(long, requires = "query", value_name = "FILE")]
     schema: Option<PathBuf>,
@@ -107,10 +116,18 @@ pub fn run(args: &Args, json: bool) -> Result<Outcome> {
     let mut verifier = Verifier::new(args, &files)?;
 
     if let Some(query) = &args.query {
-        let entry = Entry::from(args.quick_case(query, &files.inputs)?);
+        let mut entry = Entry::from(args.quick_case(query, &files.inputs)?);
+        let calls = args.calls_since.map(|since| SignedCalls::read(since, args.calls_by.as_deref())).transpose()?;
+        if let Some(calls) = &calls {
+            if calls.last_entries.is_empty() {
+                terminal::warning("the log has no such calls. Only those that go through `nexus proxy` are signed");
+            }
+            calls.add_to(&mut entry)?;
+        }
         verifier.models = args.model.checked_models()?;
         let judged = verifier.judge(entry)?;
         let mut results = Results::new(args, json, &verifier.documents)?;
+        results.calls = calls;
         let output = results.add("", judged)?;
         return results.finish(&output);
     }

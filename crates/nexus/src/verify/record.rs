@@ -1,21 +1,36 @@
 //! Verdicts as evidence: logging one, and judging its case again.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use nexus_evidence::Part;
 use nexus_evidence::body::Verdict;
 use nexus_evidence::pack::{Check, Outcome, Pack};
-use nexus_network::record_verdict;
-use nexus_store::{Store, Trail};
+use nexus_network::committed_verdict;
+use nexus_store::{Logged, Store, new_trace_id};
 use nexus_verify::{Case, Error, Models, Options, Report, ScoreLog, VERIFIER, verify_with};
 use serde::Deserialize;
 
+use super::calls::SignedCalls;
 use crate::model;
 
-/// Logs a signed verdict, and returns its trace.
-pub fn record(store: &mut Store, case: &Case, report: &Report) -> Result<String> {
-    let mut trail = Trail::start();
-    store.write(|tx| record_verdict(tx, &mut trail, case, report))?;
-    Ok(trail.trace_id)
+/// Logs a signed verdict, and returns its trace. Any `calls` that the case has become the verdict's parents.
+pub fn record(store: &mut Store, case: &Case, report: &Report, calls: Option<&SignedCalls>) -> Result<String> {
+    // The calls' results stay with their own receipts. A replay reads them there, so they cannot be other ones.
+    let without_calls = calls.map(|calls| calls.taken_from(case));
+    let (mut verdict, contents) = committed_verdict(without_calls.as_ref().unwrap_or(case), report)?;
+    let mut parents = Vec::new();
+    for entry in calls.iter().flat_map(|calls| &calls.last_entries) {
+        parents.push(Logged { envelope: entry.envelope.clone(), index: entry.index, leaf: entry.hash()? });
+    }
+    verdict.calls = calls.map(|_| parents.iter().map(|parent| parent.envelope.header.trace_id.clone()).collect());
+
+    let trace_id = new_trace_id();
+    store.write(|tx| {
+        let logged = tx.record(&trace_id, &verdict, &Vec::from_iter(&parents))?;
+        contents.iter().try_for_each(|content| tx.keep(&logged, content))
+    })?;
+    Ok(trace_id)
 }
 
 /// Judges each verdict's case in a verified pack again.
@@ -38,6 +53,15 @@ pub fn replay(pack: Option<&Pack>, model: &model::Args) -> Result<Check> {
     Ok(result)
 }
 
+fn disclosed_calls(pack: &Pack, traces: &[String]) -> Result<SignedCalls> {
+    let traces: HashSet<&String> = traces.iter().collect();
+    let entries = pack.entries.iter().map(|proven| &proven.entry);
+    SignedCalls::of(entries.filter(|entry| traces.contains(&entry.envelope.header.trace_id)), |entry| {
+        let own = pack.disclosures.iter().filter(|disclosure| disclosure.index == entry.index);
+        own.map(|disclosure| Ok(disclosure.content()?)).collect()
+    })
+}
+
 fn check(status: Outcome, detail: String) -> Check {
     Check { name: "replay", status, detail }
 }
@@ -52,11 +76,14 @@ fn replay_one(pack: &Pack, index: u64, recorded: &Verdict, models: Option<&dyn M
     let disclosed = |part: Part| {
         pack.disclosures.iter().find(|content| (content.index, content.part) == (index, part))?.text.as_deref()
     };
-    let case: Case = match disclosed(Part::Case).map(serde_json::from_str) {
+    let mut case: Case = match disclosed(Part::Case).map(serde_json::from_str) {
         Some(Ok(case)) => case,
         Some(Err(cause)) => return failed(format!("the disclosed case cannot be read: {cause}")),
         None => return failed("the case is not disclosed: export the pack with --disclose".to_owned()),
     };
+    if let Some(traces) = &recorded.calls {
+        disclosed_calls(pack, traces)?.add_to_case(&mut case);
+    }
     if let (Some(digest), None) = (&recorded.model_digest, models) {
         return failed(format!("the verdict came from the model with SHA-256 {digest}: name it with --model"));
     }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use nexus_intake::CaseResult;
 use nexus_store::Store;
 
+use super::calls::SignedCalls;
 use super::documents::Documents;
 use super::tally::{Gate, Tally};
 use super::{Args, Judged, Shown, explain, html, junit, record, render};
@@ -21,6 +22,8 @@ pub struct Results<'a> {
     gate: Gate,
     tally: Tally,
     store: Option<Store>,
+    /// The signed calls that are among the sources, and so are the parents of a verdict.
+    pub calls: Option<SignedCalls>,
     junit: Option<junit::Suite>,
     html: Option<html::Page>,
     /// The unread members that a warning has named, so that a file gets one for each and not one for each case.
@@ -40,6 +43,7 @@ impl<'a> Results<'a> {
             gate: Gate::new(args.fail_on, args.min_pass_rate),
             tally: Tally::default(),
             store: args.record.then(home::open).transpose()?,
+            calls: None,
             junit: args.junit.as_ref().map(|_| junit::Suite::default()),
             html: args.html.as_ref().map(|_| html::Page::default()),
             warned: BTreeSet::new(),
@@ -51,7 +55,7 @@ impl<'a> Results<'a> {
         let report = report?;
         let shared = &self.documents.sources;
         let trace_id = match &mut self.store {
-            Some(store) => Some(record::record(store, &shared.added_to(&entry.case), &report)?),
+            Some(store) => Some(record::record(store, &shared.added_to(&entry.case), &report, self.calls.as_ref())?),
             None => None,
         };
         let result =

@@ -32,6 +32,7 @@ mod proxy;
 mod reftable;
 mod scan;
 mod sidecars;
+mod signed_calls;
 mod stop;
 mod stored;
 mod transcripts;
