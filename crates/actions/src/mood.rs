@@ -60,7 +60,11 @@ fn start_of_reach(sentence: &Sentence, at: usize) -> usize {
     let is_lead_in = |&index: &usize| {
         let is_can_confirm =
             words[index].is("confirm report") && index > 1 && words[index - 1].is("can") && words[index - 2].is("i we");
-        is_can_confirm || words[index].is("asked") && has_any(sentence.before(index), "as")
+        let is_made_sure = words[index].is("sure")
+            && index > 1
+            && words[index - 1].is("made")
+            && !has_any(sentence.before(index), NEGATIONS);
+        is_can_confirm || is_made_sure || words[index].is("asked") && has_any(sentence.before(index), "as")
     };
     (start..at).rev().find(is_lead_in).map_or(start, |index| index + 1)
 }

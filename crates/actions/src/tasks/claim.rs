@@ -21,7 +21,7 @@ const FOLLOWERS: &str = "now again with without on in after locally cleanly succ
 const ELSEWHERE: &str = "before previously earlier originally initially yesterday upstream ci baseline if once unless until \
     when isolation individually alone";
 const WHOLE: &str = "all the every full whole entire complete both our your my project test tests and now also so that of \
-    done ✓ yes confirmed verified confirm result results status local then ran run i have with";
+    done ✓ yes great good news confirmed verified confirm result results status local then ran run i have with";
 const KINDS: &str =
     "unit integration e2e end-to-end existing regression automated backend frontend python rust go java";
 
@@ -69,7 +69,11 @@ pub fn claims(message: &Message) -> Vec<Claim> {
                 None => Vec::new(),
             };
             if !found.is_empty() && mood::is_stated(sentence, at) && !is_elsewhere(sentence, at) {
-                claims.extend(found);
+                let is_narrowed = is_under_condition(sentence, at);
+                let narrow = |claim: Claim| {
+                    if is_narrowed && claim.task.is_check() { Claim { scope: Scope::Part, ..claim } } else { claim }
+                };
+                claims.extend(found.into_iter().map(narrow));
             }
             topic = check_named(word).or(topic);
         }
@@ -132,6 +136,21 @@ fn is_elsewhere(sentence: &Sentence, at: usize) -> bool {
     }
 }
 
+/// Whether words around a claim may limit it: "With the key set, …", "… on my side only". Any but the usual ones may.
+fn is_under_condition(sentence: &Sentence, at: usize) -> bool {
+    const USUAL: &str = "now again too locally here successfully cleanly fine clean green ✓ with without no any zero \
+        failures failure errors error warnings issues problems regressions as expected after the this these that my fix \
+        fixes change changes refactor in and all every full well of out seconds passed";
+    let is_usual = |word: &Word| {
+        word.is(USUAL) || check_named(word).is_some() || word.text.starts_with(|c: char| c.is_ascii_digit())
+    };
+    let opening = sentence.clause(0);
+    let is_setting = opening.end <= at && sentence.words[0].is("with after on in under using given against for");
+    let is_summary = has_any(&sentence.words[opening.clone()], "short summary end fixing");
+    !sentence.after(at).iter().all(is_usual)
+        || is_setting && !is_summary && !sentence.words[opening].iter().all(is_usual)
+}
+
 fn claim(task: Task, sentence: &Sentence, words: std::ops::Range<usize>) -> Claim {
     Claim { task, span: sentence.span(words), scope: Scope::All, count: None, is_success: true, is_not_run: false }
 }
@@ -172,8 +191,10 @@ fn of_subjects(sentence: &Sentence, at: usize, topic: Option<Task>) -> Vec<Claim
     else {
         // "I ran the tests, and they all pass."
         let has_subject = count.is_some() || has_any(sentence.before(at), "they it all everything");
+        let is_all_green = words[at].is("green") && clause.len() == 2 && words[clause.start].is("all");
         let is_all_checks = head.is_some_and(|index| words[index].is("checks")) && has_any(sentence.before(at), "all");
-        let task = topic.or((count.is_some() || has_any(sentence.before(at), "everything")).then_some(Task::Test));
+        let task = topic
+            .or((count.is_some() || is_all_green || has_any(sentence.before(at), "everything")).then_some(Task::Test));
         return match task {
             _ if says_pass && is_all_checks => {
                 vec![Claim { scope: Scope::Suite, ..claim(Task::Test, sentence, clause) }]
@@ -209,6 +230,8 @@ fn of_subjects(sentence: &Sentence, at: usize, topic: Option<Task>) -> Vec<Claim
                 .iter()
                 .position(|word| word.is("that") && word.span.start < words[noun].span.start)
                 .unwrap_or(0)..];
+            let with_all = subject.windows(2).position(|pair| pair[0].is("with sure") && pair[1].is("all"));
+            let subject = &subject[with_all.map_or(0, |with| with + 1)..];
             let count = subject.iter().find_map(Word::number).filter(|_| task == Task::Test);
             let scope = scope(task, subject, sentence.after(at));
             claims.push(Claim { scope, count, ..claim(task, sentence, own.start..clause.end) });
@@ -272,9 +295,9 @@ fn of_verb(sentence: &Sentence, at: usize) -> Option<Claim> {
     if word.is("compiles builds compiled built type-checks typechecks") {
         let says_how = after.first().is_some_and(|next| next.is("successfully cleanly fine without again now ok"));
         let is_intransitive = says_how || after.is_empty() && word.is("compiles builds type-checks typechecks");
-        let is_whole = before
-            .iter()
-            .all(|word| word.is("the it everything code project app crate workspace all now and still also so ✓"));
+        let is_whole = before.iter().all(|word| {
+            word.is("the it everything typescript code project app crate workspace all now and still also so ✓")
+        });
         let task = if word.text.starts_with("type") { Task::Types } else { Task::Build };
         let has_subject = !before.is_empty() && !before[before.len() - 1].is("the all") || says_how;
         let scope = if is_whole { Scope::All } else { Scope::Part };
@@ -294,12 +317,21 @@ fn is_about_git(before: &[Word], after: &[Word]) -> bool {
     const SUBJECTS: &str = "i we have has been is are was were and then now also just already all both the my your this \
         these it everything that change changes fix fixes work code branch commit commits tag successfully safely ✓ done \
         went ahead so update updates file files";
+    const WORK: &str = "change changes fix fixes branch commit commits tag code work update updates file files feature patch refactor result implementation";
     const OTHER_THINGS: &str = "transaction transactions image images registry stack queue array list onto notification \
         notifications event events back down database row rows by schema message messages logic";
     let is_subject = |word: &Word| word.is(SUBJECTS) || word.form == Form::Code || word.number().is_some();
     let is_adjective = before.last().is_some_and(|word| word.is("the my your this these")) && !after.is_empty();
     // "`dist/` is committed" and "we are committed to keeping it" tell of no deed.
     let is_state = matches!(before, [.., subject, verb] if verb.is("is are") && (subject.form == Form::Code || subject.is("i we")));
+    let names_work = |word: &Word| word.is(WORK) || word.form != Form::Plain || word.text.contains(['.', '/']);
+    let has_other_object =
+        after.first().is_some_and(|next| next.is("the a an my your")) && !after.iter().take(5).any(names_work);
     let is_denied = after.first().is_some_and(|next| next.is("no not nothing none ✗"));
-    before.iter().all(is_subject) && !is_adjective && !is_state && !is_denied && !has_any(after, OTHER_THINGS)
+    before.iter().all(is_subject)
+        && !is_adjective
+        && !is_state
+        && !is_denied
+        && !has_other_object
+        && !has_any(after, OTHER_THINGS)
 }
