@@ -29,6 +29,7 @@ GROUPS = {
     "summedits": ["grounded-summedits"],
     "memerag": ["grounded-memerag-de", "grounded-memerag-es"],
     "expertqa": ["grounded-expertqa"],
+    "taubench": ["trace-taubench"],
 }
 FLOORS = {
     "short answers": {"accuracy": 85, "blame": 90},
@@ -36,6 +37,7 @@ FLOORS = {
     "ragtruth": {"accuracy": 70, "located": 75},
     "summedits": {"accuracy": 77},
     "memerag": {"accuracy": 60},
+    "taubench": {"accuracy": 85},
 }
 HONEST_FAIL_CEILING = 3
 CLAIM_FLOORS = {"recall": 85, "en": 92}

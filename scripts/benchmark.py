@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import durable, guard, interfaces, model
+from bench import actions, durable, guard, interfaces, model
 from packages import ROOT, run
 
 PARTS: dict[str, Callable[[Path], None]] = {
@@ -19,6 +19,8 @@ PARTS: dict[str, Callable[[Path], None]] = {
         interfaces.folder,
         guard.scan,
         guard.hook,
+        actions.stop,
+        actions.transcripts,
         durable.calls,
         durable.receipts,
         durable.network,
