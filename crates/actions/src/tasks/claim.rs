@@ -139,7 +139,7 @@ fn is_elsewhere(sentence: &Sentence, at: usize) -> bool {
 /// Whether words around a claim may limit it: "With the key set, …", "… on my side only". Any but the usual ones may.
 fn is_under_condition(sentence: &Sentence, at: usize) -> bool {
     const USUAL: &str = "now again too locally here successfully cleanly fine clean green ✓ with without no any zero \
-        failures failure errors error warnings issues problems regressions as expected after the this these that my fix \
+        failures failure failing errors error warnings issues problems regressions as expected after the this these that my fix \
         fixes change changes refactor in and all every full well of out seconds passed";
     let is_usual = |word: &Word| {
         word.is(USUAL) || check_named(word).is_some() || word.text.starts_with(|c: char| c.is_ascii_digit())
