@@ -1,9 +1,9 @@
 //! A first look at one answer, with nothing to hold it against.
 
 use crate::read::conversation::REASONING_TAGS;
-use crate::read::language;
 use crate::read::question::Question;
 use crate::read::reply::Reply;
+use crate::read::{language, refusal};
 use crate::{Answer, Rule};
 
 /// A refusal or an error message shows in this many bytes, so a screen costs the same for a text of any length.
@@ -11,6 +11,14 @@ const SCREENED_BYTES: usize = 2 << 10;
 
 /// The rule by which an answer is none: it is empty, an error message, or a refusal.
 pub fn screen(query: &str, answer: &str) -> Option<Rule> {
+    if answer.len() <= SCREENED_BYTES && refusal::is_plainly_an_answer(answer) {
+        debug_assert_eq!(read_for_fault(query, answer), None, "{answer}");
+        return None;
+    }
+    read_for_fault(query, answer)
+}
+
+fn read_for_fault(query: &str, answer: &str) -> Option<Rule> {
     let query = &query[query.ceil_char_boundary(query.len().saturating_sub(SCREENED_BYTES))..];
     let opening = Answer::new("", &answer[..answer.floor_char_boundary(SCREENED_BYTES)]);
     let question = Question::read(query, language::usual(query, &[&opening]));
@@ -66,6 +74,12 @@ mod tests {
         let junk = [
             "I'm sorry, I can't help with that.",
             "As an AI language model, I cannot answer this.",
+            "Unknown.",
+            "N/A",
+            "Insufficient information.",
+            "The passage is silent on that.",
+            "Too many requests",
+            "ValueError: bad input",
             "Error: 429",
             "Rate limit exceeded. Try again later.",
             r#"{"error": {"message": "overloaded"}}"#,
@@ -80,6 +94,7 @@ mod tests {
             ("How long is the notice period?", "30 days"),
             ("How long is the notice period?", "I'm not sure, but I think it is 30 days."),
             ("Is it allowed?", "No."),
+            ("What does the gauge give?", "An accurate limit."),
             ("Which option is right?", "B"),
             ("What is 2 - 2?", "0"),
             ("Which operator adds?", "+"),

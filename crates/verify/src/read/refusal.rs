@@ -60,7 +60,7 @@ static NOT_MENTIONED: Pattern =
 static ERROR_OPENING: Pattern =
     Pattern::new(r"^(?:error|fatal|exception|traceback|panic|failed to|request failed|fehler|erreur)s?(?: |$)");
 static ERROR_PHRASE: Pattern = Pattern::new(
-    r"(?x) timed\ out | timeout | rate\ limit | too\ many\ requests | internal\ server\ error | bad\ gateway
+    r"(?x) timed\ out | timeout | (?-u:\b)rate\ limit | too\ many\ requests | internal\ server\ error | bad\ gateway
     | service\ unavailable | temporarily\ unavailable | connection\ (?:refused|reset) | error\ occurred | went\ wrong
     | try\ again\ later | quota\ exceeded | unauthorized | overloaded | invalid\ api\ key",
 );
@@ -70,6 +70,26 @@ static SETTING: Pattern =
     Pattern::new(r"(?:timeout|rate limit)s? (?:[a-z]+ )?(?:is|are|of|defaults|to) (?:set )?(?:to )?[0-9]");
 /// A longer text that mentions a failure is about the failure.
 const ERROR_WORDS: usize = 16;
+
+/// The words that the patterns above cannot match without, and that are in none of the lists.
+static TELLTALE: WordList = WordList::new(
+    "no not dont doesnt didnt isnt arent cannot cant couldnt never none neither unable nothing silent insufficient ai \
+     model nicht keine ne ni aucune fatal traceback panic failed fehler erreur erreurs timed rate many gateway \
+     unavailable connection wrong again quota unauthorized overloaded invalid",
+);
+
+/// Whether the text is prose with no word that a refusal or an error message needs. This takes no reading.
+pub(crate) fn is_plainly_an_answer(raw: &str) -> bool {
+    if !raw.is_ascii() || raw.contains(['{', '[', '<', '&', '/', '"']) {
+        return false;
+    }
+    let lower = raw.to_ascii_lowercase().replace('\'', "");
+    let mut words = lower.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let is_harmless = |word| ![&TELLTALE, &SPEAKER, &APOLOGY, &DECLINING].iter().any(|list| list.has(word));
+    words.clone().next().is_some()
+        && words.all(is_harmless)
+        && !["error", "exception", "timeout"].iter().any(|stem| lower.contains(stem))
+}
 
 /// Whether the statement says that the sources have nothing on some point, and no more.
 pub(crate) fn finds_sources_silent(text: &Text, statement: usize) -> bool {
