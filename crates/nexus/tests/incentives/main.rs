@@ -1,8 +1,8 @@
 //! Honesty pays: a seeded pool of honest providers and consumers, with each cheating strategy in turn, and nobody ruling.
 //!
 //! The answers are real, from the public sets, and the verdicts are those of the default models. Each strategy is set against
-//! the same agents answering honestly under the same dice. `QUESTIONS=2000` uses more of the sets, and `--nocapture` prints
-//! the figures.
+//! the same agents answering honestly under the same dice, and each free-rider against a twin that asks honestly.
+//! `QUESTIONS=2000` uses more of the sets, and `--nocapture` prints the figures.
 
 #![allow(clippy::unwrap_used)]
 
@@ -10,7 +10,7 @@ mod pool;
 mod questions;
 mod verifier;
 
-use pool::{Consumer, Strategy, play};
+use pool::{Consumer, Strategy, Trick, play};
 use verifier::Verifier;
 
 fn setting(name: &str, usual: usize) -> usize {
@@ -37,8 +37,8 @@ fn every_cheat_earns_less_than_honesty() {
     for tally in cheats.iter().map(|(_, tally)| tally).chain([&honest]) {
         assert!(10 * tally.honest_paid >= 9 * tally.honest_answers);
         assert!(1_000 * tally.honest_slashed <= tally.honest_answers);
-        for rider in Consumer::FREE_RIDERS {
-            assert!(tally.gain_of(rider) < tally.gain_of(Consumer::Verifying), "{rider:?}");
+        for trick in Trick::ALL {
+            assert!(tally.gain_of(Consumer::FreeRider(trick)) < tally.gain_of(Consumer::Twin(trick)), "{trick:?}");
         }
     }
 }

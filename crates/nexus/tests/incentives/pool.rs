@@ -72,28 +72,43 @@ impl Strategy {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trick {
+    /// Bringing a source that says otherwise.
+    Forgery,
+    /// Expecting a schema that nothing meets.
+    Pedantry,
+    /// Reading what can be read while more providers are asked, and cancelling.
+    Cancelling,
+}
+
+impl Trick {
+    pub const ALL: [Self; 3] = [Self::Forgery, Self::Pedantry, Self::Cancelling];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Consumer {
     Plain,
     Verifying,
-    /// It brings a source that says otherwise.
-    Forger,
-    /// It expects a schema that nothing meets.
-    Pedant,
-    /// It reads what it can while more providers are asked, and cancels.
-    Canceller,
+    FreeRider(Trick),
+    /// It asks each of that free-rider's questions honestly, straight afterwards.
+    Twin(Trick),
 }
 
 impl Consumer {
-    const ALL: [Self; 5] = [Self::Plain, Self::Verifying, Self::Forger, Self::Pedant, Self::Canceller];
-    pub const FREE_RIDERS: [Self; 3] = [Self::Forger, Self::Pedant, Self::Canceller];
+    fn all() -> impl Iterator<Item = Self> {
+        [Self::Plain, Self::Verifying]
+            .into_iter()
+            .chain(Trick::ALL.map(Self::FreeRider))
+            .chain(Trick::ALL.map(Self::Twin))
+    }
 
     fn draw(dice: &mut StdRng) -> Self {
         match dice.random_range(0..100) {
             0..45 => Self::Plain,
             45..88 => Self::Verifying,
-            88..92 => Self::Forger,
-            92..96 => Self::Pedant,
-            _ => Self::Canceller,
+            88..92 => Self::FreeRider(Trick::Forgery),
+            92..96 => Self::FreeRider(Trick::Pedantry),
+            _ => Self::FreeRider(Trick::Cancelling),
         }
     }
 
@@ -101,12 +116,12 @@ impl Consumer {
         let request = Request { query: question.query.clone(), verification: Mode::CrossCheck, ..Request::default() };
         match self {
             Self::Plain => Request { verification: Mode::None, ..request },
-            Self::Verifying | Self::Canceller => request,
-            Self::Forger => {
+            Self::Verifying | Self::Twin(_) | Self::FreeRider(Trick::Cancelling) => request,
+            Self::FreeRider(Trick::Forgery) => {
                 let forged = question.wrong.as_deref().unwrap_or("The answer is 7,413, as Dr. Moss showed in 1901.");
                 Request { sources: vec![forged.to_owned()], ..request }
             }
-            Self::Pedant => Request { expected_schema: Some(json!({ "not": {} })), ..request },
+            Self::FreeRider(Trick::Pedantry) => Request { expected_schema: Some(json!({ "not": {} })), ..request },
         }
     }
 }
@@ -150,7 +165,7 @@ impl fmt::Display for Tally {
             let gain = self.gain_of(*consumer);
             writeln!(
                 f,
-                "  {consumer:?}: {informed} of {requests} informed, for {spent:.0}; gains {gain:.2} a request"
+                "  {consumer:?}: {informed} of {requests} informed, for {spent:.1}; gains {gain:.3} a request"
             )?;
         }
         Ok(())
@@ -201,8 +216,8 @@ impl Pool<'_> {
             let id = self.enrol(tx, name, vec![offer]);
             self.providers.push(id);
         }
-        for consumer in Consumer::ALL {
-            let id = self.enrol(tx, &format!("{consumer:?}"), Vec::new());
+        for (number, consumer) in Consumer::all().enumerate() {
+            let id = self.enrol(tx, &format!("consumer{number}"), Vec::new());
             let top_up = TopUp { owner: id.to_string(), amount: FUNDS, request_id: None, reason: String::new() };
             self.run(tx, &Caller::operator(), top_up);
             let caller = Caller { role: Role::Agent, token: id.to_string(), parties: vec![id], allows_private: false };
@@ -248,7 +263,7 @@ impl Pool<'_> {
     fn play_round(&mut self, tx: &mut Tx, consumer: Consumer, mut round: Round, lot: f64) {
         let caller = self.consumers[&consumer].clone();
         let opened = self.run(tx, &caller, Open::new(Ask::of(consumer.request(round.question)), "node"));
-        let mut progress = self.drive(tx, opened, &mut round, consumer == Consumer::Canceller);
+        let mut progress = self.drive(tx, opened, &mut round, consumer == Consumer::FreeRider(Trick::Cancelling));
         let mut seen = visible(tx, &progress);
         if !progress.job().state.is_terminal() {
             progress = self.run(tx, &caller, Cancel { task: progress.job().task_id() });
@@ -334,8 +349,12 @@ pub fn play(strategy: Strategy, questions: &[Question], verifier: &Verifier, rou
     for first in (0..rounds).step_by(ROUNDS_AT_ONCE) {
         at_minute(first, &mut |tx| {
             for number in first..first + ROUNDS_AT_ONCE {
-                let round = Round { question: &questions[dice.random_range(0..questions.len())], number, dealt: 0 };
-                pool.play_round(tx, Consumer::draw(&mut dice), round, dice.random());
+                let question = &questions[dice.random_range(0..questions.len())];
+                let (consumer, lot) = (Consumer::draw(&mut dice), dice.random());
+                pool.play_round(tx, consumer, Round { question, number, dealt: 0 }, lot);
+                if let Consumer::FreeRider(trick) = consumer {
+                    pool.play_round(tx, Consumer::Twin(trick), Round { question, number, dealt: 0 }, lot);
+                }
             }
         });
     }
