@@ -43,7 +43,8 @@ def test_a_spot_check_takes_back_a_wrong_answers_pay_at_the_treasurys_cost(serve
     assert home.check(server.pack(response["request_id"]), home.keys(), "--replay")["verified"]
     assert {shop.request()["from_agent"] for _ in range(5)} <= set("abc")
     eventually(lambda: server.get("/api/payments/stats")["in_escrow"] == 0)
-    assert server.get("/api/payments/stats")["in_treasury"] == -4
+    # The budget covers one more witness, who is drawn by lot.
+    assert -4 <= server.get("/api/payments/stats")["in_treasury"] <= -3
     server.assert_sound()
 
 
@@ -79,4 +80,6 @@ def test_a_pack_of_a_task_that_is_then_cancelled_has_no_answer(serve, home, prov
     shop.post(f"/api/protocol/tasks/{task}/cancel")
     go_on.set()
     assert f"{SECRET} days" not in read + everything_that_it_can_read(shop, "r")
-    assert server.settled()["shop"] == 10
+    assert server.settled() == {"shop": 7, "a": 1, "b": 1, "c": 1, "slow": 0}
+    assert shop.get("/api/protocol/requests/r")["response"]["cost"] == 3
+    server.assert_sound()

@@ -134,7 +134,7 @@ fn abandon(state: &State, mut job: Job, end: JobState, why: &str, events: &mut V
     Ok(outcome::end(state, job, end, &ask, finished, events))
 }
 
-/// Ends a task that has no result yet.
+/// Ends a task that has no result yet. The providers of its earlier rounds have done their work, so they are paid.
 pub struct Cancel {
     pub task: String,
 }
@@ -147,8 +147,21 @@ impl Command for Cancel {
         state.caller.must_act_as(job.consumer)?;
         require(!job.state.is_terminal(), Refusal::Conflict, "the task has ended")?;
         let mut events = Vec::new();
-        let why = "the task was cancelled, and has been refunded";
-        let progress = abandon(state, Job::clone(&job), JobState::Cancelled, why, &mut events)?;
+        let (mut job, mut cost) = (Job::clone(&job), Credits::ZERO);
+        for position in 0..job.seats.len() {
+            let seat = &job.seats[position];
+            if seat.has_answered() {
+                cost = cost + seat.charge;
+                settlement::hold(state, &mut job, position, Reason::Unproven, None, &mut events)?;
+            } else if !seat.has_failed {
+                events.extend(seat.escrow.map(|escrow| MoneyEvent::Refunded(escrow).into()));
+            }
+        }
+        let why = "the task was cancelled, and the calls that were under way have been refunded";
+        let mut finished = Finished::without_answer(&job, ResponseStatus::Failed, why);
+        finished.response.cost = cost;
+        let ask = job.ask(state.log)?.unwrap_or_default();
+        let progress = outcome::end(state, job, JobState::Cancelled, &ask, finished, &mut events);
         Ok((events, progress))
     }
 }

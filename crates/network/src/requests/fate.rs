@@ -151,7 +151,8 @@ pub fn of(judgement: &Judgement, voices: &[usize]) -> Fates {
             *fate = if is_borne_out && !buys_any { Fate::Hold(Presumption::Supported) } else { Fate::Withhold };
         }
     }
-    if report.basis == Basis::Sources {
+    // Sources that support no answer settle no conflict.
+    if report.basis == Basis::Sources && buys_any {
         fates.voices_wanted = 0;
     }
     fates
@@ -213,6 +214,7 @@ mod tests {
         assert_eq!(settled("60a 60b 30c", Some(("30", false))).0, [Withhold, Withhold, bought]);
         assert_eq!(settled("30a 30b 30c", Some(("90", false))).0, [Hold(Supported); 3]);
         assert_eq!(settled("30a", Some(("90", false))).0, [Withhold]);
+        assert_eq!(["30", "90"].map(|source| settled("60a 60b 30c", Some((source, false))).1), [0, 1]);
         assert_eq!(settled("30a 30b 30c 60d", Some(("30", false))).0, [PAY, PAY, PAY, Wrong]);
     }
 

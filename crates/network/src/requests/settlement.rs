@@ -96,7 +96,7 @@ pub(super) fn refund(
 }
 
 /// Keeps the charge for the provider until the dispute window ends or, if there is one, the review.
-fn hold(
+pub(super) fn hold(
     state: &State,
     job: &mut Job,
     position: usize,

@@ -145,7 +145,7 @@ pub fn add(api: &mut Api) {
     .confirming_token();
     api.read(("GET /api/protocol/tasks/{id}", READERS, "Get a task, with its result once it has one"), task);
     api.write(
-        ("POST /api/protocol/tasks/{id}/cancel", ACTORS, "Cancel a task, and refund it"),
+        ("POST /api/protocol/tasks/{id}/cancel", ACTORS, "Cancel a task, and refund its open calls"),
         |tx, call, Nothing {}| {
             call.execute(tx, Cancel { task: call.id.clone() })?;
             Ok(json!({ "task_id": call.id, "status": "failed" }))
