@@ -23,6 +23,8 @@ const POLL_EVERY: Duration = Duration::from_secs(1);
 const MOST_GAS: u128 = 500_000;
 /// How often one run raises its price against a stuck transaction of which it has no note.
 const MOST_BIDS: usize = 32;
+/// How many attempts are watched. Each of the older ones has been replaced or dropped many times over.
+const MOST_ATTEMPTS: usize = 32;
 
 /// An account on a chain, and what it may spend.
 pub struct Chain {
@@ -84,6 +86,7 @@ impl Chain {
         attempts.retain(|attempt| attempt.chain_id == chain_id && attempt.account == account);
         if mined(node, &attempts)?.is_none() {
             attempts.retain(|attempt| attempt.nonce == nonce);
+            attempts.drain(..attempts.len().saturating_sub(MOST_ATTEMPTS));
             let next =
                 Attempt { note: note.to_owned(), chain_id, account, nonce, gas_price: 0, transaction: String::new() };
             self.send(&key, next, &mut attempts, saved)?;
