@@ -192,7 +192,7 @@ impl Resolver<'_> {
 
     /// `file` has the arguments' terms.
     pub(super) fn check_call(&mut self, callee: &Value, file: &Rc<File>, arguments: &[Argument]) -> Result<(), Misfit> {
-        let place = Node { file: file.clone(), id: TermId::UNKNOWN };
+        let place = Node::new(file, TermId::UNKNOWN);
         let Some(overloads) = self.overloads(callee) else { return Ok(()) };
         // In Go, the results of one call may be all the arguments of another.
         if let ([Argument::Positional(only)], Language::Go) = (arguments, file.language)

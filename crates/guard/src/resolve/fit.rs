@@ -64,6 +64,8 @@ impl Resolver<'_> {
     fn compare_parts(&mut self, expected: &Value, given: &Value, how: Comparison) -> Fit {
         match (expected, given) {
             (Value::Unknown, _) | (_, Value::Unknown) => Ok(()),
+            (Value::Table(name, _), _) => self.compare(&Value::External(name.clone()), given, how),
+            (_, Value::Table(name, _)) => self.compare(expected, &Value::External(name.clone()), how),
             (_, Value::Any(parts)) if self.is_strict => {
                 parts.iter().try_for_each(|part| self.compare(expected, part, how))
             }

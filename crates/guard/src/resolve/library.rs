@@ -53,6 +53,10 @@ impl Resolver<'_> {
     /// A value of a type that is not declared in this code.
     pub(super) fn library_type(&mut self, name: &str, place: &Node, arguments: &[TermId]) -> Value {
         let name = last_part(name);
+        let is_table = matches!(name, "Record" | "Map" | "ReadonlyMap" | "Dictionary" | "dict" | "Dict" | "Mapping");
+        if let (true, &[_, value]) = (is_table, arguments) {
+            return Value::Table(name.into(), self.value(&place.at(value)).into());
+        }
         let mut first = || arguments.first().map_or(Value::Unknown, |id| self.value(&place.at(*id)));
         match name {
             "Array" | "ReadonlyArray" | "List" | "list" | "Sequence" | "Iterable" | "Iterator" | "Collection"
@@ -87,7 +91,7 @@ impl Resolver<'_> {
         };
         let name = match self.value(callee) {
             Value::External(name) => name,
-            Value::Unknown if matches!(receiver, Value::All(_)) => written.into(),
+            Value::Unknown if matches!(receiver, Value::All(_) | Value::Class(_)) => written.into(),
             _ => return None,
         };
         let is_script = callee.file.language == Language::Script;
@@ -97,6 +101,12 @@ impl Resolver<'_> {
             (Value::All(namesakes), _) if let value @ (Value::Validated(_) | Value::All(_)) = validated(namesakes) => {
                 return self.schema_method(&value, &name, callee, arguments);
             }
+            (Value::Class(model), "model_validate" | "model_validate_json" | "parse_obj" | "from_orm") => {
+                Value::Instance(model.clone())
+            }
+            (Value::Table(_, value), "get") if arguments.len() == 1 => (**value).clone().narrowed(),
+            (Value::Table(_, value), "values") => Value::List(value.clone()),
+            (Value::Table(..) | Value::Class(_), _) => return None,
             (Value::Wrapped(inner), "unwrap" | "expect" | "get" | "orElseThrow") => (**inner).clone(),
             (Value::List(item), "find" | "at" | "pop" | "getFirst") => (**item).clone(),
             (Value::List(item), "get") if callee.file.language == Language::Java => (**item).clone(),

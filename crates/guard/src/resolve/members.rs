@@ -77,6 +77,9 @@ impl Resolver<'_> {
                 }
             }
             Value::All(parts) => self.in_all(parts, name, from),
+            Value::Table(kind, value) if &**kind == "Record" && !is_universal(name) => {
+                Lookup::Found((**value).clone(), None)
+            }
             _ => foreign(name),
         }
     }
@@ -95,6 +98,23 @@ impl Resolver<'_> {
             }
         }
         if parts.is_empty() { Lookup::Unknown } else { Lookup::among(lookups, Value::all) }
+    }
+
+    /// The keys of a `TypedDict` are its fields.
+    pub(super) fn entry(&mut self, owner: &Value, key: Option<&str>, from: &str) -> Lookup {
+        match (owner, key) {
+            (Value::Instance(class), Some(key)) if self.is_typed_dict(class) => self.member(owner, key, from),
+            _ => Lookup::Found(owner.entry(), None),
+        }
+    }
+
+    fn is_typed_dict(&mut self, class: &Node) -> bool {
+        self.bounded(false, |resolver| {
+            resolver.bases(class).iter().any(|base| match base {
+                Value::Instance(base) => resolver.is_typed_dict(base),
+                other => matches!(other, Value::External(name) if &**name == "TypedDict"),
+            })
+        })
     }
 
     pub(super) fn bases(&mut self, class: &Node) -> Rc<[Value]> {
@@ -149,7 +169,7 @@ impl Resolver<'_> {
             if !is_hidden && (file.language != Language::Script || member.is_static == is_static) {
                 let may_be_absent =
                     member.is_optional && file.language == Language::Script && shape.kind != ShapeKind::Class;
-                lookups.push(match self.declared(file, &shape.name, member) {
+                lookups.push(match self.declared_in(class, &shape.name, member) {
                     Lookup::Found(value, origin) if may_be_absent => Lookup::Found(value.or_null(), origin),
                     found => found,
                 });

@@ -57,7 +57,8 @@ pub struct Resolver<'v> {
     files: BTreeMap<String, Option<Rc<File>>>,
     /// The files that were needed and do not parse, each with the cause.
     pub unparsed: BTreeMap<String, String>,
-    known: HashMap<(*const File, TermId), Lookup>,
+    /// By file, term and type arguments. The node keeps those addresses from being used again.
+    known: HashMap<(*const File, TermId, Option<*const Value>), (Node, Lookup)>,
     /// The modules that are being searched for a name.
     searching: Vec<(String, String)>,
     /// The use that is being judged follows no test, so every alternative of a union must fit.
@@ -240,13 +241,14 @@ impl<'v> Resolver<'v> {
             | Term::Await(inner)
             | Term::Narrowed(inner)
             | Term::Nth(inner, _)
+            | Term::Entry(inner, None)
             | Term::Item(inner) => self.source_of(&node.at(*inner)),
             _ => self.lookup(node).verdict().origin,
         }
     }
 
     fn own(&self, id: TermId) -> Node {
-        Node { file: self.subject.clone(), id }
+        Node::new(&self.subject, id)
     }
 
     /// `None` if it is missing or does not parse.
@@ -290,15 +292,15 @@ impl<'v> Resolver<'v> {
     }
 
     fn lookup(&mut self, node: &Node) -> Lookup {
-        let key = (Rc::as_ptr(&node.file), node.id);
-        if let Some(known) = self.known.get(&key) {
+        let key = (Rc::as_ptr(&node.file), node.id, node.generics.as_deref().map(<[Value]>::as_ptr));
+        if let Some((_, known)) = self.known.get(&key) {
             return known.clone();
         }
         self.bounded(Lookup::Unknown, |resolver| {
             // A term that leads back to itself finds this.
-            resolver.known.insert(key, Lookup::Unknown);
+            resolver.known.insert(key, (node.clone(), Lookup::Unknown));
             let found = resolver.evaluate(node);
-            resolver.known.insert(key, found.clone());
+            resolver.known.insert(key, (node.clone(), found.clone()));
             found
         })
     }
@@ -329,6 +331,14 @@ impl<'v> Resolver<'v> {
             Term::Await(inner) => self.value(&node.at(*inner)).awaited(),
             Term::List(item) => Value::List(self.value(&node.at(*item)).into()),
             Term::Item(list) => self.value(&node.at(*list)).item(),
+            Term::Entry(owner, key) => {
+                let owner = self.value(&node.at(*owner));
+                return self.entry(&owner, key.as_deref(), &node.file.path);
+            }
+            Term::Generic(place, bound) => match node.generics.as_ref().and_then(|all| all.get(*place)) {
+                None | Some(Value::Unknown) => self.value(&node.at(*bound)),
+                Some(given) => given.clone(),
+            },
             Term::Tuple(items) => Value::Tuple(self.values(node, items)),
             Term::Nth(several, at) => match self.value(&node.at(*several)) {
                 Value::Tuple(items) => items.get(*at).cloned().unwrap_or(Value::Unknown),
@@ -353,8 +363,11 @@ impl<'v> Resolver<'v> {
     /// A value of the type that `named` is. `arguments` are the type's, in the file of `place`.
     fn instance_of(&mut self, named: &Value, place: &Node, arguments: &[TermId]) -> Value {
         match named {
-            Value::Class(class) => Value::Instance(class.clone()),
-            Value::Alias(aliased) => self.value(aliased),
+            Value::Class(class) => Value::Instance(self.given(class, place, arguments)),
+            Value::Alias(aliased) => {
+                let aliased = self.given(aliased, place, arguments);
+                self.value(&aliased)
+            }
             Value::External(name) | Value::Module { name, .. } => self.library_type(name, place, arguments),
             // A type may share its name with a value, or have several declarations.
             Value::All(namesakes) => {
@@ -368,6 +381,16 @@ impl<'v> Resolver<'v> {
             }
             _ => Value::Unknown,
         }
+    }
+
+    /// A generic type with its arguments.
+    fn given(&mut self, generic: &Node, place: &Node, arguments: &[TermId]) -> Node {
+        if arguments.is_empty() {
+            return generic.clone();
+        }
+        let values = self.values(place, arguments);
+        let says_anything = values.iter().any(|value| !matches!(value, Value::Unknown));
+        Node { generics: says_anything.then_some(values), ..generic.clone() }
     }
 
     fn positional(&mut self, place: &Node, arguments: &[Argument], at: usize) -> Value {

@@ -126,7 +126,7 @@ impl Resolver<'_> {
     fn through_wildcards(&mut self, file: &Rc<File>, name: &str, hidden: Visibility) -> Lookup {
         let mut result = MISSING;
         for wildcard in file.index.wildcards.iter().filter(|wildcard| wildcard.visibility != hidden) {
-            let source = self.value(&Node { file: file.clone(), id: wildcard.term });
+            let source = self.value(&Node::new(file, wildcard.term));
             if let Value::Module { from, name: module } = &source
                 && (name == "default" || !self.may_pass_on(from, module, name))
             {
@@ -155,11 +155,15 @@ impl Resolver<'_> {
     }
 
     pub(super) fn declared(&mut self, file: &Rc<File>, owner: &str, member: &Member) -> Lookup {
-        let found = self.lookup(&Node { file: file.clone(), id: member.term });
+        self.declared_in(&Node::new(file, TermId::UNKNOWN), owner, member)
+    }
+
+    pub(super) fn declared_in(&mut self, class: &Node, owner: &str, member: &Member) -> Lookup {
+        let found = self.lookup(&class.at(member.term));
         if member.is_import {
             return found;
         }
-        Lookup::Found(found.value(), Some(Origin::of(file, owner, member)))
+        Lookup::Found(found.value(), Some(Origin::of(&class.file, owner, member)))
     }
 
     pub(super) fn in_go_package(&mut self, path: &str, name: &str) -> Lookup {
@@ -254,7 +258,7 @@ impl Resolver<'_> {
             let Some((path, _)) = code::resolve(self.view, &subject.path, module, name) else { continue };
             if !matches!(name, "*" | "default") && !seems_to_declare(&self.view.text(&path), name) {
                 self.steps = 0;
-                self.lookup(&Node { file: subject.clone(), id });
+                self.lookup(&Node::new(&subject, id));
             }
             if !paths.contains(&path) {
                 paths.push(path);

@@ -35,7 +35,8 @@ pub(super) fn may_be_narrowed(file: &File, used: &Span) -> bool {
     let (before, _) = file.text.split_at_checked(used.start as usize).unwrap_or_default();
     let chain_start = before.trim_end_matches(|letter: char| is_name(letter) || ".?!".contains(letter)).len();
     let code = file.text.get(chain_start..used.end as usize).unwrap_or_default();
-    let is_chain_cut = code.starts_with(['.', '?', '!']);
+    // No test narrows the result of a call.
+    let is_chain_cut = code.starts_with(['?', '!']) || code.starts_with('.') && !before[..chain_start].ends_with(')');
     let words = code.split(|letter| !is_name(letter)).filter(|word| !matches!(*word, "" | "self" | "this"));
     is_chain_cut || words.take(32).any(|word| is_tested(word, scope))
 }

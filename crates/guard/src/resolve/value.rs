@@ -27,16 +27,22 @@ impl File {
 pub struct Node {
     pub file: Rc<File>,
     pub id: TermId,
+    /// The type arguments of the class that it is part of.
+    pub generics: Option<Rc<[Value]>>,
 }
 
 impl Node {
+    pub fn new(file: &Rc<File>, id: TermId) -> Self {
+        Self { file: file.clone(), id, generics: None }
+    }
+
     pub fn term(&self) -> &Term {
         self.file.index.term(self.id)
     }
 
     /// Another term of the same file.
     pub fn at(&self, id: TermId) -> Self {
-        Self { file: self.file.clone(), id }
+        Self { id, ..self.clone() }
     }
 
     pub fn shape(&self) -> Option<&Shape> {
@@ -85,6 +91,8 @@ pub enum Value {
     },
     Alias(Node),
     List(Rc<Value>),
+    /// A map of this name, with such values.
+    Table(Rc<str>, Rc<Value>),
     Tuple(Rc<[Value]>),
     Promise(Rc<Value>),
     /// A value that has to be taken out first, as from an `Option`.
@@ -161,6 +169,14 @@ impl Value {
                 Self::any(parts.iter().filter(|part| !part.is_null()).map(Self::item).collect()).narrowed()
             }
             _ => Self::Unknown,
+        }
+    }
+
+    /// What it holds under a key or an index.
+    pub fn entry(&self) -> Self {
+        match self {
+            Self::Table(_, value) => (**value).clone(),
+            other => other.item(),
         }
     }
 

@@ -130,6 +130,13 @@ impl<'w> IndexBuilder<'w> {
         term
     }
 
+    /// Names the type parameter in this place of a class.
+    pub fn bind_generic(&mut self, name: &str, place: usize, bound: TermId) {
+        let generic = self.add(Term::Generic(place, bound));
+        let alias = self.add(Term::Alias(generic));
+        self.bind(name, alias);
+    }
+
     pub fn call(&mut self, callee: TermId, arguments: Vec<Argument>, span: Span) -> TermId {
         let term = self.add(Term::Call(callee, arguments));
         self.need(Need::Call(term), span);

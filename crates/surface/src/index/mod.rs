@@ -101,6 +101,10 @@ pub enum Term {
     Shape(Shape),
     /// Something that can be called.
     Function(Signature),
+    /// A value of the type parameter in this place of its class, or else of the parameter's bound.
+    Generic(usize, TermId),
+    /// What the first holds under a key or an index, which is given if it is a plain string.
+    Entry(TermId, Option<String>),
 }
 
 /// What sort of thing has members.

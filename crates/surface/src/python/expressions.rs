@@ -54,7 +54,15 @@ impl Reader<'_, '_> {
             Expr::Subscript(subscript) => {
                 let owner = self.value(&subscript.value);
                 self.visit_expr(&subscript.slice);
-                if subscript.slice.is_slice_expr() { owner } else { self.file.add(Term::Item(owner)) }
+                if subscript.slice.is_slice_expr() {
+                    return owner;
+                }
+                let key = string(&subscript.slice);
+                let entry = self.file.add(Term::Entry(owner, key.map(str::to_owned)));
+                if key.is_some() {
+                    self.file.need(Need::Exists(entry), span(&*subscript.slice));
+                }
+                entry
             }
             Expr::If(choice) => {
                 self.visit_expr(&choice.test);

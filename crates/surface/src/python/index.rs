@@ -311,7 +311,9 @@ impl Reader<'_, '_> {
         }
 
         self.file.open_scope();
-        self.bind_type_parameters(class.type_params.as_deref());
+        for (place, name) in type_parameters(class).into_iter().enumerate() {
+            self.file.bind_generic(name, place, UNKNOWN);
+        }
         let outer_class = std::mem::replace(&mut self.class, id);
         let outer_block = std::mem::replace(&mut self.block, Block::Class);
         let outer_shape = std::mem::replace(&mut self.shape, shape);
@@ -414,5 +416,15 @@ impl<'a> Visitor<'a> for Reader<'_, '_> {
             self.file.bind(name, error);
         }
         self.visit_body(&handler.body);
+    }
+}
+
+/// From `class Page[T]` or `class Page(Generic[T])`.
+fn type_parameters(class: &StmtClassDef) -> Vec<&str> {
+    let generic = class.bases().iter().filter_map(Expr::as_subscript_expr).find(|it| last_name(&it.value) == "Generic");
+    match generic.map(|generic| &*generic.slice) {
+        Some(Expr::Tuple(names)) => names.iter().map(last_name).collect(),
+        Some(name) => vec![last_name(name)],
+        None => class.type_params.iter().flat_map(|all| all.iter()).map(|it| it.name().as_str()).collect(),
     }
 }

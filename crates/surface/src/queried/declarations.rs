@@ -149,6 +149,12 @@ impl<'r> Reader<'r, '_> {
         };
         self.file.open_scope();
         self.bind_generics(found);
+        // In Go and Rust, a type's methods name its parameters anew.
+        if self.language.has_implicit_this() {
+            for (place, name) in found.all("generics").into_iter().enumerate() {
+                self.file.bind_generic(self.spelled(name), place, UNKNOWN);
+            }
+        }
         let bases: Vec<_> = found.all("bases").into_iter().map(|base| self.annotation(base)).collect();
         let shape = Shape {
             kind,

@@ -136,7 +136,7 @@ impl Reader<'_, '_> {
                 Expression::StringLiteral(key) => self.file.member(owner, &key.value, range(key.span)),
                 key => {
                     self.visit_expression(key);
-                    self.file.add(Term::Item(owner))
+                    self.file.add(Term::Entry(owner, None))
                 }
             },
         }
@@ -145,6 +145,9 @@ impl Reader<'_, '_> {
     fn call(&mut self, call: &CallExpression) -> TermId {
         if let Some(source) = call.common_js_require() {
             return self.file.module(&source.value);
+        }
+        if let Some(results) = self.all_promises(call) {
+            return results;
         }
         let callee = match &call.callee {
             Expression::Super(_) => self.file.add(Term::Member(self.base, "constructor".to_owned())),
@@ -162,21 +165,44 @@ impl Reader<'_, '_> {
         let result = self.file.call(callee, arguments, start..call.span.end);
         match (call.callee_name(), &types[..]) {
             (Some("forwardRef"), &[_, properties]) | (Some("memo"), &[properties]) => self.component(properties),
+            (Some("useState"), &[state]) => {
+                let parts = vec![self.file.narrowed(state), UNKNOWN];
+                self.file.add(Term::Tuple(parts))
+            }
             _ => result,
         }
     }
 
-    /// The callback of a list's own method, such as `map`, gets the list's items.
-    fn call_arguments(&mut self, call: &CallExpression, callee: TermId) -> Vec<Argument> {
-        let takes_items =
-            matches!(call.callee_name(), Some("map" | "flatMap" | "forEach" | "filter" | "find" | "some" | "every"));
-        if let (true, &Term::Member(list, _)) = (takes_items, self.file.index.term(callee))
-            && let [ast::Argument::ArrowFunctionExpression(arrow)] = &call.arguments[..]
-        {
-            let item = self.file.add(Term::Item(list));
-            return vec![Argument::Positional(self.arrow_given(arrow, item))];
+    /// `Promise.all([a, b])` gives what each of them gives.
+    fn all_promises(&mut self, call: &CallExpression) -> Option<TermId> {
+        let [ast::Argument::ArrayExpression(array)] = &call.arguments[..] else { return None };
+        if !call.callee.is_specific_member_access("Promise", "all") {
+            return None;
         }
-        self.arguments(&call.arguments)
+        let promises: Vec<_> = array.elements.iter().map(|each| each.as_expression()).collect::<Option<_>>()?;
+        let mut results = Vec::new();
+        for promise in promises {
+            let promise = self.value(promise);
+            results.push(self.file.add(Term::Await(promise)));
+        }
+        let results = self.file.add(Term::Tuple(results));
+        Some(self.file.add(Term::Promise(results)))
+    }
+
+    /// The callback of a list's own method, such as `map`, gets the list's items, and that of `then` the promise's result.
+    fn call_arguments(&mut self, call: &CallExpression, callee: TermId) -> Vec<Argument> {
+        let (&Term::Member(owner, _), [ast::Argument::ArrowFunctionExpression(arrow)]) =
+            (self.file.index.term(callee), &call.arguments[..])
+        else {
+            return self.arguments(&call.arguments);
+        };
+        let given = match call.callee_name() {
+            Some("map" | "flatMap" | "forEach" | "filter" | "find" | "some" | "every") => Term::Item(owner),
+            Some("then") => Term::Await(owner),
+            _ => return self.arguments(&call.arguments),
+        };
+        let given = self.file.add(given);
+        vec![Argument::Positional(self.arrow_given(arrow, given))]
     }
 
     fn arguments(&mut self, arguments: &[ast::Argument]) -> Vec<Argument> {

@@ -146,7 +146,7 @@ impl Reader<'_, '_> {
         let mut shape =
             Shape { name: class.id.as_ref().map(|id| id.name.to_string()).unwrap_or_default(), ..Shape::default() };
         self.file.open_scope();
-        self.type_parameters(class.type_parameters.as_deref());
+        self.own_type_parameters(class.type_parameters.as_deref());
         for decorator in &class.decorators {
             self.visit_expression(&decorator.expression);
         }

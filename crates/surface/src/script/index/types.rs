@@ -2,8 +2,8 @@
 
 use oxc_ast::ast::{
     FormalParameters, TSInterfaceDeclaration, TSLiteral, TSMethodSignatureKind, TSSignature, TSType,
-    TSTypeAliasDeclaration, TSTypeAnnotation, TSTypeName, TSTypeOperatorOperator, TSTypeParameterDeclaration,
-    TSTypeParameterInstantiation,
+    TSTypeAliasDeclaration, TSTypeAnnotation, TSTypeName, TSTypeOperatorOperator, TSTypeParameter,
+    TSTypeParameterDeclaration, TSTypeParameterInstantiation,
 };
 use oxc_ast_visit::walk;
 use oxc_span::GetSpan;
@@ -119,21 +119,33 @@ impl Reader<'_, '_> {
     /// A type parameter stands for its bound, if it has one.
     pub(super) fn type_parameters(&mut self, declared: Option<&TSTypeParameterDeclaration>) {
         for parameter in declared.iter().flat_map(|all| &all.params) {
-            self.file.bind(&parameter.name.name, UNKNOWN);
-            if let Some(bound) = &parameter.constraint {
-                let bound = self.annotation(bound);
-                // A value of the type may have more than the bound does.
-                let others = self.file.add(Term::Builtin);
-                let more = self.file.add(Term::Intersection(vec![bound, others]));
-                let alias = self.file.add(Term::Alias(more));
+            let bound = self.bound(parameter);
+            if bound != UNKNOWN {
+                let alias = self.file.add(Term::Alias(bound));
                 self.file.bind(&parameter.name.name, alias);
             }
         }
     }
 
+    /// Those of a class or a type stand for the arguments that it is given.
+    pub(super) fn own_type_parameters(&mut self, declared: Option<&TSTypeParameterDeclaration>) {
+        for (place, parameter) in declared.iter().flat_map(|all| &all.params).enumerate() {
+            let bound = self.bound(parameter);
+            self.file.bind_generic(&parameter.name.name, place, bound);
+        }
+    }
+
+    fn bound(&mut self, parameter: &TSTypeParameter) -> TermId {
+        self.file.bind(&parameter.name.name, UNKNOWN);
+        let Some(bound) = &parameter.constraint else { return UNKNOWN };
+        // A value of the type may have more than the bound does.
+        let parts = vec![self.annotation(bound), self.file.add(Term::Builtin)];
+        self.file.add(Term::Intersection(parts))
+    }
+
     pub(super) fn alias(&mut self, alias: &TSTypeAliasDeclaration) -> TermId {
         self.file.open_scope();
-        self.type_parameters(alias.type_parameters.as_deref());
+        self.own_type_parameters(alias.type_parameters.as_deref());
         let term = self.annotation(&alias.type_annotation);
         self.file.close_scope();
         if let Some(shape) = self.file.shape_mut(term) {
@@ -147,7 +159,7 @@ impl Reader<'_, '_> {
         let instance = self.file.instance(id);
         let outer = std::mem::replace(&mut self.this, instance);
         self.file.open_scope();
-        self.type_parameters(interface.type_parameters.as_deref());
+        self.own_type_parameters(interface.type_parameters.as_deref());
         let mut shape = Shape { kind: ShapeKind::Interface, name: interface.id.name.to_string(), ..Shape::default() };
         for base in &interface.extends {
             let name = self.type_name(&base.type_name);
