@@ -90,9 +90,15 @@ impl Resolver<'_> {
                     _ => mismatch(expected, given),
                 }
             }
-            (_, Value::All(_) | Value::Partial(_) | Value::Alias(_) | Value::Module { .. } | Value::Schema(_)) => {
-                Ok(())
-            }
+            (
+                _,
+                Value::All(_)
+                | Value::Partial(_)
+                | Value::Picked(..)
+                | Value::Alias(_)
+                | Value::Module { .. }
+                | Value::Schema(_),
+            ) => Ok(()),
             _ => self.compare_plain(expected, given, how),
         }
     }
@@ -100,57 +106,58 @@ impl Resolver<'_> {
     fn compare_plain(&mut self, expected: &Value, given: &Value, how: Comparison) -> Fit {
         let language = self.subject.language;
         let is_nominal = matches!(language, Language::Java | Language::Go | Language::Rust);
-        let fits =
-            match (expected, given) {
-                _ if given.is_null() && !matches!(language, Language::Script | Language::Python) => true,
-                (Value::Literal(_, wanted), Value::Literal(_, value)) => wanted == value,
-                _ if let (Some(wanted), Some(value)) = (primitive_of(expected), primitive_of(given)) => {
-                    self.primitive_fits(wanted, value)
-                }
-                (Value::List(wanted), Value::List(item)) | (Value::Promise(wanted), Value::Promise(item)) => {
-                    return self.compare(wanted, item, Comparison { depth: how.depth + 1, ..how });
-                }
-                (Value::Function { node: wanted, .. }, Value::Function { node: function, .. }) => {
-                    return self.callback_fits(wanted, function);
-                }
-                (Value::Instance(_) | Value::Validated(_) | Value::Partial(_) | Value::All(_), _) => {
-                    return self.shape_fits(expected, given, how);
-                }
-                (Value::External(wanted), Value::External(name)) => {
-                    wanted == name || !(is_plain_class(language, wanted) && is_plain_class(language, name))
-                }
-                (Value::External(wanted), _) if is_plain_class(language, wanted) => {
-                    matches!(given, Value::Instance(_) | Value::Class(_)) && self.may_be_foreign(given)
-                        || language == Language::Go && matches!(given, Value::Literal(..))
-                        || language == Language::Python
-                            && matches!(given, Value::Instance(node) if node.is(ShapeKind::Object))
-                }
-                (Value::External(wanted), Value::Primitive(_) | Value::Literal(..)) if is_nominal => {
-                    takes_anything(wanted) || language == Language::Go && matches!(given, Value::Literal(..))
-                }
-                (Value::External(_), _) => true,
-                (Value::Primitive(_) | Value::Literal(..), Value::External(name)) => !is_plain_class(language, name),
-                (_, Value::External(_)) => true,
-                (Value::Primitive(_) | Value::Literal(..), Value::Instance(_)) => {
-                    language == Language::C || !is_nominal && self.may_be_foreign(given)
-                }
-                (Value::Primitive(_) | Value::Literal(..), _) => language == Language::C,
-                // A string is a sequence of strings.
-                (Value::List(_), _) if primitive_of(given) == Some(Primitive::String) => {
-                    language == Language::Python || language == Language::Rust
-                }
-                (
-                    Value::List(_) | Value::Tuple(_) | Value::Promise(_) | Value::Function { .. } | Value::Wrapped(_),
-                    _,
-                ) if primitive_of(given).is_some() => language == Language::C,
-                (Value::List(_), Value::Function { .. } | Value::Promise(_))
-                | (Value::Function { .. }, Value::List(_)) => false,
-                (Value::Wrapped(_), Value::Instance(_)) => !is_nominal,
-                (Value::List(_) | Value::Function { .. }, Value::Instance(node)) if node.is(ShapeKind::Object) => {
-                    language == Language::Python
-                }
-                _ => true,
-            };
+        let fits = match (expected, given) {
+            _ if given.is_null() && !matches!(language, Language::Script | Language::Python) => true,
+            (Value::Literal(_, wanted), Value::Literal(_, value)) => wanted == value,
+            _ if let (Some(wanted), Some(value)) = (primitive_of(expected), primitive_of(given)) => {
+                self.primitive_fits(wanted, value)
+            }
+            (Value::List(wanted), Value::List(item)) | (Value::Promise(wanted), Value::Promise(item)) => {
+                return self.compare(wanted, item, Comparison { depth: how.depth + 1, ..how });
+            }
+            (Value::Function { node: wanted, .. }, Value::Function { node: function, .. }) => {
+                return self.callback_fits(wanted, function);
+            }
+            (Value::Instance(_) | Value::Validated(_) | Value::Partial(_) | Value::Picked(..) | Value::All(_), _) => {
+                return self.shape_fits(expected, given, how);
+            }
+            (Value::External(wanted), Value::External(name)) => {
+                wanted == name || !(is_plain_class(language, wanted) && is_plain_class(language, name))
+            }
+            (Value::External(wanted), _) if is_plain_class(language, wanted) => {
+                matches!(given, Value::Instance(_) | Value::Class(_)) && self.may_be_foreign(given)
+                    || language == Language::Go && matches!(given, Value::Literal(..))
+                    || language == Language::Python
+                        && matches!(given, Value::Instance(node) if node.is(ShapeKind::Object))
+            }
+            (Value::External(wanted), Value::Primitive(_) | Value::Literal(..)) if is_nominal => {
+                takes_anything(wanted) || language == Language::Go && matches!(given, Value::Literal(..))
+            }
+            (Value::External(_), _) => true,
+            (Value::Primitive(_) | Value::Literal(..), Value::External(name)) => !is_plain_class(language, name),
+            (_, Value::External(_)) => true,
+            (Value::Primitive(_) | Value::Literal(..), Value::Instance(_)) => {
+                language == Language::C || !is_nominal && self.may_be_foreign(given)
+            }
+            (Value::Primitive(_) | Value::Literal(..), _) => language == Language::C,
+            // A string is a sequence of strings.
+            (Value::List(_), _) if primitive_of(given) == Some(Primitive::String) => {
+                language == Language::Python || language == Language::Rust
+            }
+            (Value::List(_) | Value::Tuple(_) | Value::Promise(_) | Value::Function { .. } | Value::Wrapped(_), _)
+                if primitive_of(given).is_some() =>
+            {
+                language == Language::C
+            }
+            (Value::List(_), Value::Function { .. } | Value::Promise(_)) | (Value::Function { .. }, Value::List(_)) => {
+                false
+            }
+            (Value::Wrapped(_), Value::Instance(_)) => !is_nominal,
+            (Value::List(_) | Value::Function { .. }, Value::Instance(node)) if node.is(ShapeKind::Object) => {
+                language == Language::Python
+            }
+            _ => true,
+        };
         if fits { Ok(()) } else { mismatch(expected, given) }
     }
 
@@ -282,6 +289,15 @@ impl Resolver<'_> {
                 Value::Instance(node) => resolver.collect_own_fields(node, is_partial, false, fields),
                 Value::Validated(node) => resolver.collect_own_fields(node, is_partial, true, fields),
                 Value::Partial(inner) => resolver.collect_fields(inner, true, fields),
+                Value::Picked(whole, selection) => {
+                    let mut own = Fields::default();
+                    resolver.collect_fields(whole, is_partial, &mut own);
+                    own.all.retain(|field| selection.keeps(&field.name));
+                    // A field that is already there hides one of the same name.
+                    own.all.retain(|field| fields.all.iter().all(|known| known.name != field.name));
+                    fields.all.append(&mut own.all);
+                    fields.is_open |= own.is_open;
+                }
                 Value::All(parts) => parts.iter().for_each(|part| resolver.collect_fields(part, is_partial, fields)),
                 Value::External(name) if matches!(&**name, "TypedDict") => {}
                 _ => fields.is_open = true,

@@ -1,10 +1,12 @@
 //! The few things that must be known of the languages' own types and of common libraries.
 
+use std::rc::Rc;
+
 use nexus_surface::Language;
 use nexus_surface::index::{Argument, Primitive, Term, TermId};
 
 use super::Resolver;
-use super::value::{Node, Value};
+use super::value::{Node, Selection, Value};
 
 fn last_part(name: &str) -> &str {
     name.rsplit(['.', ':']).next().unwrap_or(name)
@@ -44,6 +46,37 @@ pub(super) fn is_plain_class(language: Language, name: &str) -> bool {
     names.split(' ').any(|plain| plain == last_part(name))
 }
 
+/// Whether a list, a string, a number or a function may have this member. Of most languages that is not known.
+pub(super) fn is_plain_member(language: Language, name: &str) -> bool {
+    let names = match language {
+        Language::Script => {
+            "add apply at bind call charAt charCodeAt clear codePointAt concat constructor delete displayName endsWith \
+             entries every fill filter find findIndex findLast findLastIndex flat flatMap forEach has includes indexOf \
+             join keys lastIndexOf length localeCompare map match matchAll name next normalize padEnd padStart pop \
+             prototype push reduce reduceRight repeat replace replaceAll reverse search shift size slice some sort splice \
+             split startsWith substr substring toFixed toLocaleString toLowerCase toPrecision toReversed toSorted \
+             toUpperCase trim trimEnd trimStart unshift values with"
+        }
+        Language::Python => {
+            "add append capitalize casefold clear copy count difference discard encode endswith extend find format index \
+             insert intersection isalnum isalpha isdigit join ljust lower lstrip partition pop remove removeprefix \
+             removesuffix replace reverse rfind rjust rpartition rsplit rstrip sort split splitlines startswith strip \
+             title union update upper zfill"
+        }
+        _ => return true,
+    };
+    names.split(' ').any(|plain| plain == name) || name.starts_with(|letter: char| letter.is_ascii_digit())
+}
+
+/// The strings that a type allows, if it is nothing but a list of them.
+fn strings(value: &Value) -> Option<Vec<Rc<str>>> {
+    match value {
+        Value::Literal(Primitive::String, text) => Some(vec![text.clone()]),
+        Value::Any(parts) => Some(parts.iter().map(strings).collect::<Option<Vec<_>>>()?.concat()),
+        _ => None,
+    }
+}
+
 /// Whether a string or a number may be of this type, in a language that otherwise keeps types apart.
 pub(super) fn takes_anything(name: &str) -> bool {
     matches!(name, "" | "CharSequence" | "Comparable" | "Number" | "Serializable" | "Constable")
@@ -57,10 +90,18 @@ impl Resolver<'_> {
         if let (true, &[_, value]) = (is_table, arguments) {
             return Value::Table(name.into(), self.value(&place.at(value)).into());
         }
+        if let ("Pick" | "Omit", &[whole, keys]) = (name, arguments)
+            && let Some(names) = strings(&self.value(&place.at(keys)))
+        {
+            let selection = Selection { names, are_kept: name == "Pick" };
+            return Value::Picked(self.value(&place.at(whole)).into(), selection.into());
+        }
         let mut first = || arguments.first().map_or(Value::Unknown, |id| self.value(&place.at(*id)));
         match name {
             "Array" | "ReadonlyArray" | "List" | "list" | "Sequence" | "Iterable" | "Iterator" | "Collection"
-            | "ArrayList" | "IEnumerable" | "IList" | "Vec" | "vector" => Value::List(first().into()),
+            | "Set" | "ReadonlySet" | "set" | "ArrayList" | "IEnumerable" | "IList" | "Vec" | "vector" => {
+                Value::List(first().into())
+            }
             "Promise" | "PromiseLike" | "Awaitable" | "Task" => Value::Promise(first().awaited().into()),
             "Option" | "Optional" | "Result" => Value::Wrapped(first().into()),
             "Readonly" | "NonNullable" | "Box" | "Rc" | "Arc" | "shared_ptr" | "unique_ptr" => first(),

@@ -6,6 +6,7 @@ use nexus_surface::Language;
 use nexus_surface::index::{CONSTRUCTOR, ShapeKind, Term, Visibility};
 
 use super::Resolver;
+use super::library::is_plain_member;
 use super::value::{Lookup, Node, Route, Value};
 
 /// A member of something that is not ours, which is taken to exist.
@@ -56,6 +57,14 @@ impl Resolver<'_> {
                 Lookup::Found(value, origin) => Lookup::Found(value.narrowed(), origin),
                 other => other,
             },
+            Value::Picked(whole, selection) if selection.keeps(name) => self.member(whole, name, from),
+            Value::Picked(..) if !is_universal(name) => Lookup::Missing { is_certain: true },
+            // Code may hang more on a function, and a library on any of these.
+            Value::List(_) | Value::Primitive(_) | Value::Literal(..) | Value::Function { .. }
+                if !owner.is_null() && !is_universal(name) && !is_plain_member(self.subject.language, name) =>
+            {
+                Lookup::Missing { is_certain: false }
+            }
             Value::Validated(fields) => match self.in_shape(fields, name, false, from) {
                 Lookup::Found(Value::Schema(value), origin) => Lookup::Found((*value).clone(), origin),
                 Lookup::Found(_, origin) => Lookup::Found(Value::Unknown, origin),

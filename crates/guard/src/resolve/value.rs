@@ -105,10 +105,24 @@ pub enum Value {
     All(Rc<[Value]>),
     /// A value that may lack any of this one's fields.
     Partial(Rc<Value>),
+    /// A value with some of this one's fields.
+    Picked(Rc<Value>, Rc<Selection>),
     /// A validator, such as zod's, of such values.
     Schema(Rc<Value>),
     /// A value with the fields of this object of validators.
     Validated(Node),
+}
+
+/// The fields that `Pick` or `Omit` names.
+pub struct Selection {
+    pub names: Vec<Rc<str>>,
+    pub are_kept: bool,
+}
+
+impl Selection {
+    pub fn keeps(&self, name: &str) -> bool {
+        self.names.iter().any(|named| **named == *name) == self.are_kept
+    }
 }
 
 impl Value {
@@ -202,7 +216,7 @@ impl Value {
             Self::Any(parts) | Self::Narrowed(parts) => {
                 parts.iter().take(6).map(Self::describe).collect::<Vec<_>>().join(" or ")
             }
-            Self::Partial(inner) => inner.describe(),
+            Self::Partial(inner) | Self::Picked(inner, _) => inner.describe(),
             _ => "another type".to_owned(),
         }
     }

@@ -6,7 +6,9 @@ use ruff_text_size::Ranged;
 
 use super::index::{Reader, UNKNOWN, last_name};
 use super::span;
-use crate::index::{Argument, Member, Need, Primitive, Shape, ShapeKind, Signature, Span, Term, TermId};
+use crate::index::{
+    Argument, Member, Need, Parameter, Passing, Primitive, Shape, ShapeKind, Signature, Span, Term, TermId,
+};
 
 /// The longest annotation in quotes that is read.
 const QUOTED_BYTES: usize = 200;
@@ -259,6 +261,11 @@ impl Reader<'_, '_> {
             "Annotated" | "Final" | "ClassVar" | "Required" | "NotRequired" | "Mapped" | "InitVar" => first,
             "tuple" | "Tuple" if written.iter().any(Expr::is_ellipsis_literal_expr) => self.file.add(Term::List(first)),
             "tuple" | "Tuple" => self.file.add(Term::Tuple(arguments)),
+            "Callable" if let [_, result] = arguments[..] => {
+                let takes = |passing| Parameter { passing, ..Parameter::default() };
+                let parameters = vec![takes(Passing::OtherPositions), takes(Passing::OtherNames)];
+                self.file.add(Term::Function(Signature { parameters, result, takes_self: false }))
+            }
             "type" | "Type" => match self.file.index.term(first) {
                 &Term::Instance(class, _) => class,
                 _ => UNKNOWN,
