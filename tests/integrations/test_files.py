@@ -14,6 +14,7 @@ from langchain_core.documents import Document
 from langchain_core.load import dumpd
 from llama_index.core.schema import NodeWithScore, TextNode
 from nexus_trust import verify, verify_batch
+from ragas.messages import AIMessage, HumanMessage, ToolCall, ToolMessage
 
 OTHER = 'The tenant\'s "deposit" is €1,200; see C:\\terms.\nIt is held in trust.'
 TABLE = "Fees:\n\n| Plan | Fee |\n|---|---|\n| Team | $40 |\n| Solo | $9 |"
@@ -56,6 +57,16 @@ def test_ragas(expected, tmp_path):
     dataset.to_hf_dataset().to_pandas().to_csv(tmp_path / "arrays.csv")
     assert_all_give(expected, tmp_path, 4)
     assert [result.json for result in verify_batch(dataset)] == expected
+
+
+def test_a_ragas_conversation(tmp_path):
+    def sample(answer):
+        call = AIMessage(content="", tool_calls=[ToolCall(name="read_lease", args={})])
+        turns = [HumanMessage(content=QUESTION), call, ToolMessage(content=RIGHT), AIMessage(content=answer)]
+        return ragas.MultiTurnSample(user_input=turns)
+
+    ragas.EvaluationDataset([sample(RIGHT), sample(WRONG)]).to_jsonl(tmp_path / "a.jsonl")
+    assert [result["verdict"] for result in results(tmp_path / "a.jsonl")] == ["pass", "fail"]
 
 
 def test_deepeval(expected, tmp_path):

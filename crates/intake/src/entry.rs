@@ -1,9 +1,9 @@
 //! One record to one case.
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use nexus_actions::transcript::{self, Transcript};
-use nexus_verify::Case;
-use serde_json::Value;
+use nexus_verify::{Answer, Case};
+use serde_json::{Value, json};
 
 use crate::fields::{Role, is_same_name, listed};
 use crate::members::{Json, Members, plain};
@@ -39,10 +39,7 @@ impl Entry {
         let roles = members.names().map(|name| fields.role_of(name)).collect();
         let parts = Parts { members, roles, fields };
 
-        let Self { mut case, mut source_names, .. } = match parts.transcript()? {
-            Some(transcript) => transcript.into(),
-            None => parts.question_and_answers()?.into(),
-        };
+        let Self { mut case, mut source_names, .. } = parts.question_and_answers()?;
         for (text, name) in parts.sources()? {
             case.sources.push(text);
             source_names.push(name);
@@ -64,7 +61,8 @@ impl Entry {
 
     /// Says that shared sources follow the case's own, so that it no longer lacks any.
     pub fn expect_shared_sources(&mut self) {
-        if self.case.sources == [""] {
+        let has_calls = self.case.activity.as_ref().is_some_and(|activity| !activity.calls.is_empty());
+        if self.case.sources == [""] && !has_calls {
             self.case.sources.clear();
             self.source_names.clear();
         }
@@ -149,39 +147,43 @@ impl<'a> Parts<'a> {
         Ok(Vec::from_iter(self.one(role)?))
     }
 
-    /// The conversation, unless the record has a question and answers of its own.
-    fn transcript(&self) -> Result<Option<Transcript>> {
-        let given = self.some(Role::Answers)?;
-        let Some((name, messages)) = self.one(Role::Messages)? else { return Ok(None) };
-        if !given.is_empty() && self.one(Role::Query)?.is_some() {
-            return Ok(None);
+    /// The messages, unless the record has a plain question and answers beside them. ragas has them as its question.
+    fn messages(&self, has_answers: bool) -> Result<Option<(&str, Value)>> {
+        let question = self.one(Role::Query)?;
+        if let Some((name, question)) = question
+            && let Some(messages) = as_messages(question)
+        {
+            return Ok(Some((name, messages)));
         }
-        if let Some((answer, _)) = given.iter().find(|(_, answer)| !answer.is_blank()) {
-            bail!("`{name}` and `{answer}` could both hold the answer. Add it to the messages, or give the question");
+        match self.one(Role::Messages)? {
+            Some((name, messages)) if question.is_none() || !has_answers => {
+                Ok(Some((name, structure(messages).with_context(|| format!("`{name}`"))?)))
+            }
+            _ => Ok(None),
         }
-        let messages = structure(messages).with_context(|| format!("`{name}`"))?;
-        // Anthropic's form and the Responses form keep the system prompt beside the messages.
-        let system =
-            self.members.first_of(&["system", "instructions"]).and_then(|system| serde_json::from_str(system.0).ok());
-        let transcript = Transcript::from_messages(&system.unwrap_or_default(), &messages);
-        transcript.map(Some).map_err(|fault| anyhow!("`{name}`: {fault}"))
     }
 
-    fn question_and_answers(&self) -> Result<Case> {
+    /// The case as its question and answers give it, or its conversation, with the sources that only that has.
+    fn question_and_answers(&self) -> Result<Entry> {
         let given = self.some(Role::Answers)?;
-        let question = self.one(Role::Query)?;
         let answers = match given[..] {
-            [] => bail!("it has no answer: expected {}", self.fields.expected(Role::Answers)),
             [(name, value)] => answers::read(name, value)?,
             _ => {
                 let columns = given.iter().map(|&(name, value)| answers::read_column(name, value));
                 columns.collect::<Result<Vec<_>>>()?.concat()
             }
         };
-        let Some((name, query)) = question else {
+        if let Some((name, messages)) = self.messages(!given.is_empty())? {
+            // Anthropic's form and the Responses form keep the system prompt beside the messages.
+            let system = self.members.first_of(&["system", "instructions"]);
+            let system = system.and_then(|system| serde_json::from_str(system.0).ok()).unwrap_or_default();
+            return conversation(&system, messages, answers).with_context(|| format!("`{name}`"));
+        }
+        ensure!(!given.is_empty(), "it has no answer: expected {}", self.fields.expected(Role::Answers));
+        let Some((name, query)) = self.one(Role::Query)? else {
             bail!("it has no question: expected {}", self.fields.expected(Role::Query));
         };
-        Ok(Case { query: query.text().with_context(|| format!("`{name}`"))?, answers, ..Case::default() })
+        Ok(Case { query: query.text().with_context(|| format!("`{name}`"))?, answers, ..Case::default() }.into())
     }
 
     fn sources(&self) -> Result<Vec<sources::Named>> {
@@ -214,6 +216,33 @@ impl<'a> Parts<'a> {
         }
         unread
     }
+}
+
+/// A question that is a list of chat messages, in OpenAI's form or LangChain's.
+fn as_messages(question: Json) -> Option<Value> {
+    if !question.0.trim_start_matches('"').starts_with('[') {
+        return None;
+    }
+    let is_message = |item: &Value| {
+        let has_speaker =
+            item["role"].is_string() || ["human", "ai", "system"].iter().any(|kind| item["type"] == *kind);
+        has_speaker && item.get("content").is_some()
+    };
+    structure(question).ok().filter(|list| is_message(&list[0]))
+}
+
+/// `answers` reply to the messages. With none, the last assistant message is the answer.
+fn conversation(system: &Value, mut messages: Value, answers: Vec<Answer>) -> Result<Entry> {
+    let has_answers = answers.iter().any(|answer| !answer.text.trim().is_empty());
+    if has_answers && let Some(list) = messages.as_array_mut() {
+        // It stands in for the answers, so that all that comes before it is their context.
+        list.push(json!({ "role": "assistant", "content": "…" }));
+    }
+    let mut entry = Entry::from(Transcript::from_messages(system, &messages).map_err(|fault| anyhow!(fault))?);
+    if has_answers {
+        entry.case.answers = answers;
+    }
+    Ok(entry)
 }
 
 /// A list or an object, which a table's cell holds as text.

@@ -177,6 +177,22 @@ fn unread_text_is_named_only_where_there_are_no_sources() {
 }
 
 #[test]
+fn a_question_that_is_a_conversation_brings_its_sources() {
+    let prompt = json!([{ "role": "system", "content": "It is 30." }, { "role": "user", "content": "How long?" }]);
+    for name in ["input", "messages"] {
+        let case = json!({ name: prompt, "answers": ["60", "61"] });
+        assert_eq!(texts(&case.to_string()), json!([["How long?", ["60", "61"], ["It is 30."]]]));
+    }
+    let turns = json!({ "user_input": [
+        { "type": "human", "content": "How long?" },
+        { "type": "ai", "content": "", "tool_calls": [{ "name": "read", "args": {} }] },
+        { "type": "tool", "content": "It is 30." },
+        { "type": "ai", "content": "60" },
+    ] });
+    assert_eq!(texts(&turns.to_string()), json!([["How long?", ["60"], ["It is 30."]]]));
+}
+
+#[test]
 fn labels_are_read_in_their_usual_spellings() {
     let label = |label: Value| entry(json!({ "query": "q", "answer": "a", "label": label })).label;
     for sound in [json!(true), json!(1), json!("TRUE"), json!("pass"), json!({ "agree": true })] {
