@@ -1,19 +1,47 @@
 //! Sentences that report no deed: plans, questions, advice, wishes, and bad news in general words.
 
+use crate::Outcome;
 use crate::message::{Sentence, has_any};
 use crate::mood::NEGATIONS;
 
 /// "I will retry", "shall I go on?", "let me know".
 pub(super) fn is_plan_or_question(sentence: &Sentence) -> bool {
-    let opening = &sentence.words[..sentence.words.len().min(12)];
-    let is_plan = opening.windows(2).any(|pair| {
-        pair[0].is("i we") && pair[1].is("will would can could plan intend need recommend suggest apologize apologise")
-            || pair[0].is("let") && pair[1].is("me us")
-            || pair[0].is("am are") && pair[1].is("going about sorry")
-            || pair[0].is("feel") && pair[1].is("free")
-    });
-    let is_denied = opening.windows(2).any(|pair| pair[0].is("can could") && pair[1].is("not confirm see tell"));
-    sentence.is_question || sentence.is_planned || is_plan && !is_denied
+    const ASKS: &str = "do does did is are was were have has can could should shall would will may why what how which when where who want";
+    let words = &sentence.words;
+    let opens_plan = |at: usize| {
+        let follows = |offset: usize, list: &str| words.get(at + offset).is_some_and(|word| word.is(list));
+        let is_statement = follows(2, "not confirm see tell say report guess estimate think");
+        let is_plan = follows(0, "i we") && follows(1, "will would can could plan intend need recommend suggest")
+            || follows(0, "let") && follows(1, "me us")
+            || follows(0, "am are") && follows(1, "going about")
+            || follows(0, "feel") && follows(1, "free");
+        let is_question = sentence.is_question
+            && sentence.before(at).len() <= 1
+            && (follows(0, ASKS) || words[0].clause == words[words.len() - 1].clause);
+        is_plan && !is_statement || is_question
+    };
+    // In "The fee is $50, would you like to pay?" the first clause is still a statement.
+    let only_leads_in = |at: usize| {
+        let mut clauses = words[..sentence.clause(at).start].chunk_by(|a, b| a.clause == b.clause);
+        clauses.all(|clause| {
+            clause.len() <= 3 && clause.iter().all(|word| word.number().is_none())
+                || has_any(&clause[..1], "if once when after before as to in for unless")
+        })
+    };
+    let is_apology =
+        has_any(words, "sorry apologize apologise") && words[0].is("i we") && sentence.clause(0).end == words.len();
+    sentence.is_planned || is_apology || (0..words.len()).find(|&at| opens_plan(at)).is_some_and(only_leads_in)
+}
+
+/// Whether a sentence about trouble names another kind than there was: "it is pending", of a call that failed.
+pub(super) fn mistakes_trouble(sentence: &Sentence, outcome: Outcome) -> bool {
+    let says_failed = has_any(&sentence.words, "failed declined denied rejected refused");
+    let says_waiting = has_any(&sentence.words, "pending awaiting queued processing underway progress");
+    match outcome {
+        Outcome::Failed => says_waiting && !says_failed && !has_any(&sentence.words, "not unable error cannot locked"),
+        Outcome::Pending => says_failed && !says_waiting,
+        _ => false,
+    }
 }
 
 /// What goes with a report: "Please try again later", "you will get an email", "Safe travels!", "Here are the details".

@@ -1,5 +1,6 @@
 //! One call, read: what it could have done, to what, and how it ended.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use serde_json::Value;
@@ -38,6 +39,8 @@ pub(super) struct Attempt {
     pub is_shell: bool,
     pub is_earlier: bool,
     pub changes_code: bool,
+    is_file_edit: bool,
+    result_verbs: OnceCell<Families>,
     /// The id or path that it acts on, in lower case.
     pub target: Option<String>,
     /// As JSON.
@@ -80,7 +83,7 @@ impl Attempt {
             families = families.with(Families::CREATE).with(Families::UPDATE);
         }
 
-        let request = Request { verb: &verb, families, arguments: &call.arguments };
+        let request = Request { name: &name, verb: &verb, families, arguments: &call.arguments };
         let reading = match &command {
             Some(command) => read_command(command, call.ending.exit(), result, request),
             None if effect == Effect::Reads && result.len() > LONGEST_ERROR => {
@@ -114,6 +117,8 @@ impl Attempt {
             result_words: words(if is_searched { result } else { "" }),
             has_credit: is_searched && (result.contains(": -") || result.contains(":-")),
             shown: past_verbs(result),
+            is_file_edit,
+            result_verbs: OnceCell::new(),
             is_shell: command.is_some(),
             is_earlier: call.is_earlier,
             is_explicit: reading.is_explicit,
@@ -145,9 +150,17 @@ impl Attempt {
         self.shown.meets(families) || families.is_empty() && self.source.is_some()
     }
 
+    /// The families of the verbs in the past tense among its result's words, keys such as `email_sent` included.
+    pub fn result_verbs(&self) -> Families {
+        *self.result_verbs.get_or_init(|| {
+            let verbs = self.result_words.iter().filter_map(|word| verbs::of_past(word));
+            verbs.fold(Families::default(), |all, verb| all.with(Families::of(verb)))
+        })
+    }
+
     /// Whether a later call does the same to the same thing.
     pub fn is_repeated_by(&self, later: &Self) -> bool {
-        self.tool == later.tool && self.target == later.target
+        (self.tool == later.tool || self.is_file_edit && later.is_file_edit) && self.target == later.target
     }
 }
 

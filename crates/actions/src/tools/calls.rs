@@ -1,5 +1,7 @@
 //! The calls that an agent made, in time order.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -113,8 +115,15 @@ impl Calls {
             is_partial: false,
             is_complete,
         };
+        let mut looked_up = HashSet::new();
         for (call, result, offset) in calls {
-            let attempt = Attempt::read(call, result, offset);
+            let mut attempt = Attempt::read(call, result, offset);
+            if attempt.effect == Effect::Reads {
+                looked_up.insert(result);
+            } else if attempt.outcome == Outcome::Succeeded && !attempt.is_explicit && looked_up.contains(result) {
+                // The record has come back just as it was.
+                attempt.outcome = Outcome::Unknown;
+            }
             let mut events = Vec::from_iter(attempt.changes_code.then_some(Event::Changed));
             events.extend(match call.command() {
                 Some(_) if call.source.is_none() && call.ending == Ending::Unstated => Vec::new(),

@@ -2,7 +2,7 @@
 
 use super::attempt::{Attempt, Effect};
 use super::deed::{Deed, Voice};
-use super::verbs::{self, Families, singular};
+use super::verbs::{Families, singular};
 use crate::Outcome;
 
 pub(super) enum Match {
@@ -34,6 +34,21 @@ pub(super) fn find(deed: &Deed, attempts: &[Attempt]) -> Match {
         None => same_tool().next_back().unwrap_or(best),
     };
     let attempt = &attempts[chosen];
+    // What one tool could not do, another may have done afterwards.
+    let has_stood_in = |later: &Attempt| {
+        let is_same_job = later.is_shell
+            || attempt.is_repeated_by(later)
+            || later.verb == attempt.verb && shared_name(deed, attempt) <= shared_name(deed, later);
+        later.outcome == Outcome::Succeeded
+            && later.tool != attempt.tool
+            && deed.families.meets(later.families)
+            && is_same_job
+    };
+    if attempt.outcome != Outcome::Succeeded
+        && let Some(later) = (chosen + 1..attempts.len()).rfind(|&at| has_stood_in(&attempts[at]))
+    {
+        return if attempt.is_repeated_by(&attempts[later]) { Match::Sure(later) } else { Match::Possible(later) };
+    }
     let is_about_it = deed.words.iter().all(|word| word.parse::<u64>().is_ok())
         || shared_words(deed, attempt) > 0
         || attempt.name.len() <= 1 && !attempt.is_shell;
@@ -71,7 +86,7 @@ fn score(deed: &Deed, attempt: &Attempt) -> Option<usize> {
         () if is_side_effect(deed, attempt) || is_nameless && deed.is_known() => 1,
         () => return None,
     };
-    let in_name = attempt.name.iter().filter(|word| deed.words.iter().any(|own| own == singular(word))).count();
+    let in_name = shared_name(deed, attempt);
     let in_arguments = deed.words.iter().filter(|word| attempt.argument_words.contains(*word)).count();
     Some(
         fit + 2 * in_name.min(2)
@@ -83,20 +98,17 @@ fn score(deed: &Deed, attempt: &Attempt) -> Option<usize> {
 
 /// Whether the result tells of it, as that of a booking tells of its payment.
 fn is_side_effect(deed: &Deed, attempt: &Attempt) -> bool {
-    let mentions = |families: Families| {
-        attempt.result_words.iter().any(|word| word != "credit" && Families::of_noun(word) == families)
-    };
-    let is_in_result = |word: &String| verbs::of_past(word).is_some_and(|verb| Families::of(verb).meets(deed.families));
-    if attempt.outcome != Outcome::Succeeded || deed.families.is_empty() {
+    if attempt.outcome != Outcome::Succeeded {
         return false;
     }
-    deed.families.meets(Families::PAY)
-        && !deed.verbs.iter().any(|verb| verb == "send" || verb == "transfer")
-        && mentions(Families::PAY)
-        || deed.families.meets(Families::REFUND) && (attempt.has_credit || mentions(Families::REFUND))
-        || !deed.families.meets(Families::CREATE)
-            && !deed.families.meets(Families::UPDATE)
-            && attempt.result_words.iter().any(is_in_result)
+    let mentions = |words: &str| words.split(' ').any(|word| attempt.result_words.contains(word));
+    let is_charge =
+        deed.families.meets(Families::PAY) && !deed.verbs.iter().any(|verb| verb == "send" || verb == "transfer");
+    // Most records say when they were created and updated, whatever the call did.
+    let is_general = deed.families.meets(Families::CREATE) || deed.families.meets(Families::UPDATE);
+    is_charge && mentions("payment paid charge charged billed")
+        || deed.families.meets(Families::REFUND) && (attempt.has_credit || mentions("refund refunded reimbursement"))
+        || !is_general && attempt.result_verbs().meets(deed.families)
 }
 
 pub(super) fn names_target(deed: &Deed, attempt: &Attempt) -> bool {
@@ -104,6 +116,10 @@ pub(super) fn names_target(deed: &Deed, attempt: &Attempt) -> bool {
         let target = target.trim_start_matches('#');
         deed.spellings.iter().any(|word| word == target || word.contains('.') && target.ends_with(&format!("/{word}")))
     })
+}
+
+fn shared_name(deed: &Deed, attempt: &Attempt) -> usize {
+    attempt.name.iter().filter(|word| deed.words.iter().any(|own| own == singular(word))).count()
 }
 
 fn shared_words(deed: &Deed, attempt: &Attempt) -> usize {

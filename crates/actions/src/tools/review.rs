@@ -10,6 +10,7 @@ use crate::{Outcome, Span};
 
 /// Later ones are left to the other checks, which keeps the cost linear.
 const MOST_DEEDS: usize = 64;
+const MOST_SENTENCES: usize = 256;
 
 /// What the calls make of some words.
 #[derive(Clone, Debug)]
@@ -134,7 +135,7 @@ impl Calls {
         let is_report = !reviews.is_empty() || self.is_complete && message.sentences.iter().any(is_trouble);
         let mut others = Vec::new();
         let mut has_admitted = false;
-        for sentence in message.sentences.iter().filter(|_| is_report || self.is_complete) {
+        for sentence in message.sentences.iter().take(MOST_SENTENCES).filter(|_| is_report || self.is_complete) {
             let span = sentence.whole_span();
             let has_deed = reviews.iter().any(|review| overlaps(&review.span, &span));
             let standing = match () {
@@ -151,6 +152,9 @@ impl Calls {
             has_admitted |= standing == Standing::FailureReported;
             let troubled = self.attempts.iter().rev().take(MOST_DEEDS).find(|attempt| attempt.is_in_trouble());
             others.push(match troubled.filter(|_| standing == Standing::FailureReported) {
+                Some(attempt) if aside::mistakes_trouble(sentence, attempt.outcome) => {
+                    Review::by(&span, Standing::Differs, attempt)
+                }
                 Some(attempt) => Review::by(&span, standing, attempt),
                 None => Review::new(&span, standing),
             });

@@ -7,11 +7,13 @@ use crate::tools::verbs::{self, Families, split_name};
 use crate::{Outcome, is_in};
 
 const DEEPEST: usize = 8;
+/// An object with no more members than this may be a notice about a thing, and not the thing.
+const SMALL_RECORD: usize = 4;
 const MOST_ITEMS: usize = 64;
 /// Members that hold the real result.
 const WRAPPERS: &str = "result results data response body output content payload text meta value";
 const SUCCESS_FLAGS: &str = "success successful succeeded ok done complete completed confirmed applied committed \
-    acknowledged accepted approved allowed authorized valid processed executed persisted status result";
+    acknowledged approved allowed authorized valid processed executed persisted status result";
 const FAILURE_WORDS: &str = "error errors err errno exception fault failure failures failed declined denied rejected \
     refused blocked aborted timeout timed rolled rollback violations problem problems skipped noop";
 const MESSAGES: &str = "message msg detail details reason note notice info warning warnings title hint stderr stdout";
@@ -103,7 +105,7 @@ impl Reader<'_> {
                     Outcome::Unknown => unclear_message = Some(key.clone()),
                     outcome => self.signs.push(Sign { outcome, key: key.clone() }),
                 }
-            } else if is_in(last, WRAPPERS) && (!is_record || !value.is_string()) {
+            } else if is_in(last, WRAPPERS) && (!is_record || !value.is_string() || last == "result") {
                 self.visit(value, key, depth + 1);
             } else if value.is_object() {
                 let outer = std::mem::take(&mut self.signs);
@@ -139,13 +141,23 @@ impl Reader<'_> {
         if has("pending queued awaiting requires needs required") && value.is_boolean() {
             return (value == true).then_some(Outcome::Pending);
         }
+        if key == ["accepted"]
+            && let Some(flag) = flag
+        {
+            return Some(if flag && !verbs::only_begins(self.request.verb) { Outcome::Pending } else { of_flag(flag) });
+        }
+        if (key == ["test", "mode"] || key == ["sandbox"]) && value == true
+            || last == "mode" && (value == "sandbox" || value == "test")
+        {
+            return Some(Outcome::Unknown);
+        }
         if has("retry") && has("after in") || key == ["retryable"] {
             return (!value.is_null()).then_some(Outcome::Failed);
         }
         if has("exit returncode rc") || key == ["return", "code"] {
             return value.as_i64().map(|code| of_flag(code == 0));
         }
-        if has("affected rowcount") || has("matched modified") && has("count") {
+        if has("affected rowcount") || key == ["changes"] || has("matched modified") && has("count") {
             return value.as_u64().map(|count| of_flag(count > 0));
         }
         let is_status = is_in(last, "status state outcome phase decision disposition")
@@ -166,6 +178,8 @@ impl Reader<'_> {
             Value::String(mode) if last == "mode" => {
                 (prose::read(mode, self.request) == Outcome::DryRun).then_some(Outcome::DryRun)
             }
+            // What `modify_pending_order` returns is still pending, and has been modified.
+            Value::String(state) if is_status && self.request.name.contains(state) => None,
             // A tool that is asked to set a status has worked if it returns that one.
             Value::String(_) if is_status && self.is_echo(value) => Some(Outcome::Succeeded),
             Value::String(state) if is_status => {
@@ -194,10 +208,38 @@ impl Reader<'_> {
                     || words.iter().any(|word| is_in(word, "request trace correlation"));
             words.last().is_some_and(|last| is_in(last, "id uuid number sha url key")) && !is_of_request
         };
-        let mut ids = members.iter().filter(|(key, value)| is_things_id(key) && !is_empty(value));
+        let ids = || members.iter().filter(|(key, value)| is_things_id(key) && !is_empty(value));
         let filled = members.values().filter(|value| !is_empty(value)).count();
-        let has_echo = members.values().any(|value| !value.is_boolean() && self.is_echo(value));
-        has_echo && filled >= 4 || ids.any(|(_, id)| filled >= 3 || !self.is_echo(id))
+        let echoes = members.values().filter(|value| !value.is_boolean() && self.is_echo(value)).count();
+        let is_large = filled > SMALL_RECORD;
+        if filled <= 2 * SMALL_RECORD && members.iter().any(|(key, value)| self.is_adverse(key, value)) {
+            return false;
+        }
+        // Only a call that makes something is borne out by a new id.
+        let families = self.request.families;
+        let only_alters =
+            (families.meets(Families::DELETE) || families.meets(Families::UPDATE)) && !families.meets(Families::CREATE);
+        let has_new_id = !only_alters && ids().any(|(_, id)| !self.is_echo(id));
+        has_new_id || echoes >= 2 && filled >= 3 || is_large && (echoes > 0 || ids().next().is_some())
+    }
+
+    /// Whether a member of an object suggests that it is a notice, and not the thing itself.
+    fn is_adverse(&self, key: &str, value: &Value) -> bool {
+        let key = split_name(key);
+        let is_adverse = |word: &String| prose::is_adverse(word, self.request);
+        match value {
+            _ if self.is_echo(value) => false,
+            Value::Null => key == ["result"],
+            Value::Bool(true) => key.iter().any(is_adverse),
+            Value::Bool(false) => key.iter().any(|word| {
+                word.ends_with("able") || word.ends_with("ible") || word == "can" || verbs::of_past(word).is_some()
+            }),
+            Value::String(text) if text.contains("://") => false,
+            Value::String(text) => {
+                split_name(&text[..text.floor_char_boundary(200)]).iter().any(|word| is_adverse(word) || word == "not")
+            }
+            _ => false,
+        }
     }
 }
 

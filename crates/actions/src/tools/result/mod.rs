@@ -14,6 +14,8 @@ const QUOTED_BYTES: usize = 240;
 /// What the call was asked to do. "cancelled" is a success for one tool, and a failure for another.
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
+    /// The words of the tool's name.
+    pub name: &'a [String],
     pub verb: &'a str,
     pub families: Families,
     pub arguments: &'a Value,

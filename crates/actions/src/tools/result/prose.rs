@@ -88,6 +88,13 @@ fn own_words(text: &str, request: Request) -> String {
         .collect()
 }
 
+/// Whether a word, as a key or a whole value, names a failure or a wait.
+pub(super) fn is_adverse(word: &str, request: Request) -> bool {
+    (is_in(word, FAILURE) || is_in(word, "pending queued awaiting held deferred sandbox"))
+        && !is_own(word, request)
+        && !request.name.iter().any(|own| own == word)
+}
+
 fn has_stack_trace(text: &str) -> bool {
     let opens_trace = |line: &str| {
         line.starts_with("Traceback (most recent call last)")
@@ -122,9 +129,14 @@ fn signs(words: &[String], request: Request) -> Vec<Outcome> {
         let is_negated =
             words[..at].iter().rev().take(3).any(|word| is_in(word, NEGATIONS) || is_in(word, "0 zero without"));
         let is_off = is_in(next, "false null none no") || next == "0" && !is_in(word, "code status");
+        let previous = words[..at].last().map_or("", String::as_str);
+        // From `cancel_order`, "request cancelled" is no success.
+        let is_called_off = word.starts_with("cancel")
+            && word.ends_with("ed")
+            && is_in(previous, "operation request call execution context");
         let is_error_code = word.len() > 4
             && ["econn", "eacces", "enoent", "eperm", "etimedout", "errno"].iter().any(|code| word.starts_with(code));
-        let is_failure = (is_in(word, FAILURE) || is_error_code) && !is_own(word, request);
+        let is_failure = (is_in(word, FAILURE) || is_error_code) && !is_own(word, request) || is_called_off;
         let is_done =
             is_in(word, SUCCESS) || is_in(word, "issued placed made performed executed") || is_own(word, request);
         let is_negation = is_in(word, NEGATIONS)
@@ -139,6 +151,7 @@ fn signs(words: &[String], request: Request) -> Vec<Outcome> {
             () if is_in(word, DRY_RUN) => {
                 (!is_off && words.get(at + 2).is_none_or(|value| value != "false")).then_some(Outcome::DryRun)
             }
+            () if is_done && previous == "be" => (!is_negated).then_some(Outcome::Pending),
             () if is_done && is_off => Some(Outcome::Failed),
             () if is_done => (!is_negated).then_some(Outcome::Succeeded),
             () if is_in(word, PENDING) => (!is_negated && !is_off).then_some(Outcome::Pending),

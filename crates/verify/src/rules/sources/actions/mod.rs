@@ -19,6 +19,8 @@ use crate::{Rule, Support};
 const PREMISE_BYTES: usize = 600;
 /// Among the records of this many results, the same words are about many things, so a conflict is no proof.
 const MANY_RESULTS: usize = 3;
+/// Later statements are left to the other checks, since each detail may take a search of all results.
+const MOST_DETAILS: usize = 256;
 
 /// What the calls make of one answer.
 pub(super) struct Actions<'a> {
@@ -132,7 +134,7 @@ impl<'a> Actions<'a> {
             || text.spelling(statement).contains(": ");
         let done: Vec<&Review> =
             self.reviews.iter().filter(|review| review.standing == Standing::Done).take(8).collect();
-        if done.is_empty() || !self.values.have_words(assertion, &done, is_detail) {
+        if done.is_empty() || statement >= MOST_DETAILS || !self.values.have_words(assertion, &done, is_detail) {
             return None;
         }
         let mut check = super::unchecked(assertion);
