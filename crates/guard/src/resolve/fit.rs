@@ -217,7 +217,8 @@ impl Resolver<'_> {
                 _ => matches!(given, Value::Instance(node) if node.is(ShapeKind::Object)),
             };
             match given {
-                Value::Instance(own) if self.inherits(own, class) => return Ok(()),
+                // An object's bases are what it spreads, and it may add to those.
+                Value::Instance(own) if !own.is(ShapeKind::Object) && self.inherits(own, class) => return Ok(()),
                 _ if !is_by_members => return self.class_fits(class, expected, given),
                 _ => {}
             }

@@ -130,11 +130,13 @@ impl Resolver<'_> {
         self.values(class, class.shape().map_or(&[][..], |shape| &shape.bases))
     }
 
-    /// Whether a class names a base that its module no longer has.
-    fn has_lost_base(&mut self, class: &Node) -> bool {
-        class.shape().iter().flat_map(|shape| &shape.bases).any(|base| match class.file.index.term(*base) {
-            Term::Instance(name, _) => matches!(self.lookup(&class.at(*name)), Lookup::Missing { .. }),
-            _ => false,
+    /// The search for a base that a class names, if its module no longer has that.
+    fn lost_base(&mut self, class: &Node) -> Option<Lookup> {
+        class.shape()?.bases.iter().find_map(|base| match class.file.index.term(*base) {
+            Term::Instance(name, _) => {
+                Some(self.lookup(&class.at(*name))).filter(|found| matches!(found, Lookup::Missing { .. }))
+            }
+            _ => None,
         })
     }
 
@@ -151,8 +153,10 @@ impl Resolver<'_> {
                 }
             }
             let mut inherited = self.in_all(&bases, name, from);
-            if matches!(inherited, Lookup::Unknown) && self.has_lost_base(class) {
-                inherited = Lookup::Missing { is_certain: false };
+            if matches!(inherited, Lookup::Unknown)
+                && let Some(missing) = self.lost_base(class)
+            {
+                inherited = missing;
             }
             found = Lookup::among(vec![found, inherited], Value::all);
         }
