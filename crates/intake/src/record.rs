@@ -76,7 +76,12 @@ impl<'a> Record<'a> {
 
     /// Serde counts lines from the record's start; people count from the file's.
     fn explain(&self, cause: &serde_json::Error) -> anyhow::Error {
-        let (message, column) = (plain(cause), cause.column());
+        let column = cause.column();
+        let line =
+            self.json.iter().flat_map(|json| json.split(|&byte| byte == b'\n')).nth(cause.line().saturating_sub(1));
+        let is_nan = line.and_then(|line| line.get(column.checked_sub(1)?..)).is_some_and(|at| at.starts_with(b"NaN"));
+        let message =
+            if is_nan { "expected null, as pandas' `to_json` writes it, for NaN".to_owned() } else { plain(cause) };
         match self.position {
             _ if cause.is_data() => anyhow!("{message}"),
             Position::Line(first) if cause.line() > 1 => {

@@ -16,7 +16,8 @@ const TEXT_NAMES: [&str; 5] = ["page_content", "pageContent", "text", "content",
 const METADATA: [&str; 3] = ["metadata", "meta", "extra_info"];
 const FILE_NAMES: [&str; 6] = ["file_name", "filename", "file_path", "source", "file", "url"];
 const PAGE_NAMES: [&str; 3] = ["page_label", "page_number", "page"];
-/// With these and the names above, an object has nothing to say but its text. With any other member it is a record.
+/// With these and the names above, an object has nothing to say but its text. With another member and no
+/// metadata, it is a record.
 const BOOKKEEPING: [&str; 8] = ["id", "id_", "doc_id", "chunk_id", "score", "type", "title", "embedding"];
 
 /// Where a source came from, if that is known.
@@ -166,7 +167,8 @@ fn is_document(members: &Members) -> bool {
     };
     let texts = TEXT_NAMES.iter().filter(|name| members.get(name).is_some()).count();
     let is_from_library = members.first_of(&["page_content", "pageContent", "id_"]).is_some();
-    is_from_library || texts == 1 && members.0.iter().all(is_plain)
+    let has_metadata = members.first_of(&METADATA).is_some();
+    is_from_library || texts == 1 && (has_metadata || members.0.iter().all(is_plain))
 }
 
 /// deepeval joins passages with `|` in CSV and JSON Lines, and does not escape the bars of a Markdown table.

@@ -107,6 +107,7 @@ fn a_retrieved_document_gives_its_text_its_file_and_its_page() {
         json!([{ "node": { "id_": "7", "text": "30 days", "metadata": metadata, "start_char_idx": 0 }, "score": 0.8 }]),
         json!([{ "id_": "7", "metadata": metadata, "text_resource": { "text": "30 days", "path": null } }]),
         json!({ "text": "30 days", "source": "a.pdf", "page": 3 }),
+        json!([{ "text": "30 days", "metadata": metadata, "distance": 0.2 }]),
         json!("[Document(id=None, metadata={'source': 'a.pdf', 'page': 2}, page_content='30 days')]"),
     ];
     for form in forms {
@@ -152,6 +153,7 @@ fn rivals_are_named_unless_one_is_blank_or_the_user_chooses() {
 
 #[test]
 fn a_damaged_row_is_refused_and_not_misread() {
+    assert!(fault(r#"{"question": "q", "answer": NaN}"#).contains("for NaN at column 29"));
     let header = "question,answer,contexts\n";
     assert!(
         fault(&format!("{header}q,a,x\n\nq,It is 1,000,x\n"))
