@@ -7,6 +7,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use ed25519_dalek::{Signature, SigningKey, VerifyingKey};
+#[cfg(not(target_family = "wasm"))]
 use ring::signature::Ed25519KeyPair;
 use serde::{Deserialize, Serialize};
 
@@ -95,14 +96,20 @@ impl From<PublicKey> for String {
 #[derive(Clone)]
 pub struct SecretKey {
     /// It signs in two thirds of the time that dalek takes, and dalek verifies strictly.
+    #[cfg(not(target_family = "wasm"))]
     pair: Arc<Ed25519KeyPair>,
+    #[cfg(target_family = "wasm")]
+    pair: Arc<SigningKey>,
     public: PublicKey,
 }
 
 impl SecretKey {
     /// The key for 32 random bytes.
     pub fn from_seed(seed: [u8; 32]) -> Self {
+        #[cfg(not(target_family = "wasm"))]
         let pair = Ed25519KeyPair::from_seed_unchecked(&seed).expect("a seed has 32 bytes");
+        #[cfg(target_family = "wasm")]
+        let pair = SigningKey::from_bytes(&seed);
         Self { pair: Arc::new(pair), public: PublicKey(SigningKey::from_bytes(&seed).verifying_key()) }
     }
 
@@ -116,6 +123,12 @@ impl SecretKey {
         self.sign_base64(format!("{protected}.{payload}").as_bytes())
     }
 
+    #[cfg(target_family = "wasm")]
+    pub(crate) fn sign(&self, message: &[u8]) -> [u8; 64] {
+        ed25519_dalek::Signer::sign(&*self.pair, message).to_bytes()
+    }
+
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn sign(&self, message: &[u8]) -> [u8; 64] {
         let mut signature = [0; 64];
         signature.copy_from_slice(self.pair.sign(message).as_ref());

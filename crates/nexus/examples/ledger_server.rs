@@ -58,6 +58,10 @@ fn main() -> std::io::Result<()> {
             Some(result) => json!({ "result": result, "id": id }),
             None => json!({ "id": id, "error": { "code": -32601, "message": "Not found", "data": [1] } }),
         });
+        if params["name"] == "job" && params["arguments"]["notify"] == true {
+            let task = json!({ "taskId": "job-1", "status": "completed", "result": text("done") });
+            send(json!({ "method": "notifications/tasks", "params": task }));
+        }
     }
     waits.into_iter().for_each(|wait| _ = wait.join());
     Ok(())
@@ -78,6 +82,12 @@ fn answer(method: &str, params: &Value) -> Option<Value> {
         "tools/list" if params["cursor"].is_null() => json!({ "tools": [tool(TOOLS[0])], "nextCursor": "rest" }),
         "tools/list" => json!({ "tools": TOOLS[1..].iter().copied().map(tool).collect::<Vec<_>>() }),
         "tasks/get" => json!({ "taskId": params["taskId"], "status": "completed", "result": text("done") }),
+        "resources/list" => {
+            json!({ "resources": [{ "uri": "ledger://open/rates" }, { "uri": "ledger://closed/pay" }] })
+        }
+        "resources/read" => json!({ "contents": [{ "uri": params["uri"], "text": "figures" }] }),
+        "prompts/list" => json!({ "prompts": [{ "name": "summary" }, { "name": "payroll" }] }),
+        "prompts/get" => json!({ "messages": [] }),
         "ping" => json!({}),
         _ => return None,
     })

@@ -6,9 +6,9 @@ const GROUPS: [(&str, &[&str]); 7] = [
     ("Get started", &["demo", "doctor", "completions"]),
     ("Verify answers", &["verify", "claims"]),
     ("Guard a repository", &["init", "status", "check", "plan", "ui", "login", "logout", "scan", "mcp", "hook"]),
-    ("Sign tool calls", &["proxy", "tool", "credential", "provenance"]),
+    ("Sign tool calls", &["proxy", "policy", "approval", "tool", "credential", "provenance"]),
     ("Run a network of agents", &["serve", "ask", "agent", "wallet", "review", "peer"]),
-    ("Read and prove the evidence", &["log", "pack", "anchor"]),
+    ("Read and prove the evidence", &["report", "log", "pack", "anchor", "otlp"]),
     ("Manage projects and access", &["project", "member", "token", "key", "backup", "restore"]),
 ];
 

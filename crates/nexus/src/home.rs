@@ -15,7 +15,8 @@ pub fn choose_project(name: String) {
     _ = PROJECT.set(name);
 }
 
-fn variable(name: &str) -> Option<String> {
+/// An environment variable that is set, and not empty.
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
@@ -89,6 +90,7 @@ pub fn recover(store: &mut Store) {
 pub fn trace_id(log: &Log, given: &str) -> Result<String> {
     let last = if given == "last" { log.last_trace()? } else { None };
     for candidate in last.into_iter().chain([given.to_owned(), format!("urn:uuid:{given}")]) {
+        ensure!(!log.is_archived(&candidate)?, "entries of {candidate} have moved to an archive pack");
         if log.first_of(&candidate)?.is_some() {
             return Ok(candidate);
         }

@@ -78,6 +78,16 @@ enum Command {
     },
     /// Stand in front of an MCP server, and sign a receipt for every tool call
     Proxy(Box<evidence::proxy::Args>),
+    /// Check a policy against the log before you use it
+    #[command(subcommand)]
+    Policy(evidence::policy::Command),
+    /// Allow or deny the calls that wait for a person
+    #[command(subcommand)]
+    Approval(evidence::approval::Command),
+    /// List the tool calls, one a row, with totals
+    Report(evidence::report::Args),
+    /// Send the tool calls to an OpenTelemetry receiver
+    Otlp(evidence::otlp::Args),
     /// Run the agent network and its dashboard
     Serve(Box<network::serve::Args>),
     /// Ask several agents, verify their answers, and settle on the verdict
@@ -208,6 +218,10 @@ fn run(command: Command, json: bool) -> anyhow::Result<u8> {
         Command::Mcp(args) => guard::mcp::run(args),
         Command::Verify(args) => verify::run(&args, json),
         Command::Claims(args) => claims::run(&args, json),
+        Command::Policy(command) => evidence::policy::run(command, &mut out),
+        Command::Approval(command) => evidence::approval::run(command, &mut out),
+        Command::Report(args) => evidence::report::run(args, &mut out),
+        Command::Otlp(args) => evidence::otlp::run(args, &mut out),
         Command::Log(command) => evidence::log::run(command, &mut out),
         Command::Pack(command) => evidence::pack::run(command, &mut out),
         Command::Key(command) => evidence::key::run(command, &mut out),

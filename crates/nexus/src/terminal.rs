@@ -42,6 +42,10 @@ impl Output {
         Self { json, pending: String::new() }
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     pub fn result(&mut self, for_programs: &impl Serialize, for_people: impl AsRef<str>) -> Result<()> {
         self.either(for_programs, || for_people)
     }

@@ -1,6 +1,7 @@
 //! The tool definitions that a server has listed.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -21,11 +22,15 @@ pub(crate) struct Definition {
 }
 
 #[derive(Default)]
-pub(crate) struct Catalogue(Mutex<HashMap<String, Arc<Definition>>>);
+pub(crate) struct Catalogue {
+    tools: Mutex<HashMap<String, Arc<Definition>>>,
+    /// Every page of the list has been read.
+    is_whole: AtomicBool,
+}
 
 impl Catalogue {
     pub fn get(&self, tool: &str) -> Option<Arc<Definition>> {
-        locked(&self.0).get(tool).cloned()
+        locked(&self.tools).get(tool).cloned()
     }
 
     pub fn is_fresh(&self, tool: &str) -> bool {
@@ -33,7 +38,16 @@ impl Catalogue {
     }
 
     pub fn clear(&self) {
-        locked(&self.0).clear();
+        self.is_whole.store(false, Ordering::Relaxed);
+        locked(&self.tools).clear();
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.is_whole.load(Ordering::Relaxed)
+    }
+
+    pub fn mark_whole(&self) {
+        self.is_whole.store(true, Ordering::Relaxed);
     }
 
     /// Takes in the result of `tools/list`, and returns its tools by name.
@@ -58,7 +72,7 @@ impl Catalogue {
             listed.insert(name, definition);
         }
         let listed: Vec<_> = listed.into_iter().map(|(name, definition)| (name, Arc::new(definition))).collect();
-        locked(&self.0).extend(listed.iter().cloned());
+        locked(&self.tools).extend(listed.iter().cloned());
         listed
     }
 }

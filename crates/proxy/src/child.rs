@@ -17,9 +17,13 @@ pub(crate) const GRACE: Duration = Duration::from_secs(2);
 pub(crate) struct Process(Child);
 
 /// Starts the server. Its standard error is ours.
+/// Set for a server, so that an agent cannot approve its own call through a tool that runs commands.
+pub const BEHIND_PROXY: &str = "NEXUS_BEHIND_PROXY";
+
 pub(crate) fn spawn(words: &[OsString]) -> Result<(Pipe, Process)> {
     let (program, arguments) = words.split_first().context("no command was given")?;
     let mut command = Command::new(crate::program::find(program));
+    command.env(BEHIND_PROXY, "1");
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
     let mut child = command.spawn().with_context(|| format!("cannot start {}", program.display()))?;
     let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("the server has no pipes")?;

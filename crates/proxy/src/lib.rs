@@ -25,8 +25,10 @@ use std::time::Duration;
 
 pub use amount::Amount;
 use anyhow::Result;
+pub use child::BEHIND_PROXY;
+pub use listen::CALLER_SCOPE;
 use nexus_store::Store;
-pub use policy::{Grant, Policy};
+pub use policy::{Grant, Policy, PolicyFile, Replay, Replayed};
 pub use settings::{Caller, Listen, Server, Settings, Side, TrustFile};
 
 /// Runs the proxy until its client or server leaves, or it is told to stop. Returns the exit code.

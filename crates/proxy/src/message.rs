@@ -69,7 +69,7 @@ impl<'a> Object<'a> {
     pub fn ambiguous<'k>(&self, keys: &[&'k str]) -> Option<&'k str> {
         let folds_to = |name: &str, key: &str| match name.is_ascii() {
             true => name.eq_ignore_ascii_case(key),
-            false => name.to_uppercase().to_lowercase() == key.to_lowercase(),
+            false => folded(name) == folded(key),
         };
         keys.iter().copied().find(|key| {
             let mut alike = self.members.iter().filter(|(name, _)| folds_to(name, key));
@@ -114,6 +114,11 @@ impl<'a> Object<'a> {
     pub fn response_id(&self) -> Option<String> {
         self.get("id").filter(|_| self.written("result").or(self.written("error")).is_some()).map(id_key)
     }
+}
+
+/// One spelling for all the keys that Go's decoder takes to be the same.
+pub(crate) fn folded(key: &str) -> String {
+    key.to_uppercase().to_lowercase()
 }
 
 pub(crate) fn id_key(id: &str) -> String {

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 use nexus_evidence::{Signer, Trust};
 
-use crate::{Amount, Policy, locked, warn};
+use crate::{Amount, PolicyFile, locked, warn};
 
 /// Everything that a proxy is told.
 pub struct Settings {
@@ -21,7 +21,7 @@ pub struct Settings {
     /// The server's name, if the operator gave it one.
     pub name: Option<String>,
     /// What it admits. Without one, everything.
-    pub policy: Option<Policy>,
+    pub policy: Option<PolicyFile>,
     /// The other parties' keys.
     pub trust: TrustFile,
     /// What it says of the agent, unless it is the tool's side.
@@ -83,7 +83,7 @@ pub struct TrustFile {
 
 type Decode = fn(&Path) -> Result<Trust>;
 /// A file's time of change and its length.
-type Stamp = (SystemTime, u64);
+pub(crate) type Stamp = (SystemTime, u64);
 
 impl TrustFile {
     /// Follows the file at `path`, which `decode` reads.
@@ -105,7 +105,7 @@ impl TrustFile {
     }
 }
 
-fn stamp(path: &Path) -> Option<Stamp> {
+pub(crate) fn stamp(path: &Path) -> Option<Stamp> {
     let metadata = path.metadata().ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }

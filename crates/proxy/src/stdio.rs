@@ -14,7 +14,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use crate::channel::{Channel, Inbound, Outbound};
 use crate::child::{self, GRACE};
 use crate::message::{Code, failure};
-use crate::notary::Notary;
+use crate::notary::{Bearer, Notary};
 use crate::pipe::{Incoming, Loss, Pipe, QUEUE, read_lines, write_lines};
 use crate::{Server, Side, bridge, stop_signal};
 
@@ -80,19 +80,32 @@ async fn relay_requests(
     to_server: &mpsc::Sender<Bytes>,
 ) {
     let ask = |request| to_server.send(request).map(drop).boxed();
+    let bearer = Bearer::default();
     let route = |line| async {
         match line {
-            Incoming::Message(message) => channel.inbound(message, &ask).await,
+            Incoming::Message(message) => channel.inbound(message, &bearer, &ask).await,
             Incoming::Lost(Loss { id, note, .. }) => Inbound::Malformed(failure(&id, Code::InvalidRequest, note)),
         }
     };
     let mut routed = ReceiverStream::new(lines).map(route).buffered(IN_FLIGHT);
     while let Some(inbound) = routed.next().await {
-        match inbound {
-            Inbound::ToServer(message) => _ = to_server.send(message).await,
-            Inbound::Reply(message) | Inbound::Malformed(message) => _ = to_client.send(message).await,
-            Inbound::Consumed => {}
+        if let Inbound::Held(holding) = inbound {
+            let (channel, to_client, to_server) = (channel.clone(), to_client.clone(), to_server.clone());
+            tokio::spawn(async move {
+                let decided = channel.wait_for_person(*holding, &to_client).await;
+                deliver(decided, &to_client, &to_server).await;
+            });
+        } else {
+            deliver(inbound, to_client, to_server).await;
         }
+    }
+}
+
+async fn deliver(inbound: Inbound, to_client: &mpsc::Sender<Bytes>, to_server: &mpsc::Sender<Bytes>) {
+    match inbound {
+        Inbound::ToServer(message) => _ = to_server.send(message).await,
+        Inbound::Reply(message) | Inbound::Malformed(message) => _ = to_client.send(message).await,
+        Inbound::Held(_) | Inbound::Consumed => {}
     }
 }
 

@@ -1,9 +1,11 @@
 //! Prometheus metrics.
 
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use nexus_network::totals::{Count, Totals};
-use prometheus_client::metrics::counter::ConstCounter;
+use nexus_report::Counts;
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
@@ -28,8 +30,26 @@ impl Metrics {
     }
 }
 
+/// The library writes a label's value as it is, and an agent chooses the name of the tool that it asks for.
+fn label_value(text: &str) -> String {
+    text.replace(char::is_control, " ").replace('\\', "\\\\").replace('"', "\\\"")
+}
+
+fn register_tool_calls(registry: &mut Registry, counts: &Counts) {
+    type CallLabels = [(&'static str, String); 3];
+    let calls = Family::<CallLabels, Counter>::default();
+    let costs = Family::<CallLabels, Counter<f64, AtomicU64>>::default();
+    for ((agent, tool, outcome), (count, cost)) in &counts.series {
+        let labels = [("agent", label_value(agent)), ("tool", label_value(tool)), ("outcome", outcome.to_string())];
+        calls.get_or_create(&labels).inc_by(*count);
+        costs.get_or_create(&labels).inc_by(*cost);
+    }
+    registry.register("tool_calls", "Tool calls that have ended, through any proxy of this project", calls);
+    registry.register("tool_call_cost", "What those calls were charged", costs);
+}
+
 /// A project's figures. The node's own are of all projects, so only the default project gets them.
-pub fn render(app: Option<&App>, totals: &Totals, entries: u64) -> String {
+pub fn render(app: Option<&App>, totals: &Totals, entries: u64, tool_calls: &Counts) -> String {
     let mut registry = Registry::with_prefix("nexus");
     for (name, help, count) in [
         ("interactions", "Calls to providers", Count::Interactions),
@@ -51,6 +71,7 @@ pub fn render(app: Option<&App>, totals: &Totals, entries: u64) -> String {
         "Reviews that wait for a ruling",
         ConstGauge::new(totals.get(Count::OpenReviews)),
     );
+    register_tool_calls(&mut registry, tool_calls);
     if let Some(app) = app {
         registry.register("http_request_duration_seconds", "This node's time for a call", app.metrics.0.clone());
         registry.register(

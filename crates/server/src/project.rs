@@ -16,6 +16,8 @@ pub struct Project {
     pub in_hand: crate::jobs::InHand,
     /// The latest readings of the guard's indexes.
     pub history: Mutex<Vec<crate::routes::Reading>>,
+    /// The tool calls that have ended in the log since this node started.
+    pub tool_calls: Mutex<nexus_report::Counts>,
     /// Each open socket of an agent holds a copy.
     pub agent_sockets: Arc<()>,
     pub settings: Arc<Settings>,
@@ -30,7 +32,8 @@ fn split<T>(result: Result<T>) -> nexus_store::Result<Result<T>> {
 
 impl Project {
     pub fn open(place: &Place, settings: Arc<Settings>) -> nexus_store::Result<Arc<Self>> {
-        let store = Store::connect(place)?;
+        let mut store = Store::connect(place)?;
+        let tool_calls = Mutex::new(nexus_report::Counts::from_index(store.read(|log| log.size())?));
         let (owner, writer) = (Owner::new(&store)?, Writer::spawn(store)?);
         let (name, did) =
             (place.project.clone().unwrap_or_else(|| "default".to_owned()), writer.signer().kid.did().to_owned());
@@ -41,6 +44,7 @@ impl Project {
             owner,
             in_hand: Default::default(),
             history: Mutex::default(),
+            tool_calls,
             agent_sockets: Arc::default(),
             settings,
         }))

@@ -5,4 +5,10 @@ ALTER TABLE escrows ADD COLUMN packed BLOB;
 ALTER TABLE transfers ADD COLUMN packed BLOB;
 ALTER TABLE marks ADD COLUMN packed BLOB;
 
--- From this version on, an entry's `leaf` may have its stock phrases abbreviated, as `src/leaf.rs` says.
+-- On the entry that begins a call, who called which tool.
+ALTER TABLE entries ADD COLUMN agent TEXT;
+ALTER TABLE entries ADD COLUMN tool TEXT;
+CREATE INDEX calls_by_agent ON entries (agent, time) WHERE agent IS NOT NULL;
+CREATE INDEX calls_by_tool ON entries (tool, time) WHERE tool IS NOT NULL;
+
+-- From this version on, an entry's `leaf` is abbreviated, as `src/leaf.rs` says, or empty once it has moved to an archive.

@@ -23,12 +23,15 @@ impl Tx<'_> {
         Ok(self.execute("DELETE FROM open_calls WHERE position = ?", [opening.index.cast_signed()])? > 0)
     }
 
-    /// Ends a call that has no output, unless it has ended. `opening` is its intent or acceptance.
+    /// Ends a call that has no output, unless it has ended. `opening` is its intent, hold or acceptance.
     pub fn end_call(&mut self, opening: &Logged, status: Status, note: &str) -> Result<Option<Logged>> {
         if !self.close_call(opening)? {
             return Ok(None);
         }
         let Envelope { header, hash, .. } = &opening.envelope;
+        if header.kind == Kind::Hold {
+            return self.refuse_held(opening, note).map(Some);
+        }
         let (intent_hash, acceptance_hash) = match header.kind {
             Kind::Intent => (*hash, None),
             _ => (opening.envelope.body::<Acceptance>()?.intent_hash, Some(*hash)),

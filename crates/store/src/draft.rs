@@ -18,6 +18,11 @@ impl<B: Body> Draft<B> {
     pub(crate) fn new(signer: &Signer, trace_id: &str, body: B, agent: Option<Signer>) -> Result<Self> {
         Ok(Self { envelope: sign(signer, trace_id, Timestamp::now(), &body, agent.as_ref())?, body, agent })
     }
+
+    /// The statement as it is signed now.
+    pub fn envelope(&self) -> &Envelope {
+        &self.envelope
+    }
 }
 
 fn sign(

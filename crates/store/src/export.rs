@@ -45,7 +45,7 @@ impl Log<'_> {
 
     /// The sealed pack of a trace, with its content if `disclose` is set. `None` if there is no such trace.
     pub fn export(&self, trace_id: &str, disclose: bool) -> Result<Option<String>> {
-        let entries = self.with_calls_judged(self.trace(trace_id)?)?;
+        let entries = self.with_calls_judged(self.whole_trace(trace_id)?)?;
         let Some(last) = entries.last().map(|entry| entry.index) else { return Ok(None) };
         let head = Head::load(self)?;
         let (size, tree) = (head.frontier.size(), Checkpoint::read_unsigned(&head.note)?);
@@ -76,13 +76,20 @@ impl Log<'_> {
         Ok(Some(pack.seal(&head.signer)?))
     }
 
+    fn whole_trace(&self, trace_id: &str) -> Result<Vec<Entry>> {
+        if self.is_archived(trace_id)? {
+            return Err(Error::Refused(format!("entries of {trace_id} have moved to an archive pack")));
+        }
+        self.trace(trace_id)
+    }
+
     /// Adds the calls that a verdict among `entries` rests on, each as far as it had come by then.
     fn with_calls_judged(&self, mut entries: Vec<Entry>) -> Result<Vec<Entry>> {
         let mut judged = Vec::new();
         for entry in entries.iter().filter(|entry| entry.envelope.header.kind == Kind::Verdict) {
             let parents: HashSet<_> = entry.parents.iter().collect();
             for trace_id in entry.envelope.body::<Verdict>()?.calls.unwrap_or_default() {
-                let mut call = self.trace(&trace_id)?;
+                let mut call = self.whole_trace(&trace_id)?;
                 let last = call.iter().rposition(|own| own.hash().is_ok_and(|hash| parents.contains(&hash)));
                 let lost = || Error::Damaged(format!("a parent of entry {} is missing", entry.index));
                 call.truncate(last.ok_or_else(lost)? + 1);
@@ -95,7 +102,7 @@ impl Log<'_> {
     }
 
     /// For each service, the earliest anchor that has the entry at `index`.
-    fn first_anchors_after(&self, index: u64, size: u64) -> Result<Vec<Anchored>> {
+    pub(crate) fn first_anchors_after(&self, index: u64, size: u64) -> Result<Vec<Anchored>> {
         // Steps from one service to the next along the index, without reading the anchors between.
         let sql = "WITH RECURSIVE services (name) AS (
                 SELECT min(service) FROM anchors

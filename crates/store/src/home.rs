@@ -137,7 +137,7 @@ fn is_key_of_log(path: &Path) -> bool {
 }
 
 /// Makes the folder's list of files durable. Windows has no call for that, and needs none.
-pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 

@@ -1,98 +1,155 @@
-//! An entry's JSON as it is stored. The phrases that every entry has are a third of it, so each is kept as one character.
+//! How a leaf is stored: as text, at about half its length.
 //!
-//! Those are control characters, which JSON never has unescaped. The rest stays as it is, for SQL to search.
+//! Canonical JSON has no control characters, so each is free to stand for something. Names, ids and outcomes stay as they
+//! are, and SQL can search for them. A leaf with no control character, as version 1 stored it, expands to itself.
 
-use std::borrow::Cow;
+use std::sync::LazyLock;
 
-/// In the order in which they come. The first is stored as U+0010, the next as U+0011, and so on. This is a stored format:
-/// a phrase may be added, but none may change.
-const PHRASES: [&str; 13] = [
+use aho_corasick::{AhoCorasick, MatchKind};
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+
+use crate::{Error, Result};
+
+/// Followed by a hash in Base64, which the leaf has in hex.
+const HASH: char = '\u{1}';
+/// The leaf's first DID, again.
+const SAME_DID: char = '\u{2}';
+const FIRST_PHRASE: u8 = 3;
+const HEX_DIGITS: usize = 64;
+const BASE64_DIGITS: usize = 43;
+
+/// Stored databases depend on this list, so it never changes.
+const PHRASES: [&str; 29] = [
     r#"{"envelope":{""#,
-    r#"detail_hash":""#,
-    r#""envelope_type":""#,
-    r#""signatures":[{"alg":"EdDSA","kid":""#,
+    r#"","envelope_type":""#,
+    r#"envelope_type":"IntentEnvelope","expires_at":""#,
+    r#"","initiator":{"did":""#,
+    r#""},"payload":{"args_hash":""#,
+    r#"","nonce":""#,
+    r#","signatures":[{"alg":"EdDSA","kid":""#,
     r#"","role":"proxy","signed_digest":""#,
     r#"","value":""#,
     r#""}],"signers":[{"kid":""#,
-    r#"","role":"proxy"}],"spec_version":"nexus-1","#,
-    r#""timestamp":""#,
+    r#"","role":"proxy"}],"spec_version":"nexus-1",""#,
+    r#"","mcp_deployment_id":""#,
+    r#"","tool_name":""#,
+    r#"","tool_schema_hash":""#,
+    r#","timestamp":""#,
     r#"","trace_id":""#,
     r#""},"index":"#,
     r#","parents":["#,
     r#"],"time":""#,
+    r#"","envelope_type":"AcceptanceReceipt","intent_hash":""#,
+    r#"","policy_eval":{""#,
+    r#""},"policy_eval_hash":""#,
+    r#"","envelope_type":"ExecutionEnvelope","intent_hash":""#,
+    r#"","result":{"output_hash":""#,
+    r#"{"envelope":{"acceptance_hash":""#,
+    r#"{"envelope":{"actor":""#,
+    r#"","detail_hash":""#,
+    r#"","party_id":""#,
+    r#"","facts":{""#,
 ];
-const FIRST_MARK: u8 = 0x10;
-/// A key's name comes between the first of these phrases and the next, and again after the second.
-const BEFORE_KEY: usize = 3;
-const BEFORE_SAME_KEY: usize = 6;
-const SAME_KEY: char = '\u{1}';
 
-fn mark(phrase: usize) -> char {
-    char::from(FIRST_MARK + phrase as u8)
+static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let mut builder = AhoCorasick::builder();
+    // The other kinds take longer to build than a short command takes to run.
+    builder.match_kind(MatchKind::LeftmostLongest).kind(Some(aho_corasick::AhoCorasickKind::NoncontiguousNFA));
+    builder.build(PHRASES).expect("a few short phrases fit any automaton")
+});
+
+/// Where the first DID in the text ends, and that DID.
+fn first_did(text: &str) -> Option<(usize, &str)> {
+    const PREFIX: &str = "did:nexus:";
+    let start = text.find(PREFIX)?;
+    let key_length = text[start + PREFIX.len()..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+    let end = start + PREFIX.len() + key_length;
+    Some((end, &text[start..end]))
 }
 
-pub(crate) fn abbreviated(leaf: &str) -> String {
-    let mut short = String::with_capacity(leaf.len());
-    let (mut rest, mut key, mut last_phrase) = (leaf, "", None);
-    for (number, phrase) in PHRASES.iter().enumerate() {
-        let Some((before, after)) = rest.split_once(phrase) else { continue };
-        if last_phrase == Some(BEFORE_KEY) {
-            key = before;
+fn is_lower_hex(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+pub(crate) fn abbreviate(leaf: &str) -> String {
+    let text = match first_did(leaf) {
+        Some((end, did)) => leaf[..end].to_owned() + &leaf[end..].replace(did, SAME_DID.encode_utf8(&mut [0; 4])),
+        None => leaf.to_owned(),
+    };
+    let mut packed = String::with_capacity(text.len());
+    for piece in text.split_inclusive('"') {
+        let mut hash = [0; HEX_DIGITS / 2];
+        match piece.strip_suffix('"') {
+            Some(hex)
+                if hex.len() == HEX_DIGITS && is_lower_hex(hex) && hex::decode_to_slice(hex, &mut hash).is_ok() =>
+            {
+                packed.push(HASH);
+                BASE64_URL_SAFE_NO_PAD.encode_string(hash, &mut packed);
+                packed.push('"');
+            }
+            _ => packed.push_str(piece),
         }
-        if last_phrase == Some(BEFORE_SAME_KEY) && !key.is_empty() && before == key {
-            short.push(SAME_KEY);
-        } else {
-            short.push_str(before);
-        }
-        short.push(mark(number));
-        (rest, last_phrase) = (after, Some(number));
     }
-    short + rest
+    let mut stored = String::with_capacity(packed.len());
+    FINDER.replace_all_with(&packed, &mut stored, |phrase, _, stored| {
+        stored.push(char::from(FIRST_PHRASE + phrase.pattern().as_u32() as u8));
+        true
+    });
+    stored
 }
 
-pub(crate) fn in_full(stored: &str) -> Cow<'_, str> {
+pub(crate) fn expand(stored: &str) -> Result<String> {
+    let damaged = || Error::damaged("an entry cannot be read");
     let mut leaf = String::with_capacity(2 * stored.len());
-    let (mut rest, mut key, mut last_phrase) = (stored, "", None);
-    while let Some(end) = rest.bytes().position(|byte| byte < b' ') {
-        let (before, mark) = (&rest[..end], rest.as_bytes()[end]);
-        if last_phrase == Some(BEFORE_KEY) {
-            key = before;
+    let mut rest = stored;
+    while let Some(at) = rest.bytes().position(|byte| byte < b' ') {
+        leaf.push_str(&rest[..at]);
+        let code = rest.as_bytes()[at];
+        rest = &rest[at + 1..];
+        if char::from(code) == HASH {
+            let (digits, after) = rest.split_at_checked(BASE64_DIGITS).ok_or_else(damaged)?;
+            leaf.push_str(&hex::encode(BASE64_URL_SAFE_NO_PAD.decode(digits).map_err(|_| damaged())?));
+            rest = after;
+        } else if char::from(code) == SAME_DID {
+            let did = first_did(&leaf).ok_or_else(damaged)?.1.to_owned();
+            leaf.push_str(&did);
+        } else {
+            leaf.push_str(PHRASES.get(usize::from(code.wrapping_sub(FIRST_PHRASE))).ok_or_else(damaged)?);
         }
-        last_phrase = mark.checked_sub(FIRST_MARK).map(usize::from);
-        let meaning = match last_phrase.and_then(|number| PHRASES.get(number)) {
-            Some(phrase) => phrase,
-            None if char::from(mark) == SAME_KEY => key,
-            // It is damage, which is for the reader to find.
-            None => return stored.into(),
-        };
-        leaf.push_str(before);
-        leaf.push_str(meaning);
-        rest = &rest[end + 1..];
     }
-    (leaf + rest).into()
+    leaf.push_str(rest);
+    Ok(leaf)
+}
+
+/// How a hash that starts with `text` starts when it is stored. `None` if `text` is no start of a hash.
+pub(crate) fn start_of_hash(text: &str) -> Option<String> {
+    // Six hex digits are three bytes, and so four digits of Base64 whatever follows.
+    let whole = text.get(..text.len() - text.len() % 6).filter(|whole| !whole.is_empty() && is_lower_hex(text))?;
+    Some(format!("{HASH}{}", BASE64_URL_SAFE_NO_PAD.encode(hex::decode(whole).ok()?)))
 }
 
 #[cfg(test)]
 mod tests {
-    use rand::SeedableRng;
-    use rand::rngs::StdRng;
+    use rand::rngs::Xoshiro256PlusPlus;
     use rand::seq::IndexedRandom;
+    use rand::{RngExt, SeedableRng};
 
     use super::*;
 
     #[test]
-    fn any_text_of_phrases_and_keys_comes_back_as_it_was() {
-        let mut dice = StdRng::seed_from_u64(1);
-        let fillers = ["", "key-1", "key-2", "é", "\"", "\\u0001"];
+    fn any_text_without_control_characters_comes_back() {
+        let hash = "0123456789abcdef".repeat(4);
+        let odd = ["\"", "\\\"", "é", "did:nexus:", "did:nexus:zAb", "did", "#key-1", "A", &hash, &hash[1..], ":"];
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
         for _ in 0..5_000 {
-            let mut leaf = String::new();
-            for phrase in PHRASES {
-                let choices = [phrase, phrase, phrase, "", PHRASES.choose(&mut dice).unwrap()];
-                leaf += choices.choose(&mut dice).unwrap();
-                leaf += fillers.choose(&mut dice).unwrap();
-            }
-            assert_eq!(in_full(&abbreviated(&leaf)), leaf);
-            assert_eq!(in_full(&leaf), leaf);
+            let pieces = (0..rng.random_range(0..12)).map(|_| {
+                let list: &[&str] = if rng.random_bool(0.7) { &odd } else { &PHRASES };
+                *list.choose(&mut rng).unwrap()
+            });
+            let text: String = pieces.collect();
+            assert_eq!(expand(&abbreviate(&text)).unwrap(), text);
         }
+        assert!(abbreviate(&format!("\"{hash}\"")).contains(&start_of_hash(&hash[..14]).unwrap()));
     }
 }

@@ -74,7 +74,10 @@ impl Store {
     /// Takes the lock of this name, unless a process holds it.
     pub fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
         Ok(match &self.db.engine {
-            Engine::Sqlite(_) => lock_file(&self.home.path("running").join(name))?.map(Held::File),
+            Engine::Sqlite(_) => {
+                self.home.make_folders()?;
+                lock_file(&self.home.path("running").join(name))?.map(Held::File)
+            }
             Engine::Postgres(session) => session.try_lock(name)?.map(|holder| Held::Session(Box::new(holder.into()))),
         }
         .map(Lock))

@@ -10,9 +10,9 @@ use rusqlite::types::FromSql;
 use crate::db::{Db, Params, Row};
 use crate::high_water::Mark;
 use crate::records::Cache;
-use crate::{Error, Home, Result};
+use crate::{Error, Home, Result, leaf};
 
-/// One unchanging view of the log.
+/// One unchanging view of the log. An entry that has moved to an archive is not found.
 pub struct Log<'a> {
     pub(crate) db: &'a Db,
     pub(crate) cache: &'a RefCell<Cache>,
@@ -30,6 +30,8 @@ pub struct Filter {
     pub since: Option<Timestamp>,
     /// Only those logged before this time.
     pub until: Option<Timestamp>,
+    /// Only those from this index on.
+    pub from_index: u64,
 }
 
 /// Which entries to find.
@@ -45,9 +47,13 @@ pub struct Search {
     pub limit: usize,
 }
 
-pub(crate) fn parse(leaf: &str) -> Result<Entry> {
-    serde_json::from_str(&crate::leaf::in_full(leaf))
-        .map_err(|cause| Error::Damaged(format!("an entry cannot be read: {cause}")))
+/// The entry of a stored leaf.
+pub(crate) fn parse(stored: &str) -> Result<Entry> {
+    parse_expanded(&leaf::expand(stored)?)
+}
+
+pub(crate) fn parse_expanded(leaf: &str) -> Result<Entry> {
+    serde_json::from_str(leaf).map_err(|cause| Error::Damaged(format!("an entry cannot be read: {cause}")))
 }
 
 impl<'a> Log<'a> {
@@ -85,6 +91,11 @@ impl<'a> Log<'a> {
         self.rows("SELECT name FROM projects ORDER BY name", (), |row| row.get(0))
     }
 
+    /// The log's DID, as its checkpoint names it.
+    pub fn did(&self) -> Result<String> {
+        Ok(Checkpoint::read_unsigned(&self.note()?).map_err(Error::damaged)?.origin)
+    }
+
     /// How many entries there are.
     pub fn size(&self) -> Result<u64> {
         Ok(Checkpoint::read_unsigned(&self.note()?).map_err(Error::damaged)?.size)
@@ -106,38 +117,39 @@ impl<'a> Log<'a> {
 
     /// The entry at `index`.
     pub fn entry(&self, index: u64) -> Result<Option<Entry>> {
-        let leaf = self.value::<String>("SELECT leaf FROM entries WHERE position = ?", [index.cast_signed()])?;
+        let leaf =
+            self.value::<String>("SELECT leaf FROM entries WHERE position = ? AND leaf != ''", [index.cast_signed()])?;
         leaf.as_deref().map(parse).transpose()
     }
 
     /// The entries of a trace, oldest first.
     pub fn trace(&self, trace_id: &str) -> Result<Vec<Entry>> {
-        let sql = "SELECT leaf FROM entries WHERE trace_id = ? ORDER BY position";
+        let sql = "SELECT leaf FROM entries WHERE trace_id = ? AND leaf != '' ORDER BY position";
         self.rows(sql, [trace_id], |row| parse(row.text(0)?))
     }
 
     /// The first entry of a trace.
     pub fn first_of(&self, trace_id: &str) -> Result<Option<Entry>> {
-        let sql = "SELECT leaf FROM entries WHERE trace_id = ? ORDER BY position LIMIT 1";
+        let sql = "SELECT leaf FROM entries WHERE trace_id = ? AND leaf != '' ORDER BY position LIMIT 1";
         self.value::<String>(sql, [trace_id])?.as_deref().map(parse).transpose()
     }
 
     /// The last entry of a trace.
     pub fn last_of(&self, trace_id: &str) -> Result<Option<Entry>> {
-        let sql = "SELECT leaf FROM entries WHERE trace_id = ? ORDER BY position DESC LIMIT 1";
+        let sql = "SELECT leaf FROM entries WHERE trace_id = ? AND leaf != '' ORDER BY position DESC LIMIT 1";
         self.value::<String>(sql, [trace_id])?.as_deref().map(parse).transpose()
     }
 
     /// The trace of the newest entry that is more than upkeep of keys, tools or content.
     pub fn last_trace(&self) -> Result<Option<String>> {
         let sql = "SELECT trace_id FROM entries WHERE kind NOT IN ('rotation', 'revocation', 'approval', 'erasure', 'registry',
-            'resumption') ORDER BY position DESC LIMIT 1";
+            'resumption', 'policy', 'retention', 'pruning') AND leaf != '' ORDER BY position DESC LIMIT 1";
         self.value(sql, ())
     }
 
     /// The entries from `index` on, oldest first.
     pub fn entries_from(&self, index: u64, limit: usize) -> Result<Vec<Entry>> {
-        let sql = "SELECT leaf FROM entries WHERE position >= ? ORDER BY position LIMIT ?";
+        let sql = "SELECT leaf FROM entries WHERE position >= ? AND leaf != '' ORDER BY position LIMIT ?";
         self.rows(sql, (index.cast_signed(), limit as i64), |row| parse(row.text(0)?))
     }
 
@@ -146,12 +158,13 @@ impl<'a> Log<'a> {
         const SEARCHED: u64 = 200_000;
         let end = self.size()?.min(before.unwrap_or(u64::MAX));
         let start = end.saturating_sub(SEARCHED);
-        let pattern = format!("%{}%", text.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_"));
-        let sql = "SELECT leaf FROM entries WHERE position >= ?1 AND position < ?2 AND (?3 = '' OR kind = ?3)
-            AND (?4 = '%%' OR leaf LIKE ?4 ESCAPE '\\') ORDER BY position DESC LIMIT ?5";
-        let found = self.rows(sql, (start.cast_signed(), end.cast_signed(), kind, pattern, *limit as i64), |row| {
-            parse(row.text(0)?)
-        })?;
+        let pattern = |text: &str| format!("%{}%", text.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_"));
+        let as_hash = leaf::start_of_hash(text).map(|start| pattern(&start)).unwrap_or_default();
+        let sql =
+            "SELECT leaf FROM entries WHERE position >= ?1 AND position < ?2 AND (?3 = '' OR kind = ?3) AND leaf != ''
+            AND (?4 = '%%' OR leaf LIKE ?4 ESCAPE '\\' OR leaf LIKE ?5 ESCAPE '\\') ORDER BY position DESC LIMIT ?6";
+        let params = (start.cast_signed(), end.cast_signed(), kind, pattern(text), as_hash, *limit as i64);
+        let found = self.rows(sql, params, |row| parse(row.text(0)?))?;
         let next = found.last().filter(|_| found.len() == *limit).map_or(start, |last| last.index);
         Ok((found, (next > 0).then_some(next)))
     }
@@ -170,19 +183,24 @@ impl<'a> Log<'a> {
             Filter { trace_id: Some(_), .. } => {
                 "INDEXED BY entries_by_trace WHERE trace_id = ?3 AND time >= ?1 AND time < ?2"
             }
-            Filter { since: None, until: None, .. } => "WHERE time + 0 >= ?1 AND time + 0 < ?2 AND ?3 = ''",
+            Filter { since: None, until: None, .. } | Filter { from_index: 1.., .. } => {
+                "WHERE time + 0 >= ?1 AND time + 0 < ?2 AND ?3 = ''"
+            }
             Filter { .. } => "INDEXED BY entries_by_time WHERE time >= ?1 AND time < ?2 AND ?3 = ''",
         };
-        let params = (since, until, filter.trace_id.as_deref().unwrap_or_default());
-        let is_whole = matches!(filter, Filter { trace_id: None, since: None, until: None });
-        let mut next = 0;
-        self.db.each(&format!("SELECT leaf FROM entries {source} ORDER BY position"), &params, &mut |row| {
-            let entry = parse(row.text(0)?)?;
-            if is_whole && entry.index != next {
+        let from_index = filter.from_index.min(i64::MAX as u64).cast_signed();
+        let params = (since, until, filter.trace_id.as_deref().unwrap_or_default(), from_index);
+        let is_unfiltered = matches!(filter, Filter { trace_id: None, since: None, until: None, .. });
+        let pruned_before = self.pruned()?.before_index.cast_signed();
+        let mut next = from_index;
+        let sql = format!("SELECT position, leaf FROM entries {source} AND position >= ?4 ORDER BY position");
+        self.db.each(&sql, &params, &mut |row| {
+            let (position, leaf) = (row.get::<i64>(0)?, row.text(1)?);
+            if is_unfiltered && position != next {
                 return Err(Error::Damaged(format!("entry {next} is missing")).into());
             }
             next += 1;
-            visit(entry)
+            if leaf.is_empty() && position < pruned_before { Ok(()) } else { visit(parse(leaf)?) }
         })
     }
 

@@ -128,7 +128,11 @@ impl Log<'_> {
         if let Some(queued) = self.cache.borrow().queue.iter().find(|queued| queued.index == index) {
             return Ok(queued.contents.clone());
         }
-        self.contents(&self.entry(index)?.ok_or_else(|| Error::Damaged(format!("entry {index} is missing")))?)
+        match self.entry(index)? {
+            Some(entry) => self.contents(&entry),
+            None if index < self.pruned()?.before_index => Ok(Vec::new()),
+            None => Err(Error::Damaged(format!("entry {index} is missing"))),
+        }
     }
 }
 

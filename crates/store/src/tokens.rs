@@ -29,6 +29,11 @@ pub fn token_prefix(project: &str) -> String {
     format!("{PREFIX}{:.8}", Digest::of(project).to_string())
 }
 
+/// The id that a token has or had. `None` if the text is not in the form of ours: it may be someone's password.
+pub fn token_id(secret: &str) -> Option<String> {
+    secret.starts_with(PREFIX).then(|| format!("{:.12}", Digest::of(secret)))
+}
+
 fn token(row: &Row) -> Result<Token> {
     let (id, role, created, scope, expires): (_, _, _, _, Option<i64>) = row.try_into()?;
     let time = |seconds| Timestamp::from_second(seconds).map_err(Error::damaged);

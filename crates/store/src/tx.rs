@@ -6,6 +6,7 @@ use std::sync::mpsc::Sender;
 
 use jiff::Timestamp;
 use nexus_evidence::body::Body;
+use nexus_evidence::calls::Call;
 use nexus_evidence::tree::{self, Frontier};
 use nexus_evidence::{Checkpoint, Digest, Entry, Envelope, KEYS_TRACE, KeyHistory, Role, Signer, Version, spell_time};
 use rusqlite::types::Value;
@@ -23,6 +24,8 @@ pub(crate) const ENTRIES: Insert = Insert {
         ("time", "bigint"),
         ("kind", "text"),
         ("leaf", "text"),
+        ("agent", "text"),
+        ("tool", "text"),
     ],
     on_conflict: "",
 };
@@ -170,13 +173,17 @@ impl<'a> Tx<'a> {
         }
         let leaf = tree::leaf_hash(text.as_bytes());
         let hashes: Vec<u8> = self.head.frontier.push(leaf).iter().flat_map(|hash| hash.0).collect();
+        let call = Call::begun_by(&entry, self.head.history.did());
+        let (agent, tool) = call.map(|call| (call.agent, call.tool)).unzip();
         let row = vec![
             index.cast_signed().into(),
             hashes.into(),
             header.trace_id.clone().into(),
             self.now.as_millisecond().into(),
             header.kind.as_str().to_owned().into(),
-            crate::leaf::abbreviated(&text).into(),
+            crate::leaf::abbreviate(&text).into(),
+            agent.into(),
+            tool.into(),
         ];
         self.has_appended = true;
         Ok((Logged { envelope: entry.envelope, index, leaf }, row))

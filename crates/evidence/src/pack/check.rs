@@ -1,13 +1,17 @@
 //! The offline checker.
 
 use std::collections::{HashMap, HashSet};
+use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Anchored, FORMAT, Pack, Proven, Seal, links, period, sealed_bytes, v05};
 use crate::body::Verdict;
+use crate::calls::Call;
 use crate::tree::{self, Claim};
 use crate::{Checkpoint, Cosignature, Envelope, KEYS_TRACE, KeyHistory, Result, Trust, invalid, json};
+
+const TRACE_PACK_BYTES: u64 = 512 << 20;
 
 /// How one check went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -86,6 +90,19 @@ pub fn check(text: &str, trust: &Trust) -> Result<Report> {
         v05::check(text, trust, &mut report);
     }
     Ok(report)
+}
+
+/// As [`check`], for a pack of any size. A period's pack is checked as it is read, and `visit` gets its calls.
+pub fn check_stream(mut pack: impl Read, trust: &Trust, visit: &mut dyn FnMut(Call)) -> Result<Report> {
+    let unreadable = |cause: std::io::Error| invalid(format!("the pack cannot be read: {cause}"));
+    let mut bytes = Vec::new();
+    pack.by_ref().take(period::START_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+    if period::is_start_of_pack(&bytes) {
+        return Ok(period::check(bytes.chain(pack), trust, visit));
+    }
+    pack.take(TRACE_PACK_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
+    require!((bytes.len() as u64) < TRACE_PACK_BYTES, "the pack of a trace has at most {} MiB", TRACE_PACK_BYTES >> 20);
+    check(str::from_utf8(&bytes).map_err(|_| invalid("not a pack: it is not UTF-8 text"))?, trust)
 }
 
 fn read(text: &str) -> Result<(Pack, Seal)> {

@@ -7,7 +7,7 @@ pub mod v05;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-pub use check::{Check, Outcome, Report, check};
+pub use check::{Check, Outcome, Report, check, check_stream};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

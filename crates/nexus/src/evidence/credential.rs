@@ -35,7 +35,7 @@ pub fn run(
     out: &mut Output,
 ) -> Result<Outcome> {
     anyhow::ensure!(subject.starts_with("did:") && !subject.contains('#'), "the subject is a DID, without `#key`");
-    let grant = Grant { tools, per_call, per_day, countersign_above, via: Vec::new() };
+    let grant = Grant { tools, per_call, per_day, countersign_above, ..Grant::default() };
     let life = SignedDuration::from_hours(24 * i64::from(days));
     let token = home::open()?
         .write(|tx| anyhow::Ok(Credential::issue(tx.signer(), &subject, &grant, tx.now(), tx.now() + life)?))?;

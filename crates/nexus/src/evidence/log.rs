@@ -1,6 +1,7 @@
 //! `nexus log`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -9,9 +10,12 @@ use nexus_evidence::{Checkpoint, Entry};
 use nexus_store::{Error, Filter, Log};
 use serde_json::{Value, json};
 
-use super::{audit, summary};
+use super::cursor::Cursor;
+use super::{audit, retention, summary};
 use crate::terminal::{self, Output, STRONG, count, one_line};
 use crate::{Outcome, home};
+
+const FOLLOW_POLL: Duration = Duration::from_millis(200);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -26,6 +30,15 @@ pub enum Command {
         /// Only those before this time
         #[arg(long, value_parser = time, value_name = "TIME")]
         until: Option<Timestamp>,
+        /// Only those after the entry with this index
+        #[arg(long, value_name = "INDEX")]
+        after: Option<u64>,
+        /// Keep running, and print each new entry
+        #[arg(long, conflicts_with = "until")]
+        follow: bool,
+        /// Go on from where the last run with this file stopped, and keep the place in it
+        #[arg(long, value_name = "FILE", conflicts_with = "after")]
+        cursor: Option<PathBuf>,
     },
     /// Show the entries of a trace in full
     Show {
@@ -65,21 +78,34 @@ pub enum Command {
         #[arg(long, value_parser = time, value_name = "TIME")]
         before: Option<Timestamp>,
     },
+    /// See or set how long arguments and outputs are kept
+    Retain(retention::Retain),
+    /// Move old entries into an archive pack. The tree, later proofs, balances and audits still hold
+    Prune(retention::Prune),
 }
 
 pub fn time(text: &str) -> Result<Timestamp> {
-    let in_utc = |_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?);
-    text.parse().or_else(in_utc).context("expected a time such as 2026-03-15 or 2026-03-15T09:00:00Z")
+    Ok(nexus_report::parse_time(text, &jiff::tz::TimeZone::UTC)?)
 }
 
 pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
     match command {
-        Command::List { trace, since, until } => {
-            return read_what_is_left(|log| {
-                let trace_id = trace.map(|trace| home::trace_id(log, &trace)).transpose()?;
-                log.scan(&Filter { trace_id, since, until }, |entry| list(&entry, out))
-            });
+        Command::List { trace, since, until, after, follow, cursor } => {
+            let from_index = after.map_or(0, |index| index.saturating_add(1));
+            let filter = Filter { trace_id: trace, since, until, from_index };
+            if follow || cursor.is_some() {
+                tail(filter, cursor, follow, out)?;
+            } else {
+                return read_what_is_left(|log| {
+                    if let Some(until) = log.pruned()?.until.filter(|until| since.is_none_or(|since| since < *until)) {
+                        terminal::warning(&format!("entries from before {until} have moved to an archive pack"));
+                    }
+                    log.scan(&with_trace_id(log, filter)?, |entry| list(&entry, out))
+                });
+            }
         }
+        Command::Retain(args) => retention::retain(args, out)?,
+        Command::Prune(args) => retention::prune(args, out)?,
         Command::Show { trace } => return read_what_is_left(|log| show(log, &trace, out)),
         Command::Audit { against } => return audit::run(&against, out),
         Command::Resume { reason } => {
@@ -126,6 +152,41 @@ fn read_what_is_left(read: impl FnOnce(&Log) -> Result<()>) -> Result<Outcome> {
     };
     store.read(read)?;
     Ok(outcome)
+}
+
+/// The filter with its trace's id in full.
+fn with_trace_id(log: &Log, filter: Filter) -> Result<Filter> {
+    let trace_id = filter.trace_id.as_ref().map(|given| home::trace_id(log, given)).transpose()?;
+    Ok(Filter { trace_id, ..filter })
+}
+
+/// Prints each entry at least once: the cursor moves only after what it passes has been written.
+fn tail(filter: Filter, cursor: Option<PathBuf>, follows: bool, out: &mut Output) -> Result<()> {
+    let mut store = home::open_existing()?;
+    let mut filter = store.read(|log| with_trace_id(log, filter))?;
+    let mut cursor = cursor.map(|path| store.read(|log| Cursor::open(path, log))).transpose()?;
+    if let Some(cursor) = &cursor {
+        filter.from_index = cursor.next_index();
+    }
+    loop {
+        home::recover(&mut store);
+        store.read(|log| {
+            let size = log.size()?;
+            if size > filter.from_index {
+                log.scan(&filter, |entry| list(&entry, out))?;
+                out.flush()?;
+                filter.from_index = size;
+                if let Some(cursor) = &mut cursor {
+                    cursor.advance(size, log)?;
+                }
+            }
+            anyhow::Ok(())
+        })?;
+        if !follows {
+            return Ok(());
+        }
+        std::thread::sleep(FOLLOW_POLL);
+    }
 }
 
 fn list(Entry { envelope, index, time, .. }: &Entry, out: &mut Output) -> Result<()> {

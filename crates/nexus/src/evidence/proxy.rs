@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use nexus_evidence::{SecretKey, Signer};
-use nexus_proxy::{Amount, Caller, Listen, Policy, Server, Settings, Side, TrustFile};
+use nexus_proxy::{Amount, Caller, Listen, PolicyFile, Server, Settings, Side, TrustFile};
 
-use super::{anchor, read_trust};
-use crate::{home, input};
+use super::{anchor, policy, read_trust, retention};
+use crate::{home, input, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  nexus proxy -- npx -y @modelcontextprotocol/server-filesystem .\n  \
@@ -26,7 +26,7 @@ pub struct Args {
     /// Send the value of an environment variable as a header to that endpoint; may be repeated
     #[arg(long, requires = "url", value_name = "HEADER=VARIABLE")]
     header: Vec<String>,
-    /// Risk budgets in TOML. Without them, everything is recorded and nothing is blocked
+    /// Grants, rules and budgets in TOML, read again when they change. Without them, every call is recorded and nothing is blocked
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// The server's name in receipts. Two sidecars must give the same one
@@ -82,7 +82,7 @@ struct Http {
     session_timeout: u32,
 }
 
-fn label(text: &str) -> Result<String> {
+pub fn label(text: &str) -> Result<String> {
     ensure!((1..=512).contains(&text.len()), "expected 1 to 512 bytes");
     Ok(text.to_owned())
 }
@@ -95,16 +95,13 @@ pub fn address(text: &str) -> Result<SocketAddr> {
 
 /// Returns the server's exit code.
 pub fn run(args: Args) -> Result<u8> {
-    let policy = |path: &PathBuf| {
-        Policy::parse(&input::text(path)?).with_context(|| format!("{} is not a usable policy", input::name(path)))
-    };
     // Such a call would be recorded, and never refused.
     let mut before_any_proxy = args.command.windows(2).take_while(|words| words[0] != "proxy");
     let is_misplaced = before_any_proxy.any(|words| {
-        words[0] == "--policy" && Path::new(&words[1]).is_file() && policy(&words[1].clone().into()).is_ok()
+        words[0] == "--policy" && Path::new(&words[1]).is_file() && policy::read(Path::new(&words[1])).is_ok()
     });
     ensure!(args.policy.is_some() || !is_misplaced, "what follows `--` goes to the server: put --policy before it");
-    let policy = args.policy.as_ref().map(policy).transpose()?;
+    let policy = args.policy.map(|path| PolicyFile::new(path, policy::read)).transpose()?;
     let trust = args.trust.map_or_else(|| Ok(TrustFile::default()), |path| TrustFile::new(path, read_trust))?;
     let side = match args.side.as_deref() {
         None => Side::Both,
@@ -123,6 +120,11 @@ pub fn run(args: Args) -> Result<u8> {
         side != Side::Both || policy.is_some() || max_cost.is_none() && credential.is_none(),
         "without --policy nothing has a price, so --max-cost and --credential would cap nothing"
     );
+    let unknown_agent =
+        policy.as_ref().zip(agent.as_ref()).and_then(|(policy, agent)| policy.current().warning_for_agent(agent));
+    if let Some(warning) = unknown_agent.filter(|_| credential.is_none()) {
+        terminal::warning(&warning);
+    }
     let key = agent_key
         .map(|path| nexus_store::read_secret(&path))
         .transpose()?
@@ -144,6 +146,7 @@ pub fn run(args: Args) -> Result<u8> {
     };
     let store = home::open()?;
     anchor::in_background(store.home())?;
+    retention::in_background(store.place().clone(), false);
     nexus_proxy::run(store, settings)
 }
 

@@ -12,7 +12,7 @@ use tokio::net::TcpListener;
 use url::Url;
 
 use super::Rules;
-use crate::evidence::{anchor, proxy};
+use crate::evidence::{anchor, proxy, retention};
 use crate::terminal::Output;
 use crate::{Outcome, guard, home, model};
 
@@ -84,6 +84,7 @@ pub fn run(
         ..super::config(rules.settings(), Some(&model))?
     };
     anchor::in_background(home::open()?.home())?;
+    retention::in_background(config.place.clone(), config.place.project.is_none());
     if !model.is_none() {
         // So that no request waits for the download.
         std::thread::spawn(move || {

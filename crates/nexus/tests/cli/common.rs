@@ -124,6 +124,13 @@ impl Sandbox {
         entries.map(|entry| entry["summary"].as_str().unwrap().to_owned()).collect()
     }
 
+    /// These members of each row of `nexus report`, with spaces between.
+    pub fn reported(&self, options: &[&str], members: &[&str]) -> Vec<String> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let rows = self.json(&[&["report"], options].concat());
+        rows.iter().map(|row| Vec::from_iter(members.iter().map(|member| text(&row[member]))).join(" ")).collect()
+    }
+
     pub fn pack(&self, trace: &str) -> Value {
         self.json(&["pack", "export", trace, "--disclose"]).remove(0)
     }

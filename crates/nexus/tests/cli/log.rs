@@ -41,6 +41,9 @@ fn an_audit_finds_an_edited_dropped_or_reordered_entry() {
         ("UPDATE entries SET leaf = replace(leaf, 'COMPLETED', 'FAILED')", "entry 2 was edited"),
         ("UPDATE entries SET trace_id = 'hidden' WHERE position = 4", "entry 4 was edited"),
         ("UPDATE entries SET time = 0 WHERE position = 1", "entry 1 was edited"),
+        ("UPDATE entries SET agent = 'another' WHERE position = 3", "entry 3 was edited"),
+        ("UPDATE entries SET agent = NULL, tool = NULL WHERE position = 3", "entry 3 was edited"),
+        ("UPDATE entries SET leaf = '' WHERE position = 4", "entry 4 was dropped"),
         ("DELETE FROM entries WHERE position = 3", "entry 3 was dropped"),
         ("DELETE FROM entries WHERE position > 5", "from 6 on were dropped"),
         (

@@ -2,8 +2,10 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod approvals;
 mod backup;
 mod batches;
+mod callers;
 mod cases;
 mod claims;
 mod common;
@@ -13,6 +15,7 @@ mod demo;
 mod durability;
 #[cfg(target_os = "linux")]
 mod executable;
+mod grants;
 mod guard_damage;
 #[cfg(unix)]
 mod guard_scenarios;
@@ -26,10 +29,13 @@ mod mcp;
 #[cfg(target_os = "linux")]
 mod overload;
 mod pack;
+mod periods;
 mod plans;
 mod policy;
 mod proxy;
 mod reftable;
+mod reports;
+mod retention;
 mod scan;
 mod sidecars;
 mod signed_calls;

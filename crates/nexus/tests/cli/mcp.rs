@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::common::Sandbox;
+use crate::common::{Run, Sandbox};
 
 pub const RECEIPT: &str = "nexus.trust/receipt";
 
@@ -42,6 +42,18 @@ impl Sandbox {
         Client::start(&mut self.command(&[&["proxy"], options, &["--", &server(), "journal"]].concat()))
     }
 
+    /// As [`proxy`](Self::proxy), with the tool's side in the home `tool`. That one gets the options.
+    pub fn two_sidecars(&self, options: &[&str]) -> Client {
+        let tool = ["env", "NEXUS_HOME=tool", "NEXUS_DATABASE_URL=", env!("CARGO_BIN_EXE_nexus")];
+        let tool_keys = Run::of(Command::new("env").args(tool).args(["key", "export"]).current_dir(self.path("")), b"");
+        self.write("both.json", self.run(&["key", "export"]).stdout + &tool_keys.stdout);
+        let caller_side = ["proxy", "--side", "caller", "--trust", "both.json", "--"];
+        let tool_side = ["proxy", "--side", "tool", "--trust", "both.json"];
+        Client::start(
+            &mut self.command(&[&caller_side[..], &tool, &tool_side, options, &["--", &server(), "journal"]].concat()),
+        )
+    }
+
     /// The calls that reached the tool.
     pub fn journal(&self) -> Vec<String> {
         std::fs::read_to_string(self.path("journal")).unwrap_or_default().lines().map(str::to_owned).collect()
@@ -72,6 +84,11 @@ impl Client {
 
     pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
         self.send(call(1, tool, arguments)).next()
+    }
+
+    /// Sends a request of another method, and returns the next message.
+    pub fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })).next()
     }
 
     /// Closes the proxy's input, and returns its exit code.

@@ -17,17 +17,17 @@ per_call = 60
 per_day = 100
 "#;
 
-fn with_policy(policy: &str) -> Sandbox {
+pub fn with_policy(policy: &str) -> Sandbox {
     let home = Sandbox::new();
     home.write("policy.toml", policy);
     home
 }
 
-fn start(home: &Sandbox, options: &[&str]) -> Client {
+pub fn start(home: &Sandbox, options: &[&str]) -> Client {
     home.proxy(&[&["--policy", "policy.toml"], options].concat())
 }
 
-fn pay(client: &mut Client, amount: Value) -> Value {
+pub fn pay(client: &mut Client, amount: Value) -> Value {
     client.call("pay", json!({ "amount": amount }))
 }
 
@@ -61,7 +61,7 @@ fn a_hundred_calls_at_once_in_four_processes_never_exceed_a_budget() {
     let responses: Vec<_> = (0..100).map(|id| clients[id % 4].next()).collect();
     assert_eq!(responses.iter().filter(|response| response["result"].is_object()).count(), 33);
     assert_eq!(home.journal().len(), 33);
-    assert_eq!(home.json(&["log", "audit"])[0]["entries"], 233);
+    assert_eq!(home.json(&["log", "audit"])[0]["entries"], 234);
 }
 
 #[test]

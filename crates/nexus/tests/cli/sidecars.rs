@@ -97,9 +97,9 @@ fn both_logs_hold_the_same_envelopes() {
     client.finish();
 
     let envelopes = |home: &Sandbox| {
-        let count = home.json(&["log", "list"]).len();
-        let mut all: Vec<_> = (0..count)
-            .map(|index| home.json(&["log", "show", &index.to_string()])[0]["envelope"].to_string())
+        let entries = home.json(&["log", "list"]).into_iter().filter(|entry| entry["kind"] != "policy");
+        let mut all: Vec<_> = entries
+            .map(|entry| home.json(&["log", "show", &entry["index"].to_string()])[0]["envelope"].to_string())
             .collect();
         all.sort();
         all

@@ -9,6 +9,7 @@ fn assert_whole(sandbox: &Sandbox) {
     let wallets = sandbox.json(&["wallet", "list"]);
     assert_eq!(wallets.iter().find(|wallet| wallet["agent_name"] == "comet").unwrap()["balance"].to_string(), "9.02");
     assert_eq!(sandbox.json(&["agent", "list"]).len(), 4);
+    assert!(!sandbox.reported(&[], &["tool"]).is_empty());
     sandbox.assert_sound("keys.json");
     sandbox.json(&["backup", "copy"]);
 }

@@ -6,10 +6,14 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use nexus_store::{Token, token_id};
 
 use super::{App, Upstream, refusal};
-use crate::Server;
 use crate::http::headers::{self, TOKEN, is_loopback};
+use crate::notary::Bearer;
+use crate::{Server, warn};
+
+const CALLER_OPTIONS: &str = "caller --agent NAME";
 
 pub(super) struct Access {
     pub is_local: bool,
@@ -32,19 +36,49 @@ pub(super) async fn is_from_here(State(app): State<Arc<App>>, request: Request, 
     next.run(request).await
 }
 
-/// A token is needed wherever the proxy would give more than the server itself does.
-pub(super) async fn may_call(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+/// How the scope of a `caller` token starts. Its agent's name follows.
+pub const CALLER_SCOPE: &str = "caller:";
+
+/// A token is needed wherever the proxy would give more than the server itself does. One that is sent must be good.
+pub(super) async fn may_call(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Response {
     let adds_nothing = app.access.is_local
         && matches!(&app.notary.settings.server, Server::Url(url, headers) if headers.is_empty() && is_bare_and_local(url));
-    if app.access.is_open || adds_nothing || request.method() == Method::OPTIONS {
-        return next.run(request).await;
-    }
+    let is_open = app.access.is_open || adds_nothing || request.method() == Method::OPTIONS;
     // A remote server's own login uses `Authorization`.
     let is_bearer_ours = matches!(app.upstream, Upstream::Children(_));
-    match role(&app, request.headers(), is_bearer_ours).await.as_deref() {
-        Some("operator") => next.run(request).await,
-        Some(_) => refusal(StatusCode::FORBIDDEN, "calling needs a token with the operator role"),
-        None => unauthorised(if is_bearer_ours { "Authorization: Bearer" } else { "Nexus-Token:" }, "operator"),
+    let header_name = if is_bearer_ours { "Authorization: Bearer" } else { "Nexus-Token:" };
+    let bearer = match secret(request.headers(), is_bearer_ours) {
+        Some(secret) if token_id(&secret).is_some() || !is_open => match identify(&app, secret, header_name).await {
+            Ok(bearer) => bearer,
+            Err(refusal) => return *refusal,
+        },
+        _ if is_open => Bearer::default(),
+        _ => return unauthorised(header_name, CALLER_OPTIONS),
+    };
+    request.extensions_mut().insert(bearer);
+    next.run(request).await
+}
+
+async fn identify(app: &App, secret: String, header_name: &str) -> Result<Bearer, Box<Response>> {
+    let token_id = token_id(&secret);
+    let token = match app.notary.writer.quick_read(move |log| log.token(&secret)).await {
+        Ok(token) => token,
+        Err(cause) => {
+            warn(cause);
+            return Err(refusal(StatusCode::SERVICE_UNAVAILABLE, "the token cannot be looked up").into());
+        }
+    };
+    let Some(Token { id, role, scope, .. }) = token else {
+        app.denials.record(&app.notary, "unknown-token", token_id).await;
+        return Err(unauthorised(header_name, CALLER_OPTIONS).into());
+    };
+    match (role.as_str(), scope.strip_prefix(CALLER_SCOPE)) {
+        ("caller", Some(agent)) => Ok(Bearer { token_id: Some(id), agent: Some(agent.to_owned()) }),
+        ("operator", _) => Ok(Bearer { token_id: Some(id), agent: None }),
+        _ => {
+            app.denials.record(&app.notary, "wrong-role", Some(id)).await;
+            Err(refusal(StatusCode::FORBIDDEN, "calling needs a token with the caller role").into())
+        }
     }
 }
 
@@ -55,19 +89,20 @@ fn is_bare_and_local(url: &str) -> bool {
 }
 
 pub(super) async fn may_read(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    match role(&app, request.headers(), true).await.as_deref() {
+    let secret = secret(request.headers(), true).unwrap_or_default();
+    let token = app.notary.writer.quick_read(move |log| log.token(&secret)).await.ok().flatten();
+    match token.as_ref().map(|token| token.role.as_str()) {
         Some("operator" | "viewer") => next.run(request).await,
         Some(_) => refusal(StatusCode::FORBIDDEN, "reading needs a token with the viewer or operator role"),
         None => unauthorised("Authorization: Bearer", "viewer"),
     }
 }
 
-async fn role(app: &App, headers: &HeaderMap, is_bearer_ours: bool) -> Option<String> {
+fn secret(headers: &HeaderMap, is_bearer_ours: bool) -> Option<String> {
     let bearer = headers::text(headers, "authorization").and_then(|value| value.split_once(' '));
     let bearer =
         bearer.filter(|(scheme, _)| is_bearer_ours && scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
-    let token = headers::text(headers, TOKEN).or(bearer)?.trim().to_owned();
-    Some(app.notary.writer.quick_read(move |log| log.token(&token)).await.ok()??.role)
+    Some(headers::text(headers, TOKEN).or(bearer)?.trim().to_owned())
 }
 
 fn unauthorised(header_name: &str, role: &str) -> Response {

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -14,12 +15,13 @@ use nexus_evidence::body::Status;
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::{App, Upstream, refusal};
-use crate::channel::{Channel, Inbound, Outbound};
+use super::{App, Upstream, held_reply, refusal};
+use crate::channel::{Channel, Holding, Inbound, Outbound};
 use crate::http::headers::{self, SESSION};
 use crate::http::sse::Event;
 use crate::http::{Body, Failure, Reply};
 use crate::message::{Code, Object, failure};
+use crate::notary::Bearer;
 
 /// How long a client in a session has to resume a broken stream, before its call ends as unknown.
 const RESUME_WITHIN: Duration = Duration::from_secs(300);
@@ -28,12 +30,19 @@ struct Exchange {
     app: Arc<App>,
     channel: Arc<Channel>,
     session: Option<String>,
+    bearer: Bearer,
     headers: HeaderMap,
-    /// The request that was sent on, once it has been.
+    /// The id of the request, if it is one.
     id: Option<String>,
 }
 
-pub(super) async fn handle(State(app): State<Arc<App>>, method: Method, headers: HeaderMap, body: Bytes) -> Response {
+pub(super) async fn handle(
+    State(app): State<Arc<App>>,
+    Extension(bearer): Extension<Bearer>,
+    method: Method,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
     // A server that decoded the body another way could find a call in it that we did not.
     let content_type = headers
         .get_all("content-type")
@@ -52,7 +61,8 @@ pub(super) async fn handle(State(app): State<Arc<App>>, method: Method, headers:
     let (respond, response) = oneshot::channel();
     // On a task of its own, so that a client that hangs up cannot leave a call half recorded.
     tokio::spawn(
-        Exchange { app, channel, session, headers: headers::end_to_end(&headers), id: None }.run(method, body, respond),
+        Exchange { app, channel, session, bearer, headers: headers::end_to_end(&headers), id: None }
+            .run(method, body, respond),
     );
     response.await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
@@ -66,11 +76,55 @@ fn json(status: StatusCode, message: Bytes) -> Response {
 }
 
 impl Exchange {
-    async fn run(mut self, method: Method, body: Bytes, mut respond: oneshot::Sender<Response>) {
-        let body = match if method == Method::POST { self.admit(body).await } else { Ok(Bytes::new()) } {
-            Ok(body) => body,
-            Err(response) => return drop(respond.send(*response)),
+    async fn run(mut self, method: Method, body: Bytes, respond: oneshot::Sender<Response>) {
+        if method != Method::POST {
+            return self.forward(method, Bytes::new(), respond).await;
+        }
+        self.id = Object::from_bytes(&body).and_then(|message| message.request_id());
+        match self.admit(body).await {
+            Inbound::Held(holding) => self.hold(*holding, respond).await,
+            inbound => self.deliver(inbound, respond).await,
+        }
+    }
+
+    async fn deliver(self, inbound: Inbound, respond: oneshot::Sender<Response>) {
+        let response = match inbound {
+            Inbound::ToServer(body) => return self.forward(Method::POST, body, respond).await,
+            Inbound::Reply(error) => json(StatusCode::OK, error),
+            Inbound::Malformed(error) => json(StatusCode::BAD_REQUEST, error),
+            Inbound::Held(_) | Inbound::Consumed => StatusCode::ACCEPTED.into_response(),
         };
+        _ = respond.send(response);
+    }
+
+    /// A client that takes events gets progress while its call waits for a person, and then the answer as an event.
+    async fn hold(self, holding: Holding, respond: oneshot::Sender<Response>) {
+        let id = holding.id().to_owned();
+        let (progress, notifications) = mpsc::channel(1);
+        let takes_events =
+            headers::text(&self.headers, "accept").is_some_and(|accept| accept.contains("text/event-stream"));
+        let mut respond = if takes_events {
+            held_reply::stream(id.clone(), notifications, respond)
+        } else {
+            drop(notifications);
+            respond
+        };
+        let decided = {
+            let mut waiting = std::pin::pin!(self.channel.wait_for_person(holding, &progress));
+            tokio::select! {
+                decided = &mut waiting => decided,
+                () = respond.closed() => {
+                    self.channel.lose(&id, Status::NotDelivered, "the client hung up while the call waited").await;
+                    // If it has just been accepted, this ends it as not delivered.
+                    waiting.await
+                }
+            }
+        };
+        drop(progress);
+        self.deliver(decided, respond).await;
+    }
+
+    async fn forward(self, method: Method, body: Bytes, mut respond: oneshot::Sender<Response>) {
         let sent = tokio::select! {
             sent = self.app.upstream.exchange(method.clone(), self.headers.clone(), body) => sent,
             () = respond.closed() => Err(Failure { status: Status::Unknown, note: "the client hung up before the outcome came".to_owned() }),
@@ -105,29 +159,12 @@ impl Exchange {
         self.channel.give_up_after(self.id, delay, "the stream ended before the outcome came");
     }
 
-    /// The message to send on, or else the response.
-    async fn admit(&mut self, body: Bytes) -> Result<Bytes, Box<Response>> {
-        let id = Object::from_bytes(&body).and_then(|message| message.request_id());
+    async fn admit(&self, body: Bytes) -> Inbound {
         if let Some(name) = self.mismatched_header(&body) {
-            let error = failure(
-                id.as_deref().unwrap_or("null"),
-                Code::HeaderMismatch,
-                format!("the header `{name}` is missing or does not match the body"),
-            );
-            return Err(json(StatusCode::BAD_REQUEST, error).into());
+            let cause = format!("the header `{name}` is missing or does not match the body");
+            return Inbound::Malformed(failure(self.id.as_deref().unwrap_or("null"), Code::HeaderMismatch, cause));
         }
-        let this = &*self;
-        let inbound = self.channel.inbound(body, &move |request| this.ask(request).boxed()).await;
-        let response = match inbound {
-            Inbound::ToServer(body) => {
-                self.id = id;
-                return Ok(body);
-            }
-            Inbound::Reply(error) => json(StatusCode::OK, error),
-            Inbound::Malformed(error) => json(StatusCode::BAD_REQUEST, error),
-            Inbound::Consumed => StatusCode::ACCEPTED.into_response(),
-        };
-        Err(response.into())
+        self.channel.inbound(body, &self.bearer, &|request| self.ask(request).boxed()).await
     }
 
     /// A remote server checks its own headers. A child process never sees them.

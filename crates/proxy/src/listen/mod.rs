@@ -2,7 +2,9 @@
 
 mod access;
 mod children;
+mod denials;
 mod exchange;
+mod held_reply;
 mod oauth;
 mod routes_v05;
 mod session;
@@ -11,6 +13,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+pub use access::CALLER_SCOPE;
 use anyhow::{Context, Result, ensure};
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, Method, StatusCode};
@@ -49,6 +52,7 @@ struct App {
     notary: Arc<Notary>,
     upstream: Upstream,
     access: access::Access,
+    denials: denials::Denials,
     announced: oauth::Announced,
     /// An answer in a session may come on another stream than its request, so a session has one channel.
     sessions: Mutex<HashMap<String, (Arc<Channel>, Instant)>>,
@@ -68,6 +72,7 @@ pub(crate) async fn serve(notary: Arc<Notary>, listen: &Listen) -> Result<()> {
         notary,
         upstream,
         access,
+        denials: denials::Denials::default(),
         announced: oauth::Announced::default(),
         sessions: Mutex::default(),
         scope: Arc::default(),
@@ -94,6 +99,7 @@ pub(crate) async fn serve(notary: Arc<Notary>, listen: &Listen) -> Result<()> {
         () = app.sweep(listen.session_timeout) => {}
         () = stop_signal() => {}
     }
+    app.denials.sweep(&app.notary, true).await;
     let sessions = std::mem::take(&mut *locked(&app.sessions));
     let channels: Vec<_> = sessions.into_values().map(|(channel, _)| channel).chain([app.stateless()]).collect();
     join_all(channels.iter().map(|channel| channel.close("the proxy was stopped before the outcome came"))).await;
@@ -129,6 +135,7 @@ impl App {
     async fn sweep(&self, timeout: Duration) {
         loop {
             tokio::time::sleep(Duration::from_secs(1)).await;
+            self.denials.sweep(&self.notary, false).await;
             if let Upstream::Children(children) = &self.upstream {
                 children.sweep();
             }

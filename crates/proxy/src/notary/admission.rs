@@ -4,46 +4,80 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use nexus_evidence::body::{Acknowledgement, Execution, Intent, Kind};
-use nexus_evidence::{Envelope, Invalid, Role, Version};
+use nexus_evidence::{Digest, Envelope, Invalid, Role, Version};
 use nexus_store::{Logged, Result, Tx, random};
 
-use super::ruling::{Application, Refusal, Ruling};
-use super::{Call, Committed, Notary, Presented, Receipt, Request, rounds, unrecorded};
-use crate::Amount;
+use super::ruling::{Application, Ruling};
+use super::{Admission, Call, Committed, Held, Notary, Presented, Receipt, Request, rounds, unrecorded};
 use crate::message::{self, Code};
+use crate::policy::Refusal;
+use crate::{Amount, Policy};
 
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_secs(5);
 const LONGEST_LIFE: SignedDuration = SignedDuration::from_mins(5);
 
+/// A call whose intent is in the log, and that is yet to be accepted or refused.
+pub(crate) struct Pending {
+    pub(super) logged: Logged,
+    pub(super) intent: Intent,
+    pub(super) request: Request,
+    pub(super) credential: Option<String>,
+    pub(super) subject: Digest,
+    pub(super) is_later_round: bool,
+}
+
+impl Pending {
+    pub(super) fn application(&self) -> Application<'_> {
+        Application {
+            logged: &self.logged,
+            intent: &self.intent,
+            request: &self.request,
+            credential: self.credential.as_deref(),
+            stated_cost: Amount(0),
+            is_later_round: self.is_later_round,
+            is_ours_to_run: true,
+            wait: None,
+        }
+    }
+}
+
 impl Notary {
     /// As one sidecar: the intent is our own, so only the policy is left to check.
-    pub(super) async fn ask_and_admit(self: &Arc<Self>, request: Request) -> Result<Call, String> {
+    pub(super) async fn ask_and_admit(self: &Arc<Self>, request: Request) -> Result<Admission, String> {
         let committed = Committed::new(&request, random(), None)?;
-        let subject = rounds::subject("", &request);
+        self.log_policy(request.policy.as_deref()).await.map_err(unrecorded)?;
+        let subject = rounds::subject(request.bearer.agent.as_deref().unwrap_or_default(), &request);
         let (earlier, notary) = (self.rounds.take(subject, &request), self.clone());
         let draft = self.draft_intent(&request, &committed, self.did.clone(), earlier.as_ref()).map_err(unrecorded)?;
         let ruled = self.writer.write(move |tx| {
             let logged = tx.file(&draft, earlier.as_ref().as_slice())?;
             committed.keep(tx, &logged)?;
-            let credential = notary.settings.caller.credential.as_deref();
-            let ruling =
-                notary.rule(tx, &application(&logged, &draft.body, &request, credential, earlier.is_some()), None)?;
-            notary.open(tx, logged, ruling, subject)
+            let credential = notary.caller_of(&request.bearer).credential.clone();
+            let is_later_round = earlier.is_some();
+            let call = Pending { logged, intent: draft.body, request, credential, subject, is_later_round };
+            let ruling = notary.rule(tx, &call.application(), None)?;
+            notary.open(tx, call, ruling)
         });
         ruled.await.map_err(unrecorded)?
     }
 
+    /// What the caller's side sent with a request, once trusted keys are found to have signed its intent.
+    pub(super) fn presented(&self, request: &Request) -> Result<(Presented, Intent), Invalid> {
+        let Some(json) = &request.presented else {
+            return Err(Invalid("this server takes only calls with a signed intent".to_owned()));
+        };
+        let presented: Presented = serde_json::from_str(json)?;
+        let intent = self.authenticate(&presented.intent, Version::Nexus)?;
+        Ok((presented, intent))
+    }
+
     /// As the tool's sidecar.
-    pub(super) async fn admit(self: &Arc<Self>, request: Request) -> Result<Call, String> {
+    pub(super) async fn admit(self: &Arc<Self>, request: Request) -> Result<Admission, String> {
         let untrusted = |fault: Invalid| message::error(Code::Untrusted, fault, None);
-        let presented = request
-            .presented
-            .as_deref()
-            .ok_or_else(|| Invalid("this server takes only calls with a signed intent".to_owned()));
-        let Presented { intent: envelope, salt, inputs_salt, credential } =
-            presented.and_then(|json| Ok(serde_json::from_str(json)?)).map_err(untrusted)?;
-        let intent: Intent = self.authenticate(&envelope, Version::Nexus).map_err(untrusted)?;
+        let (Presented { intent: envelope, salt, inputs_salt, credential }, intent) =
+            self.presented(&request).map_err(untrusted)?;
         let committed = Committed::new(&request, salt, inputs_salt)?;
+        self.log_policy(request.policy.as_deref()).await.map_err(unrecorded)?;
         let subject = rounds::subject(&intent.initiator.did, &request);
         let earlier = intent
             .continues
@@ -54,32 +88,38 @@ impl Notary {
             if let Err(fault) = may_log(tx, &envelope)? {
                 return Ok(Err(untrusted(fault)));
             }
-            let fault =
-                notary.check_intent(tx, &envelope, &intent)?.err().or_else(|| mismatch(&intent, &request, &committed));
+            let fault = notary.check_intent(tx, &envelope, &intent, request.policy.as_deref())?.err();
+            let fault = fault.or_else(|| mismatch(&intent, &request, &committed));
             let logged = tx.append(envelope, earlier.as_ref().as_slice())?;
             if is_committed_to(&intent, &committed) {
                 committed.keep(tx, &logged)?;
             }
-            let call = application(&logged, &intent, &request, credential.as_deref(), earlier.is_some());
-            let ruling = notary.rule(tx, &call, fault)?;
-            notary.open(tx, logged, ruling, subject)
+            let call = Pending { logged, intent, request, credential, subject, is_later_round: earlier.is_some() };
+            let ruling = notary.rule(tx, &call.application(), fault)?;
+            notary.open(tx, call, ruling)
         });
         ruled.await.map_err(unrecorded)?
     }
 
-    fn open(
-        &self,
-        tx: &Tx,
-        intent: Logged,
-        ruling: Ruling,
-        subject: nexus_evidence::Digest,
-    ) -> Result<Result<Call, String>> {
-        let Ruling { acceptance, refused, reservation } = ruling;
-        if refused.is_some() {
-            return Ok(Err(Receipt::new(&intent, &acceptance, None).refusal()));
+    /// Notes that this process waits for the call's outcome, or for a person. A refusal becomes its `error` member.
+    pub(super) fn open(&self, tx: &Tx, call: Pending, ruling: Ruling) -> Result<Result<Admission, String>> {
+        match ruling {
+            Ruling::Refused { acceptance, .. } => Ok(Err(Receipt::new(&call.logged, &acceptance, None).refusal())),
+            Ruling::Held { hold } => {
+                tx.open_call(&hold, &self.owner)?;
+                Ok(Ok(Admission::Held(Box::new(Held { call, hold }))))
+            }
+            Ruling::Accepted { acceptance, reservation } => {
+                tx.open_call(&acceptance, &self.owner)?;
+                Ok(Ok(Admission::Accepted(Box::new(Call {
+                    intent: call.logged,
+                    acceptance: Some(acceptance),
+                    reservation,
+                    subject: call.subject,
+                    is_read: call.request.is_read,
+                }))))
+            }
         }
-        tx.open_call(&acceptance, &self.owner)?;
-        Ok(Ok(Call { intent, acceptance: Some(acceptance), reservation, subject }))
     }
 
     /// The body of an envelope that trusted keys signed. Nothing is logged or used up before this holds.
@@ -97,10 +137,16 @@ impl Notary {
     }
 
     /// Key against DID, target, expiry, nonce: in that order.
-    pub(super) fn check_intent(&self, tx: &Tx, envelope: &Envelope, intent: &Intent) -> Result<Result<(), Refusal>> {
+    pub(super) fn check_intent(
+        &self,
+        tx: &Tx,
+        envelope: &Envelope,
+        intent: &Intent,
+        policy: Option<&Policy>,
+    ) -> Result<Result<(), Refusal>> {
         let refuse = |reason, message: String| Ok(Err(Refusal(reason, message)));
         let (agent, party) = (&intent.initiator.did, envelope.signer().map_or("", |kid| kid.did()));
-        let grant = self.settings.policy.as_ref().and_then(|policy| policy.grant(agent));
+        let grant = policy.and_then(|policy| policy.grant(agent));
         let is_delegate = grant.is_some_and(|grant| grant.via.iter().any(|did| did == party));
         // Version 0.5 does not sign roles or signers, so there anyone could add their signature to an agent's.
         let is_countersigned = envelope.header.version == Version::Nexus && envelope.is_signed_by(Role::Agent, agent);
@@ -187,7 +233,8 @@ fn is_committed_to(intent: &Intent, committed: &Committed) -> bool {
 /// How the real call differs from the one that was signed.
 fn mismatch(intent: &Intent, request: &Request, committed: &Committed) -> Option<Refusal> {
     let schemas = intent.target.tool_schema_hash.as_ref().zip(request.schema);
-    if intent.target.tool_name != request.tool || !is_committed_to(intent, committed) {
+    let is_same_tool = intent.target.tool_name == request.tool && intent.target.method.is_some() == request.is_read;
+    if !is_same_tool || !is_committed_to(intent, committed) {
         Some(Refusal("arguments-differ", "the tool or the arguments are not those that the intent signs".to_owned()))
     } else if schemas.is_some_and(|(signed, real)| *signed != real.to_string()) {
         Some(Refusal(
@@ -197,15 +244,4 @@ fn mismatch(intent: &Intent, request: &Request, committed: &Committed) -> Option
     } else {
         None
     }
-}
-
-fn application<'a>(
-    logged: &'a Logged,
-    intent: &'a Intent,
-    request: &'a Request,
-    credential: Option<&'a str>,
-    is_paid: bool,
-) -> Application<'a> {
-    let (arguments, schema) = (&request.arguments, request.schema);
-    Application { logged, intent, arguments, schema, credential, stated_cost: Amount(0), is_paid, is_ours_to_run: true }
 }

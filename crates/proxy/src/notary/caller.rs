@@ -11,13 +11,42 @@ use nexus_store::{Draft, Logged, Result, new_trace_id, random};
 use serde_json::json;
 
 use super::outcome::{Answer, Outcome};
-use super::{Call, Committed, Notary, Presented, Receipt, Request, rounds, unrecorded};
+use super::{Bearer, Call, Committed, Notary, Presented, Receipt, Request, rounds, unrecorded};
 use crate::message::{self, ACKNOWLEDGED, Code, RECEIPT};
-use crate::{Side, warn};
+use crate::{Caller, Side, warn};
 
 const INTENT_LIFE: SignedDuration = SignedDuration::from_secs(30);
 
+/// What is said of an agent that a token names, beyond that name.
+static NOBODY: Caller = Caller { name: None, key: None, credential: None, attestation: None, max_cost: None };
+
 impl Notary {
+    /// As one sidecar, the proxy's own agent lends no key or credential to the agent of a token.
+    pub(super) fn caller_of(&self, bearer: &Bearer) -> &Caller {
+        if bearer.agent.is_some() && self.settings.side == Side::Both { &NOBODY } else { &self.settings.caller }
+    }
+
+    pub(super) fn initiator(&self, bearer: &Bearer) -> Initiator {
+        let caller = self.caller_of(bearer);
+        Initiator {
+            did: caller.key.as_ref().map_or(&*self.did, |agent| agent.kid.did()).to_owned(),
+            name: bearer.agent.clone().or_else(|| caller.name.clone()),
+            vc_ref: caller.credential.as_deref().map(Credential::reference),
+            attestation_ref: caller.attestation.clone(),
+        }
+    }
+
+    /// What goes to the tool's side in `_meta`.
+    pub(super) fn presentation(&self, intent: &Envelope, committed: &Committed) -> String {
+        let presented = Presented {
+            intent: intent.clone(),
+            salt: committed.arguments.0.salt,
+            inputs_salt: committed.inputs.as_ref().map(|(inputs, _)| inputs.salt),
+            credential: self.settings.caller.credential.clone(),
+        };
+        json!(presented).to_string()
+    }
+
     pub(super) fn draft_intent(
         &self,
         request: &Request,
@@ -25,15 +54,10 @@ impl Notary {
         target: String,
         earlier: Option<&Logged>,
     ) -> Result<Draft<Intent>> {
-        let caller = &self.settings.caller;
+        let caller = self.caller_of(&request.bearer);
         let intent = Intent {
             expires_at: spell_time(Timestamp::now() + INTENT_LIFE),
-            initiator: Initiator {
-                did: caller.key.as_ref().map_or(&*self.did, |agent| agent.kid.did()).to_owned(),
-                name: caller.name.clone(),
-                vc_ref: caller.credential.as_deref().map(Credential::reference),
-                attestation_ref: caller.attestation.clone(),
-            },
+            initiator: self.initiator(&request.bearer),
             target: Target {
                 did: target,
                 tool_name: request.tool.clone(),
@@ -43,13 +67,13 @@ impl Notary {
                     self.settings.name.clone()
                 },
                 tool_schema_hash: request.schema.map(String::from),
-                method: None,
+                method: request.is_read.then(|| request.tool.clone()),
             },
             payload: Payload {
                 args_hash: committed.arguments.1,
                 nonce: format!("{:.32}", random()),
                 inputs_hash: committed.inputs_hash(),
-                max_cost: caller.max_cost.map(|cost| cost.to_string()),
+                max_cost: self.settings.caller.max_cost.map(|cost| cost.to_string()),
             },
             continues: earlier.map(|execution| execution.envelope.hash),
         };
@@ -60,29 +84,39 @@ impl Notary {
     /// Logs an intent for the tool's side at `target`, and returns what to send with the call.
     pub(super) async fn ask(self: &Arc<Self>, request: Request, target: String) -> Result<(Call, String), String> {
         let committed = Committed::new(&request, random(), None)?;
-        let (salt, inputs_salt) =
-            (committed.arguments.0.salt, committed.inputs.as_ref().map(|(inputs, _)| inputs.salt));
-        let subject = rounds::subject("", &request);
+        let subject = rounds::subject(request.bearer.agent.as_deref().unwrap_or_default(), &request);
         let (earlier, notary) = (self.rounds.take(subject, &request), self.clone());
         let draft = self.draft_intent(&request, &committed, target, earlier.as_ref()).map_err(unrecorded)?;
         let logged = self.writer.write(move |tx| {
             let intent = tx.file(&draft, earlier.as_ref().as_slice())?;
             committed.keep(tx, &intent)?;
-            tx.open_call(&intent, &notary.owner).map(|()| intent)
+            tx.open_call(&intent, &notary.owner)?;
+            Ok((intent, committed))
         });
-        let intent = logged.await.map_err(unrecorded)?;
-        let credential = self.settings.caller.credential.clone();
-        let presented = json!(Presented { intent: intent.envelope.clone(), salt, inputs_salt, credential });
-        Ok((Call { intent, acceptance: None, reservation: None, subject }, presented.to_string()))
+        let (intent, committed) = logged.await.map_err(unrecorded)?;
+        let presented = self.presentation(&intent.envelope, &committed);
+        Ok((Call { intent, acceptance: None, reservation: None, subject, is_read: false }, presented))
     }
 
     /// Checks and logs the receipt that came with an answer. A result without a good one never reaches the client.
     pub(super) async fn receive(self: &Arc<Self>, mut call: Call, answer: &Answer<'_>, target: &str) -> Outcome {
         let refusal = answer.payload.object("data").and_then(|data| data.meta(RECEIPT)).filter(|_| answer.is_error());
         let Some(receipt) = answer.payload.meta(RECEIPT).or(refusal) else {
-            let note =
-                if answer.is_error() { "an error came without a receipt" } else { "the answer came without a receipt" };
-            self.abandon(call, Status::Unknown, note.to_owned()).await;
+            let code = answer.payload.get("code").and_then(|code| code.parse::<i32>().ok());
+            // The tool's side signs neither of these: it does not trust us, or it cannot write.
+            let (status, note) = match (answer.is_error(), code) {
+                (true, Some(code)) if code == Code::Untrusted as i32 && call.acceptance.is_none() => (
+                    Status::NotDelivered,
+                    "the tool's side refused the intent as untrusted (7002), without a signature",
+                ),
+                (true, Some(code)) if code == Code::Unrecorded as i32 && call.acceptance.is_none() => (
+                    Status::NotDelivered,
+                    "the tool's side refused a call that it could not log (7003), without a signature",
+                ),
+                (true, _) => (Status::Unknown, "an error came without a receipt"),
+                (false, _) => (Status::Unknown, "the answer came without a receipt"),
+            };
+            self.abandon(call, status, note.to_owned()).await;
             return if answer.is_error() { Outcome::default() } else { withheld(answer, note) };
         };
         let (receipt, output) = match self.check_receipt(&call, receipt, answer, target) {

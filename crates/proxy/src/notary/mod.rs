@@ -1,19 +1,23 @@
 //! Admits, signs and logs calls. It knows no transport.
 
 mod admission;
+mod approval;
 mod caller;
 mod outcome;
+mod reading;
 mod rounds;
 mod ruling;
 mod v05;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use anyhow::Result;
-use nexus_evidence::body::{Acceptance, Status};
+pub(crate) use approval::Held;
+use nexus_evidence::body::{Acceptance, PolicyText, Status};
 use nexus_evidence::{Content, Digest, Envelope, Part};
 use nexus_store::{Logged, Owner, Reservation, Store, Writer, random};
-pub(crate) use outcome::Outcome;
+pub(crate) use outcome::{Outcome, task_started_by};
 use rounds::Rounds;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -21,21 +25,38 @@ pub(crate) use v05::Rejection;
 
 use crate::catalogue::Definition;
 use crate::message::{self, Code, Object, RECEIPT};
-use crate::{Server, Settings, Side, warn};
+use crate::policy::policy_trace;
+use crate::{Policy, Server, Settings, Side, warn};
 
 pub(crate) struct Notary {
     pub settings: Settings,
     pub writer: Writer,
     pub did: String,
     /// The name that the server's tools are approved under.
-    server: String,
+    pub server: String,
     owner: Owner,
     rounds: Rounds,
 }
 
-/// A `tools/call`, as it came.
+/// What a request's token says of its sender.
+#[derive(Clone, Default)]
+pub(crate) struct Bearer {
+    pub token_id: Option<String>,
+    /// The agent that a `caller` token is bound to.
+    pub agent: Option<String>,
+}
+
+/// A tool call or a read, as it came.
+#[derive(Default)]
 pub(crate) struct Request {
+    /// The tool, or the MCP method of a read.
     pub tool: String,
+    pub is_read: bool,
+    pub bearer: Bearer,
+    /// The policy when it came, so that one policy judges all of it.
+    pub policy: Option<Arc<Policy>>,
+    /// The tools that this policy has rules for, and that the server does not list.
+    pub absent_tools: Vec<String>,
     /// JSON text; empty if there are none.
     pub arguments: String,
     /// The user's answers, and the server's state, in a later round.
@@ -56,6 +77,13 @@ pub(crate) struct Call {
     reservation: Option<Reservation>,
     /// Stands for the agent, the tool and the arguments, which a later round must repeat.
     subject: Digest,
+    is_read: bool,
+}
+
+/// A call that is logged, and not refused.
+pub(crate) enum Admission {
+    Accepted(Box<Call>),
+    Held(Box<Held>),
 }
 
 /// What the caller's side sends with a call.
@@ -149,18 +177,41 @@ impl Notary {
         Ok(Self { settings, writer: Writer::spawn(store)?, did, server, owner, rounds: Rounds::default() })
     }
 
+    /// The policy as it is now.
+    pub fn policy(&self) -> Option<Arc<Policy>> {
+        self.settings.policy.as_ref().map(|file| file.current())
+    }
+
+    /// Sees to it that the log has a policy's text, before a call is judged by it.
+    async fn log_policy(&self, policy: Option<&Policy>) -> nexus_store::Result<()> {
+        let Some(policy) = policy.filter(|policy| !policy.is_logged.load(Ordering::Relaxed)) else { return Ok(()) };
+        let policy_hash = policy.hash();
+        let text = Content { part: Part::Detail, salt: random(), data: policy.text.clone().into_bytes() };
+        let logged = self.writer.write(move |tx| {
+            let trace_id = policy_trace(policy_hash);
+            if tx.first_of(&trace_id)?.is_some() {
+                return Ok(());
+            }
+            let logged = tx.record(&trace_id, &PolicyText { policy_hash, detail_hash: text.commitment() }, &[])?;
+            tx.keep(&logged, &text)
+        });
+        logged.await?;
+        policy.is_logged.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
     /// Logs a call before the tool sees it. Returns the `params` to send on if they change, or else the `error` member
     /// to answer with.
     pub async fn begin(
         self: &Arc<Self>,
         request: Request,
         params: &Object<'_>,
-    ) -> Result<(Call, Option<String>), String> {
+    ) -> Result<(Admission, Option<String>), String> {
         match &self.settings.side {
             Side::Both => Ok((self.ask_and_admit(request).await?, None)),
             Side::Caller(target) => {
                 let (call, presented) = self.ask(request, target.clone()).await?;
-                Ok((call, Some(params.with_meta(RECEIPT, &presented))))
+                Ok((Admission::Accepted(Box::new(call)), Some(params.with_meta(RECEIPT, &presented))))
             }
             Side::Tool => Ok((self.admit(request).await?, Some(params.without_receipt()))),
         }

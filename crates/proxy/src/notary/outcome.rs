@@ -31,8 +31,8 @@ pub(crate) struct Outcome {
     /// What the client gets, if not the answer as it came.
     pub reply: Option<Bytes>,
     pub to_server: Option<Bytes>,
-    /// The call goes on as the task with this id.
-    pub task: Option<(String, Call)>,
+    /// The call goes on as a task.
+    pub task: Option<Call>,
 }
 
 impl<'a> Answer<'a> {
@@ -85,6 +85,15 @@ impl<'a> Answer<'a> {
     }
 }
 
+/// The id of the task, if this response hands one out.
+pub(crate) fn task_started_by(response: &Object) -> Option<String> {
+    // Most results name no task, and need not be read twice.
+    if !response.text.contains("\"taskId\"") {
+        return None;
+    }
+    Answer::read(response).filter(|answer| answer.status == Status::TaskStarted)?.task_id
+}
+
 impl Notary {
     /// Records the response to a call, or the one that brings its task's outcome.
     pub async fn finish(self: &Arc<Self>, call: Call, response: &Object<'_>) -> Outcome {
@@ -127,7 +136,8 @@ impl Notary {
         let execution = logged.await;
         receipt.execution = execution.as_ref().map(|execution| execution.envelope.clone());
         let reply = match self.settings.side {
-            Side::Tool => answer.with_receipt(&Receipt { salt: Some(salt), ..receipt }.to_json()),
+            // The caller's side keeps no record of a read, and passes its answer on as it is.
+            Side::Tool if !call.is_read => answer.with_receipt(&Receipt { salt: Some(salt), ..receipt }.to_json()),
             _ => answer.for_client(&receipt.to_json()),
         };
         Outcome {
@@ -138,11 +148,11 @@ impl Notary {
     }
 
     /// Keeps what a call needs if it goes on: for its next round, or as a task.
-    pub(super) fn carry_on(&self, call: Call, answer: &Answer, execution: Logged) -> Option<(String, Call)> {
+    pub(super) fn carry_on(&self, call: Call, answer: &Answer, execution: Logged) -> Option<Call> {
         if answer.status == Status::InputRequired {
             self.rounds.remember(call.subject, answer.payload.get("requestState"), execution);
         }
-        Some((answer.task_id.clone().filter(|_| answer.status == Status::TaskStarted)?, call))
+        (answer.status == Status::TaskStarted).then_some(call)
     }
 
     /// The tool has run, so its result is not held back by a full disk: the write is tried again until it succeeds.

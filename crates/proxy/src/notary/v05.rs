@@ -5,12 +5,13 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 use nexus_evidence::body::{Acceptance, Decision, Execution, Intent, Kind};
 use nexus_evidence::{Digest, Envelope, Invalid, Role, Version, json};
-use nexus_store::{Logged, Result};
+use nexus_store::{Error, Logged, Result};
 
-use super::Notary;
 use super::admission::may_log;
-use super::ruling::{Application, Refusal};
+use super::ruling::{Application, Ruling};
+use super::{Notary, Request};
 use crate::Amount;
+use crate::policy::Refusal;
 
 /// After this, a call with no report ends as unknown. A later report is still logged.
 const REPORT_WITHIN: SignedDuration = SignedDuration::from_hours(1);
@@ -43,21 +44,28 @@ impl Notary {
         let differ = arguments
             .as_deref()
             .is_some_and(|shown| json::exact(shown).map(Digest::of) != Ok(intent.payload.args_hash));
+        let is_shown = arguments.is_some();
         let stated_cost = stated_cost.map_or(Ok(Amount(0)), |cost| Amount::from_json(&cost));
+        let request = Request { arguments: arguments.unwrap_or_default(), policy: self.policy(), ..Request::default() };
+        self.log_policy(request.policy.as_deref()).await?;
         let notary = self.clone();
         let ruled = self.writer.write(move |tx| {
             if let Err(fault) = may_log(tx, &envelope)? {
                 return Ok(Err(fault.into()));
             }
             let tool = &intent.target.tool_name;
-            let pinned =
-                notary.settings.policy.as_ref().and_then(|policy| policy.pinned_schema(tool)).map(String::from);
-            let fault = notary.check_intent(tx, &envelope, &intent)?.err().or_else(|| match &stated_cost {
+            let policy = request.policy.as_deref();
+            let pinned = policy.and_then(|policy| policy.pinned_schema(tool)).map(String::from);
+            let fault = notary.check_intent(tx, &envelope, &intent, policy)?.err().or_else(|| match &stated_cost {
                 _ if differ => {
                     Some(Refusal("arguments-differ", "the arguments are not those that the intent signs".to_owned()))
                 }
                 _ if pinned.is_some() && pinned != intent.target.tool_schema_hash => {
                     Some(Refusal("schema-changed", format!("`{tool}` is not as the policy pins it")))
+                }
+                // With none, a rule such as `!has(args.force)` would hold of any call.
+                _ if !is_shown && policy.is_some_and(|policy| policy.has_rules_for(tool)) => {
+                    Some(Refusal("rule-error", format!("a rule for `{tool}` needs `arguments` in the body")))
                 }
                 Err(fault) => Some(Refusal("bad-amount", format!("the stated cost {fault}"))),
                 Ok(_) => None,
@@ -66,17 +74,20 @@ impl Notary {
             let call = Application {
                 logged: &logged,
                 intent: &intent,
-                arguments: arguments.as_deref().unwrap_or_default(),
-                schema: None,
+                request: &request,
                 credential: None,
                 stated_cost: stated_cost.unwrap_or_default(),
-                is_paid: false,
+                is_later_round: false,
                 is_ours_to_run: false,
+                wait: None,
             };
-            let ruling = notary.rule(tx, &call, fault)?;
-            let Some(Refusal(reason, message)) = ruling.refused else {
-                tx.open_call_until(&ruling.acceptance, tx.now() + REPORT_WITHIN)?;
-                return Ok(Ok(ruling.acceptance.envelope));
+            let (acceptance, Refusal(reason, message)) = match notary.rule(tx, &call, fault)? {
+                Ruling::Refused { acceptance, refusal } => (acceptance, refusal),
+                Ruling::Accepted { acceptance, .. } => {
+                    tx.open_call_until(&acceptance, tx.now() + REPORT_WITHIN)?;
+                    return Ok(Ok(acceptance.envelope));
+                }
+                Ruling::Held { .. } => return Err(Error::Refused("a call of version 0.5 cannot wait".to_owned())),
             };
             let code = match reason {
                 "wrong-key" => -32005,
@@ -84,7 +95,7 @@ impl Notary {
                 "replay" => -32003,
                 _ => -32002,
             };
-            Ok(Err(Rejection { code, message, acceptance: Some(ruling.acceptance.envelope) }))
+            Ok(Err(Rejection { code, message, acceptance: Some(acceptance.envelope) }))
         });
         ruled.await
     }

@@ -1,6 +1,7 @@
 //! The routes, and what every request passes through on its way to one.
 
 mod a2a;
+mod calls;
 mod defense;
 mod evidence;
 mod guard;
@@ -53,6 +54,7 @@ pub fn all() -> Api {
     policy::add(&mut api);
     status::add(&mut api);
     evidence::add(&mut api);
+    calls::add(&mut api);
     guard::add(&mut api);
     peers::add(&mut api);
     a2a::add(&mut api);

@@ -1,6 +1,6 @@
 //! The state of the server itself: its health, the caller's session, and metrics.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
@@ -66,10 +66,16 @@ fn session(log: &Log, call: &Call, _: Nothing) -> Result<Session> {
 }
 
 async fn metrics_text(call: Call) -> Outcome<Output> {
-    let (totals, entries) = call.project.read(|log| Ok((Totals::of_all_time(log)?, log.size()?))).await?;
+    let project = call.project.clone();
+    let read = call.project.read(move |log| {
+        let mut tool_calls = project.tool_calls.lock().unwrap_or_else(PoisonError::into_inner);
+        tool_calls.catch_up(log)?;
+        Ok((Totals::of_all_time(log)?, log.size()?, tool_calls.clone()))
+    });
+    let (totals, entries, tool_calls) = read.await?;
     // The node's own figures cover every project, so only the default project sees them.
     let node = if Arc::ptr_eq(&call.project, &call.app.default) { Some(&*call.app) } else { None };
-    let text = metrics::render(node, &totals, entries);
+    let text = metrics::render(node, &totals, entries, &tool_calls);
     let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     Ok(Output::Other(([(CONTENT_TYPE, content_type)], text).into_response()))
 }

@@ -87,7 +87,7 @@ impl Db {
         if let Engine::Sqlite(database) = &self.engine {
             database.use_write_ahead_log(home)?;
         }
-        let result = self.begin(true).and_then(|()| self.migrate()).and_then(work);
+        let result = self.begin(true).and_then(|()| self.migrate(home)).and_then(work);
         self.end(result)
     }
 
@@ -103,7 +103,7 @@ impl Db {
     }
 
     /// Returns the version from before.
-    fn migrate(&self) -> Result<u32> {
+    fn migrate(&self, home: &Home) -> Result<u32> {
         let done = self.version()?;
         if done == LATEST {
             return Ok(done);
@@ -112,6 +112,9 @@ impl Db {
         match &self.engine {
             Engine::Sqlite(database) => database.execute_batch(&format!("{sql} PRAGMA user_version = {LATEST};"))?,
             Engine::Postgres(session) => session.migrate(&sql, LATEST)?,
+        }
+        if done == 1 {
+            Log::new(self, home, &Default::default()).index_earlier_calls()?;
         }
         Ok(done)
     }
