@@ -7,11 +7,13 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use jiff::{SignedDuration, Timestamp};
 use nexus_evidence::{Entry, SecretKey};
 use nexus_store::{Store, new_trace_id};
 
 const NEXUS: &str = env!("CARGO_BIN_EXE_nexus");
 const POLICY: &str = "tools.pay.price_from = '/amount'\n[agents.'*']\ntools = ['pay']\nper_day = 1e9";
+const RULE: &str = "args.to.startsWith('DE') && args.amount < 500 && within('/tmp/a/b', '/tmp')";
 const SAMPLES: usize = 2000;
 const IN_FLIGHT: usize = 64;
 
@@ -121,6 +123,8 @@ fn calls(folder: &Path) -> Result<()> {
     std::fs::write(folder.join("trust.json"), [export("caller")?.stdout, export("tool")?.stdout].concat())?;
     let mut direct = Client::start(folder, &[])?;
     let mut one = Client::start(folder, &[("one", "--policy policy.toml")])?;
+    std::fs::write(folder.join("rule.toml"), format!("{POLICY}\nwhen.pay = {RULE:?}"))?;
+    let mut ruled = Client::start(folder, &[("ruled", "--policy rule.toml")])?;
     let sides = [
         ("caller", "--side caller --trust trust.json"),
         ("tool", "--side tool --trust trust.json --policy policy.toml"),
@@ -129,7 +133,7 @@ fn calls(folder: &Path) -> Result<()> {
 
     let (mut appended, mut overwritten) =
         (File::create(folder.join("appended"))?, File::create(folder.join("overwritten"))?);
-    let [append, overwrite, direct_ms, one_ms, two_ms] = medians(
+    let [append, overwrite, direct_ms, one_ms, ruled_ms, two_ms] = medians(
         SAMPLES,
         [
             &mut || Ok(appended.write_all(&[1; 4096]).and_then(|()| appended.sync_all())?),
@@ -141,6 +145,7 @@ fn calls(folder: &Path) -> Result<()> {
             },
             &mut || direct.call(),
             &mut || one.call(),
+            &mut || ruled.call(),
             &mut || two.call(),
         ],
     )?;
@@ -156,10 +161,15 @@ fn calls(folder: &Path) -> Result<()> {
             added / 2.0 / append
         );
     }
+    println!("a call under a rule: {ruled_ms:.3} ms, {:.2} times one without", ruled_ms / one_ms);
+    ruled.calls_a_second(20_000 - SAMPLES)?;
+    drop(ruled.0.stdin.take());
+    ruled.0.wait()?;
+    println!("the database takes {} bytes a call", folder.join("ruled/nexus.db").metadata()?.len() / 20_000);
     Ok(())
 }
 
-/// Adds copies of a real call, each under a new trace, until the log has `size` entries. Returns some of the traces.
+/// Adds copies of a real call, 1,111 a day by ten agents, until the log has `size` entries. Returns some of the traces.
 fn fill(store: &mut Store, size: u64) -> Result<Vec<String>> {
     use nexus_evidence::body::{Acceptance, Execution, Intent};
     let call: Vec<Entry> = store.read(|log| log.trace(&log.last_trace()?.unwrap_or_default()))?;
@@ -168,17 +178,24 @@ fn fill(store: &mut Store, size: u64) -> Result<Vec<String>> {
     let content = store.read(|log| log.contents(&call[0]))?.remove(0);
     let mut traces = Vec::new();
     while traces.len() as u64 * 3 < size {
-        store.write(|tx| {
-            for _ in 0..1111 {
-                let trace = new_trace_id();
-                let intent = tx.record(&trace, &bodies.0, &[])?;
-                let acceptance = tx.record(&trace, &bodies.1, &[&intent])?;
-                let execution = tx.record(&trace, &bodies.2, &[&acceptance])?;
-                [intent, execution].iter().try_for_each(|entry| tx.keep(entry, &content))?;
-                traces.push(trace);
-            }
-            anyhow::Ok(())
-        })?;
+        let day =
+            "2025-01-01T12:00:00Z".parse::<Timestamp>()? + SignedDuration::from_hours(24 * traces.len() as i64 / 1111);
+        store.write_at(
+            || day,
+            |tx| {
+                for call in 0..1111 {
+                    let trace = new_trace_id();
+                    let mut intent = bodies.0.clone();
+                    intent.initiator.name = Some(format!("agent-{}", call % 10));
+                    let intent = tx.record(&trace, &intent, &[])?;
+                    let acceptance = tx.record(&trace, &bodies.1, &[&intent])?;
+                    let execution = tx.record(&trace, &bodies.2, &[&acceptance])?;
+                    [intent, execution].iter().try_for_each(|entry| tx.keep(entry, &content))?;
+                    traces.push(trace);
+                }
+                anyhow::Ok(())
+            },
+        )?;
     }
     Ok(traces)
 }
@@ -201,7 +218,15 @@ fn growth(folder: &Path) -> Result<()> {
         medians(500, [&mut || small.call(), &mut || large.call(), &mut export_small, &mut export_large])?;
     println!("a call: {a:.3} ms at ten thousand entries, {b:.3} ms at a million: {:.2} times", b / a);
     println!("an export: {c:.3} ms at ten thousand entries, {d:.3} ms at a million: {:.2} times", d / c);
-    println!("the database takes {} bytes a call", folder.join("large/nexus.db").metadata()?.len() / 333_333);
+    let report = |home: &str| {
+        let options =
+            ["report", "--agent", "agent-3", "--since", "2025-01-02T00:00:00Z", "--until", "2025-01-03T00:00:00Z"];
+        let table = Command::new(NEXUS).args(options).env("NEXUS_HOME", folder.join(home)).output()?.stdout;
+        ensure!(String::from_utf8(table)?.contains("111 calls"), "the report has other calls");
+        Ok(())
+    };
+    let [a, b] = medians(100, [&mut || report("small"), &mut || report("large")])?;
+    println!("one agent's day: {a:.3} ms at ten thousand entries, {b:.3} ms at a million: {:.2} times", b / a);
     let start = Instant::now();
     Store::open(&folder.join("large"))?.read(|log| log.audit(&[]))?;
     println!("an audit of a million entries: {:.0} s", start.elapsed().as_secs_f64());

@@ -122,10 +122,9 @@ fn a_servers_statuses_headers_and_events_pass_unchanged() {
     let forwarded = seen.lock().unwrap()[0].clone();
     assert_eq!((&*forwarded.headers["mcp-param-new"], &*forwarded.headers["authorization"]), ("1", "Bearer theirs"));
     let login = post("login");
-    assert_eq!(
-        (login.status, &*login.body, &*login.headers["www-authenticate"]),
-        (401, "who?", "Bearer resource_metadata=\"x\"")
-    );
+    let challenge =
+        format!("Bearer resource_metadata=\"{}/.well-known/oauth-protected-resource/mcp\"", listener.origin);
+    assert_eq!((login.status, &*login.body, &login.headers["www-authenticate"]), (401, "who?", &challenge));
     assert_eq!(post("expired").status, 404);
     let moved = post("moved");
     assert_eq!((moved.status, &moved.json()["error"]["code"]), (200, &json!(7005)));

@@ -14,8 +14,8 @@ use crate::message::folded;
 const SOURCE_BYTES: usize = 4_096;
 /// How many items the macros of one rule, such as `all`, may visit.
 const ITERATIONS: u64 = 100_000;
-/// The parser is recursive, and takes much of the stack for each level.
-const PARSER_STACK_BYTES: usize = 64 << 20;
+/// The parser and the interpreter are recursive, and take much of the stack for each level. The parser allows 96 levels.
+const STACK_BYTES: usize = 32 << 20;
 /// The names that CEL itself gives to types.
 const TYPE_NAMES: [&str; 10] = ["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"];
 
@@ -61,11 +61,7 @@ impl Rule {
         if source.len() > SOURCE_BYTES {
             return Err(format!("a rule has at most {SOURCE_BYTES} bytes"));
         }
-        let compiled = std::thread::scope(|scope| {
-            let compile = || ENVIRONMENT.compile(&source).map_err(|faults| faults.to_string());
-            let parser = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn_scoped(scope, compile);
-            parser.map_err(|cause| cause.to_string())?.join().unwrap_or(Err("the parser failed".to_owned()))
-        });
+        let compiled = stacker::grow(STACK_BYTES, || ENVIRONMENT.compile(&source));
         let program = compiled.map_err(|fault| format!("the rule is not CEL: {fault}"))?;
         check_names(&source, &program)?;
         Ok(Self(Arc::new(Compiled { members: members_named(&source), source, program })))
@@ -88,7 +84,7 @@ impl Rule {
             within(&path, &folder).map_err(|fault| ExecutionError::function_error("within", fault))
         };
         context.add_function("within", within).map_err(|cause| cause.to_string())?;
-        match self.0.program.execute(&context) {
+        match stacker::grow(STACK_BYTES, || self.0.program.execute(&context)) {
             Ok(Value::Bool(holds)) => Ok(holds),
             Ok(_) => Err("it is neither true nor false".to_owned()),
             Err(ExecutionError::NoSuchKey(key)) if self.source().contains(key.as_str()) => {
