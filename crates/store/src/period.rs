@@ -55,7 +55,7 @@ impl Log<'_> {
             return Err(Error::Refused("the period ends before it begins".to_owned()));
         }
         let inside = self.indexes_of_period(export.since, export.until)?;
-        self.export_around(inside.clone(), export, out)?;
+        self.export_around(inside.clone(), export.since, export, out)?;
         if !export.discloses {
             return Ok(0);
         }
@@ -66,7 +66,14 @@ impl Log<'_> {
     }
 
     /// Exports these entries, with the one before and the one after that show where the period begins and ends.
-    pub(crate) fn export_around(&self, inside: Range<u64>, export: PeriodExport, out: &mut dyn Write) -> Result<()> {
+    /// Content is disclosed from `content_since` on.
+    pub(crate) fn export_around(
+        &self,
+        inside: Range<u64>,
+        content_since: Timestamp,
+        export: PeriodExport,
+        out: &mut dyn Write,
+    ) -> Result<()> {
         let head = Head::load(self)?;
         let size = head.frontier.size();
         let (since, until) = (export.since.as_millisecond(), export.until.as_millisecond());
@@ -112,7 +119,8 @@ impl Log<'_> {
                 let leaf = leaf::expand(&stored)?;
                 frontier.push(nexus_evidence::tree::leaf_hash(leaf.as_bytes()));
                 let mut disclosures = Vec::new();
-                if with_content.contains(&index) && (since..until).contains(&time) {
+                let is_disclosed = inside.contains(&index) && (content_since.as_millisecond()..until).contains(&time);
+                if is_disclosed && with_content.contains(&index) {
                     let contents = self.contents(&parse_expanded(&leaf)?)?;
                     disclosures.extend(contents.into_iter().map(|content| Disclosure::new(index, content)));
                 }

@@ -63,7 +63,9 @@ impl Log<'_> {
         }
         let start = if pruned.until.is_some() { pruned.before_index + 1 } else { 0 };
         let end = inside.end.max(start);
-        self.export_around(start..end, PeriodExport { since, until, discloses, breaks_lines: true }, out)?;
+        let export = PeriodExport { since, until, discloses, breaks_lines: true };
+        // An entry that a wrong clock dated before the last archive is in this one, and its content must be too.
+        self.export_around(start..end, Timestamp::MIN, export, out)?;
         // If the clock was set back, an entry of a later time may lie among these. It stays, with all after it.
         let sql = "SELECT min(position) FROM entries INDEXED BY entries_by_time WHERE time >= ?";
         let first_later = self.value::<Option<i64>>(sql, [until.as_millisecond()])?.flatten();

@@ -116,7 +116,7 @@ fn export_period(
     discloses: bool,
     out: &mut Output,
 ) -> Result<()> {
-    // The view of the log is older than this moment. A pack must not seem to vouch for a time that is yet to come.
+    // A pack must not seem to vouch for a time that is yet to come.
     let now = Timestamp::now() + SignedDuration::from_millis(1);
     ensure!(since < now, "--since is in the future");
     if until.is_some_and(|until| until > now) {

@@ -144,9 +144,9 @@ pub fn run(args: Args) -> Result<u8> {
         policy,
         trust,
     };
-    let store = home::open()?;
+    let mut store = home::open()?;
     anchor::in_background(store.home())?;
-    retention::in_background(store.place().clone(), false);
+    retention::in_background(&mut store, false)?;
     nexus_proxy::run(store, settings)
 }
 

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use nexus_evidence::Digest;
 use nexus_evidence::pack::{self, period};
-use nexus_store::{Place, Store};
+use nexus_store::Store;
 use serde_json::json;
 use sha2::{Digest as _, Sha256};
 
@@ -19,6 +19,7 @@ use crate::terminal::{self, Output, count};
 /// Touched after each round, so that proxies that come and go keep to the interval.
 const STAMP: &str = "running/retained";
 const INTERVAL: Duration = Duration::from_secs(3_600);
+const POLL: Duration = Duration::from_secs(600);
 /// How many traces one transaction erases, so that calls go on meanwhile.
 const BATCH: usize = 1_000;
 
@@ -80,7 +81,10 @@ fn erase_what_is_due(store: &mut Store) -> Result<usize> {
 }
 
 /// Erases what is due in this project, or in all of them, now and each hour. No call waits for this thread.
-pub fn in_background(place: Place, for_all_projects: bool) {
+pub fn in_background(store: &mut Store, for_all_projects: bool) -> Result<()> {
+    // Most homes have no setting, and a short-lived proxy should not open the database a second time to learn that.
+    let may_be_due = for_all_projects || store.read(|log| log.retention_days())?.is_some();
+    let place = store.place().clone();
     let round = move || {
         let places = if for_all_projects { Store::connect(&place)?.all_projects()? } else { vec![place.clone()] };
         for place in places {
@@ -100,13 +104,17 @@ pub fn in_background(place: Place, for_all_projects: bool) {
         anyhow::Ok(())
     };
     std::thread::spawn(move || {
+        if !may_be_due {
+            std::thread::sleep(POLL);
+        }
         loop {
             if let Err(cause) = round() {
                 terminal::warning(&format!("erasing old content will be tried again: {cause:#}"));
             }
-            std::thread::sleep(INTERVAL / 4);
+            std::thread::sleep(POLL);
         }
     });
+    Ok(())
 }
 
 pub fn prune(Prune { before, archive, without_content }: Prune, out: &mut Output) -> Result<()> {

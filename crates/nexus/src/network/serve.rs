@@ -83,8 +83,10 @@ pub fn run(
         github: github_id.map(|id| github(id, github_url.as_ref())).transpose()?,
         ..super::config(rules.settings(), Some(&model))?
     };
-    anchor::in_background(home::open()?.home())?;
-    retention::in_background(config.place.clone(), config.place.project.is_none());
+    let mut store = home::open()?;
+    anchor::in_background(store.home())?;
+    retention::in_background(&mut store, config.place.project.is_none())?;
+    drop(store);
     if !model.is_none() {
         // So that no request waits for the download.
         std::thread::spawn(move || {

@@ -67,6 +67,16 @@ fn after_a_pruning_the_tree_proofs_balances_and_audits_hold() {
 }
 
 #[test]
+fn a_call_that_is_dated_before_the_last_archive_keeps_its_content_in_the_next() {
+    let home = with_calls(1);
+    prune(&home, "first.json");
+    repeat_first_call(&home, &["2025-01-01T00:00:00Z"]);
+    add_calls(&home, 1);
+    prune(&home, "second.json");
+    assert_eq!(std::fs::read_to_string(home.path("second.json")).unwrap().matches("a-secret-payee").count(), 2);
+}
+
+#[test]
 fn a_pruning_hides_no_other_loss() {
     let home = crate::log::in_files(2);
     home.json(&["key", "revoke", "did:example:thief#key-1"]);
