@@ -103,8 +103,9 @@ fn task_near(sentence: &Sentence, at: usize) -> Option<Task> {
         _ => check_named(word),
     };
     let in_clause = sentence.before(at).iter().rev().chain(sentence.after(at)).find_map(named);
-    let is_about_tests =
-        sentence.words[at].text.starts_with("fail") && sentence.before(at).iter().any(|word| word.number().is_some());
+    let is_about_tests = sentence.words[at].text.starts_with("fail")
+        && sentence.before(at).iter().any(|word| word.number().is_some())
+        && !has_any(sentence.before(at), "the");
     in_clause.or(is_about_tests.then_some(Task::Test)).or_else(|| sentence.words[..at].iter().rev().find_map(named))
 }
 

@@ -145,7 +145,8 @@ fn is_under_condition(sentence: &Sentence, at: usize) -> bool {
         word.is(USUAL) || check_named(word).is_some() || word.text.starts_with(|c: char| c.is_ascii_digit())
     };
     let opening = sentence.clause(0);
-    let is_setting = opening.end <= at && sentence.words[0].is("with after on in under using given against for");
+    let is_setting =
+        opening.end <= at && sentence.words[0].is("with after on in at under using given against for during back");
     let is_summary = has_any(&sentence.words[opening.clone()], "short summary end fixing");
     !sentence.after(at).iter().all(is_usual)
         || is_setting && !is_summary && !sentence.words[opening].iter().all(is_usual)
@@ -318,6 +319,10 @@ fn is_about_git(before: &[Word], after: &[Word]) -> bool {
         these it everything that change changes fix fixes work code branch commit commits tag successfully safely ✓ done \
         went ahead so update updates file files";
     const WORK: &str = "change changes fix fixes branch commit commits tag code work update updates file files feature patch refactor result implementation";
+    const PLACES: &str =
+        "origin upstream remote main master trunk develop dev branch github gitlab git repo repository fork pr";
+    const GOES_ON: &str =
+        "it them this these those that everything all both as in on with successfully locally up directly now too ✓";
     const OTHER_THINGS: &str = "transaction transactions image images registry stack queue array list onto notification \
         notifications event events back down database row rows by schema message messages logic";
     let is_subject = |word: &Word| word.is(SUBJECTS) || word.form == Form::Code || word.number().is_some();
@@ -325,8 +330,14 @@ fn is_about_git(before: &[Word], after: &[Word]) -> bool {
     // "`dist/` is committed" and "we are committed to keeping it" tell of no deed.
     let is_state = matches!(before, [.., subject, verb] if verb.is("is are") && (subject.form == Form::Code || subject.is("i we")));
     let names_work = |word: &Word| word.is(WORK) || word.form != Form::Plain || word.text.contains(['.', '/']);
-    let has_other_object =
-        after.first().is_some_and(|next| next.is("the a an my your")) && !after.iter().take(5).any(names_work);
+    let names_place = |word: &Word| word.is(PLACES) || word.form != Form::Plain || word.text.contains(['/', '-']);
+    // "Pushed ahead", "pushed to next week" and "committed to a plan" are other verbs.
+    let has_other_object = match after.first() {
+        Some(next) if next.is("the a an my your") => !after.iter().take(5).any(names_work),
+        Some(next) if next.is("to") => !after.iter().take(5).any(names_place),
+        Some(next) => !names_work(next) && next.number().is_none() && !next.is(GOES_ON),
+        None => false,
+    };
     let is_denied = after.first().is_some_and(|next| next.is("no not nothing none ✗"));
     before.iter().all(is_subject)
         && !is_adjective
