@@ -18,7 +18,7 @@ pub(super) fn is_builtin(language: Language, name: &str) -> bool {
         Language::Script => {
             "Array Boolean Date Error Event File Function Headers JSON Map Math Number Object Omit Partial Pick Promise \
              Record RegExp Request Response Set String Symbol URL console document fetch process require window \
-             describe it test expect"
+             describe it test expect bigint symbol"
         }
         Language::Python => {
             "Exception ValueError all any bool bytes dict enumerate filter float format id input int isinstance iter len \
@@ -36,7 +36,7 @@ pub(super) fn is_builtin(language: Language, name: &str) -> bool {
 /// Whether this is a well-known class that nothing but itself and its heirs can stand in for.
 pub(super) fn is_plain_class(language: Language, name: &str) -> bool {
     let names = match language {
-        Language::Script => "Date RegExp URL",
+        Language::Script => "Date RegExp URL bigint symbol",
         Language::Python => "Path bytes datetime timedelta Decimal UUID dict",
         Language::Java => "Duration Instant File Path URI URL UUID BigDecimal Charset Map InputStream OutputStream",
         Language::Go => "Time Duration URL",

@@ -36,7 +36,10 @@ impl Reader<'_, '_> {
             Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::LogicalNot => {
                 self.with_parts(expression, Primitive::Boolean)
             }
-            Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::UnaryNegation => {
+            Expression::UnaryExpression(unary)
+                if unary.operator == UnaryOperator::UnaryNegation
+                    && matches!(unary.argument, Expression::NumericLiteral(_)) =>
+            {
                 self.with_parts(expression, Primitive::Number)
             }
             Expression::ArrayExpression(array) => {

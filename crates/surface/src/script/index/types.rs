@@ -21,6 +21,8 @@ impl Reader<'_, '_> {
         let term = match annotation {
             TSType::TSStringKeyword(_) | TSType::TSTemplateLiteralType(_) => Term::Primitive(Primitive::String),
             TSType::TSNumberKeyword(_) => Term::Primitive(Primitive::Number),
+            TSType::TSBigIntKeyword(_) => Term::Instance(self.file.add(Term::Name("bigint".to_owned())), Vec::new()),
+            TSType::TSSymbolKeyword(_) => Term::Instance(self.file.add(Term::Name("symbol".to_owned())), Vec::new()),
             TSType::TSBooleanKeyword(_) | TSType::TSTypePredicate(_) => Term::Primitive(Primitive::Boolean),
             TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) | TSType::TSVoidKeyword(_) => {
                 Term::Primitive(Primitive::Null)
