@@ -38,6 +38,15 @@ pub struct Copied {
     pub loss: Option<String>,
 }
 
+/// What is copied from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    /// The home in use.
+    Home,
+    /// A backup. One that an earlier release made is left as it is.
+    Backup,
+}
+
 /// Checks a project's copy before it is committed.
 type Audit<'a> = &'a dyn Fn(&Log) -> Result<()>;
 
@@ -45,14 +54,21 @@ type Audit<'a> = &'a dyn Fn(&Log) -> Result<()>;
 ///
 /// A project of the target must be unused, or have lost its database, or be the same log and not behind. Until all is
 /// copied and audited, no command opens the target, and a copy that was cut short can be run again.
-pub fn copy_home(from: &Place, to: &Place, audit: Audit) -> Result<Vec<Copied>> {
+pub fn copy_home(source: Source, from: &Place, to: &Place, audit: Audit) -> Result<Vec<Copied>> {
+    let open = |place: &Place| {
+        let mut store = Store::find(place, if source == Source::Backup { Access::Untouched } else { Access::Any })?;
+        store.check()?;
+        store.read(|log| log.check_keys())?;
+        Ok::<_, Error>(store)
+    };
+    let mut default = open(from)?;
+    let others = default.all_projects()?.into_iter().skip(1).map(|place| open(&place));
     let mut projects = Vec::new();
-    for place in Store::existing(from)?.all_projects()? {
-        let mut source = Store::existing(&place)?;
-        source.read(|log| log.check_keys())?;
-        let target = to.of_project(place.project.clone());
-        let is_kept = has_log_of(&target, &mut source)?;
-        projects.push((place, target, is_kept));
+    for store in std::iter::once(Ok(default)).chain(others) {
+        let mut store = store?;
+        let target = to.of_project(store.place.project.clone());
+        let is_kept = has_log_of(&target, &mut store)?;
+        projects.push((store, target, is_kept));
     }
     let root = to.home()?;
     let marker = root.unfinished_copy();
@@ -65,9 +81,9 @@ pub fn copy_home(from: &Place, to: &Place, audit: Audit) -> Result<Vec<Copied>> 
     }
 
     // The default project lists the others, so it goes last. Other machines that share a database see no marker.
-    for (source, target, is_kept) in projects.iter().rev() {
-        if !is_kept {
-            copy_project(&mut Store::existing(source)?, target, audit)?;
+    for (store, target, is_kept) in projects.iter_mut().rev() {
+        if !*is_kept {
+            copy_project(store, target, audit)?;
         }
     }
     fs::remove_file(&marker).and_then(|()| sync_folder(&root.path(""))).map_err(Error::io(&marker))?;

@@ -40,7 +40,7 @@ use std::cell::RefCell;
 use std::sync::mpsc::Sender;
 
 pub use call_index::{CallCursor, CallFilter};
-pub use copy::{Copied, copy_home};
+pub use copy::{Copied, Source, copy_home};
 use db::Db;
 pub use draft::Draft;
 pub use error::{Error, Result};

@@ -122,7 +122,7 @@ impl Store {
         Self::find(place, Access::Any)
     }
 
-    fn find(place: &Place, access: Access) -> Result<Self> {
+    pub(crate) fn find(place: &Place, access: Access) -> Result<Self> {
         let home = place.home()?;
         match find_log(place, &home, access)? {
             Some(db) => Ok(Self::new(db, place, home)),

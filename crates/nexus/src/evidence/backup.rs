@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use nexus_store::{Copied, Log, Place, copy_home};
+use nexus_store::{Copied, Log, Place, Source, copy_home};
 use serde_json::json;
 
 use super::audit::audit;
@@ -17,7 +17,7 @@ fn audit_copy(log: &Log) -> nexus_store::Result<()> {
 
 pub fn backup(folder: &Path, out: &mut Output) -> Result<Outcome> {
     home::expect_unused(folder)?;
-    let copied = copy_home(&home::root()?, &Place::in_folder(folder), &audit_copy);
+    let copied = copy_home(Source::Home, &home::root()?, &Place::in_folder(folder), &audit_copy);
     if copied.is_err() {
         // What was written is of no use, and may have filled the disk. The marker stays if this fails too.
         _ = remove_unfinished(folder);
@@ -40,7 +40,7 @@ pub fn restore(folder: &Path, out: &mut Output) -> Result<Outcome> {
     let target = home::root()?;
     let is_same = target.database_url.is_none() && target.folder.canonicalize().ok() == folder.canonicalize().ok();
     ensure!(!is_same, "that is the home in use: set NEXUS_HOME or NEXUS_DATABASE_URL to where it should go");
-    let copied = copy_home(&Place::in_folder(folder), &target, &audit_copy);
+    let copied = copy_home(Source::Backup, &Place::in_folder(folder), &target, &audit_copy);
     report(copied.with_context(|| format!("cannot restore {}", folder.display()))?, out)
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::common::{Run, Sandbox};
+use crate::common::{Run, Sandbox, files_under, repository};
 use crate::log::{add_calls, with_calls};
 
 const KILLS: u32 = 12;
@@ -68,6 +68,19 @@ fn a_killed_restore_is_whole_or_refused_and_can_be_run_again() {
     }
 }
 
+fn first_release() -> String {
+    repository().join("crates/nexus/tests/stored/1/home").display().to_string()
+}
+
+#[test]
+fn a_restore_leaves_an_earlier_releases_backup_as_it_was() {
+    let home = Sandbox::new();
+    home.tool(&["cp", "-R", &first_release(), "earlier"]);
+    let before = files_under(&home.path("earlier"));
+    assert_eq!(home.json(&["restore", "earlier"])[0]["entries"], 25);
+    assert!(files_under(&home.path("earlier")) == before);
+}
+
 #[test]
 fn an_unfinished_copy_takes_no_new_identity() {
     let home = Sandbox::on_sqlite();
@@ -116,6 +129,7 @@ fn a_read_only_home_can_be_audited_exported_and_restored() {
         } else {
             client.finish();
         }
+        home.tool(&["cp", "-R", &first_release(), "home/earlier"]);
         fs::create_dir(home.path("restored")).unwrap();
         home.tool(&["cp", env!("CARGO_BIN_EXE_nexus"), "nexus"]);
         home.tool(&["chmod", "-R", "a+rwX", "."]);
@@ -133,6 +147,8 @@ fn a_read_only_home_can_be_audited_exported_and_restored() {
         assert!(run("home", &["log", "audit"]).stdout.contains("all 6 entries"));
         assert_eq!(run("home", &["pack", "export", "last", "--disclose"]).code, 0);
         assert!(run("restored", &["restore", "home"]).stdout.contains("copied and audited 6 entries"));
+        assert!(run("home/earlier", &["log", "audit"]).stdout.contains("all 25 entries"));
+        assert_eq!(run("home/earlier", &["log", "retain", "--days", "1"]).code, 2);
         assert_eq!(run("home", &["key", "rotate"]).code, 2);
         assert_eq!(run("home", &["token", "create", "--role", "viewer"]).code, 2);
         home.tool(&["chmod", "-R", "u+w", "home"]);

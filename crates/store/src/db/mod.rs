@@ -23,6 +23,8 @@ pub enum Access {
     Write,
     /// It may be read-only.
     Any,
+    /// As `Any`, and a file of an older version is not migrated, so that its own release can still open it.
+    Untouched,
 }
 
 pub enum Engine {

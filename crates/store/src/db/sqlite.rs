@@ -73,6 +73,10 @@ impl Database {
             Err(cause) => return Err(Error::io(path)(cause)),
         }
         match Self::open(&path) {
+            Ok(database) if access == Access::Untouched && database.version()? < LATEST => {
+                drop(database);
+                Ok(Some((Self::open_copy(home)?, true)))
+            }
             Ok(database) if !database.is_readonly(rusqlite::MAIN_DB)? => Ok(Some((database, false))),
             Ok(_) if access == Access::Write => Err(Error::Refused(format!("{} is read-only", path.display()))),
             Ok(database) if database.version()? >= LATEST => Ok(Some((database, true))),
@@ -81,7 +85,7 @@ impl Database {
                 Ok(Some((Self::open_copy(home)?, true)))
             }
             Err(cause) if !needs_to_write(&cause) => Err(cause.into()),
-            Err(_) if access == Access::Any => Ok(Some((Self::open_without_writing(home)?, true))),
+            Err(_) if access != Access::Write => Ok(Some((Self::open_without_writing(home)?, true))),
             Err(cause) => {
                 // The system's word for a full or read-only disk says more than SQLite's.
                 home.check_disk()?;
@@ -167,7 +171,8 @@ impl Database {
     }
 
     pub fn use_write_ahead_log(&self, home: &Home) -> Result<()> {
-        if self.pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0))? == "wal" {
+        let mode: String = self.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
+        if mode == "wal" || self.scratch.is_some() {
             return Ok(());
         }
         // SQLite does not wait for others when it changes the journal mode, so first uses take turns.
