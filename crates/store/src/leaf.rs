@@ -16,11 +16,14 @@ const HASH: char = '\u{1}';
 /// The leaf's first DID, again.
 const SAME_DID: char = '\u{2}';
 const FIRST_PHRASE: u8 = 3;
+/// Followed by a letter, for each phrase that has no character of its own.
+const LATER_PHRASE: u8 = 0x1f;
+const SHORT_PHRASES: u8 = LATER_PHRASE - FIRST_PHRASE;
 const HEX_DIGITS: usize = 64;
 const BASE64_DIGITS: usize = 43;
 
-/// Stored databases depend on this list, so it never changes.
-const PHRASES: [&str; 29] = [
+/// Stored databases depend on this list, so it may only grow at its end.
+const PHRASES: [&str; 42] = [
     r#"{"envelope":{""#,
     r#"","envelope_type":""#,
     r#"envelope_type":"IntentEnvelope","expires_at":""#,
@@ -36,7 +39,7 @@ const PHRASES: [&str; 29] = [
     r#"","tool_name":""#,
     r#"","tool_schema_hash":""#,
     r#","timestamp":""#,
-    r#"","trace_id":""#,
+    r#"","trace_id":"urn:uuid:"#,
     r#""},"index":"#,
     r#","parents":["#,
     r#"],"time":""#,
@@ -50,6 +53,19 @@ const PHRASES: [&str; 29] = [
     r#"","detail_hash":""#,
     r#"","party_id":""#,
     r#"","facts":{""#,
+    r#"{"envelope":{"cost":""#,
+    r#"","decision":""#,
+    r#"","policy_eval":{"agent":""#,
+    r#"","grant":{""#,
+    r#"per_call":""#,
+    r#"per_day":""#,
+    r#"tools":[""#,
+    r#"},"policy":""#,
+    r#"","spent":""#,
+    r#"","name":""#,
+    r#"","role":"proxy"}],"spec_version":"nexus-1","target":{"did":""#,
+    r#"","role":"proxy"}],"spec_version":"nexus-1","status":""#,
+    r#"","role":"proxy"}],"spec_version":"nexus-1","timestamp":""#,
 ];
 
 static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
@@ -93,7 +109,11 @@ pub(crate) fn abbreviate(leaf: &str) -> String {
     }
     let mut stored = String::with_capacity(packed.len());
     FINDER.replace_all_with(&packed, &mut stored, |phrase, _, stored| {
-        stored.push(char::from(FIRST_PHRASE + phrase.pattern().as_u32() as u8));
+        let number = phrase.pattern().as_u32() as u8;
+        match number.checked_sub(SHORT_PHRASES) {
+            Some(later) => stored.extend([LATER_PHRASE, b'A' + later].map(char::from)),
+            None => stored.push(char::from(FIRST_PHRASE + number)),
+        }
         true
     });
     stored
@@ -114,6 +134,11 @@ pub(crate) fn expand(stored: &str) -> Result<String> {
         } else if char::from(code) == SAME_DID {
             let did = first_did(&leaf).ok_or_else(damaged)?.1.to_owned();
             leaf.push_str(&did);
+        } else if code == LATER_PHRASE {
+            let (letter, after) = rest.split_at_checked(1).ok_or_else(damaged)?;
+            let number = usize::from(SHORT_PHRASES) + usize::from(letter.as_bytes()[0].wrapping_sub(b'A'));
+            leaf.push_str(PHRASES.get(number).ok_or_else(damaged)?);
+            rest = after;
         } else {
             leaf.push_str(PHRASES.get(usize::from(code.wrapping_sub(FIRST_PHRASE))).ok_or_else(damaged)?);
         }

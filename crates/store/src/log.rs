@@ -162,7 +162,8 @@ impl<'a> Log<'a> {
         let as_hash = leaf::start_of_hash(text).map(|start| pattern(&start)).unwrap_or_default();
         let sql =
             "SELECT leaf FROM entries WHERE position >= ?1 AND position < ?2 AND (?3 = '' OR kind = ?3) AND leaf != ''
-            AND (?4 = '%%' OR leaf LIKE ?4 ESCAPE '\\' OR leaf LIKE ?5 ESCAPE '\\') ORDER BY position DESC LIMIT ?6";
+            AND (?4 = '%%' OR leaf LIKE ?4 ESCAPE '\\' OR leaf LIKE ?5 ESCAPE '\\'
+            OR trace_id LIKE ?4 ESCAPE '\\') ORDER BY position DESC LIMIT ?6";
         let params = (start.cast_signed(), end.cast_signed(), kind, pattern(text), as_hash, *limit as i64);
         let found = self.rows(sql, params, |row| parse(row.text(0)?))?;
         let next = found.last().filter(|_| found.len() == *limit).map_or(start, |last| last.index);
