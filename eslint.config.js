@@ -8,5 +8,6 @@ export default [
   js.configs.recommended,
   ...typescript.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["checker/worker.js"], languageOptions: { globals: globals.worker } },
   { files: ["web/src/**"], ...hooks.configs.flat.recommended },
 ];
