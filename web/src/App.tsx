@@ -1,6 +1,7 @@
 import { useEffect, useState, type ReactNode } from "react";
 import { Link, Route, Switch, useLocation, useRoute } from "wouter";
 import { SessionContext, api, isSignedOut, usePlans, useRead, type Shapes } from "./api";
+import { useIsReachable } from "./connection";
 import { useLive } from "./live";
 import { Badge, Empty, Loaded, Page } from "./parts";
 import { Agent } from "./views/Agent";
@@ -42,6 +43,7 @@ function withId(View: (props: { id: string }) => ReactNode): (params: { id: stri
 function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
   const [path, navigate] = useLocation();
   const isLive = useLive(session.log_size);
+  const isReachable = useIsReachable();
   const waiting =
     session.pending_reviews +
     (usePlans().data?.status.plans.filter((plan) => plan.decision === "escalate").length ?? 0);
@@ -112,6 +114,11 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
             </Route>
           </Switch>
         </main>
+        {!isReachable && (
+          <p role="alert" className="notice bad outage">
+            The server cannot be reached, so this page may be out of date.
+          </p>
+        )}
       </div>
     </SessionContext>
   );

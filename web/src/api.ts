@@ -8,10 +8,11 @@ import {
 } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
 import { createContext, useContext } from "react";
+import { isUnreachable, onReachabilityChange, reach } from "./connection";
 import type { components, paths } from "./schema";
 
 export type Shapes = components["schemas"];
-export const api = createClient<paths>();
+export const api = createClient<paths>({ fetch: reach });
 
 export class Refusal extends Error {
   constructor(
@@ -28,7 +29,7 @@ export function refusal(status: number, body: unknown): Refusal {
   return new Refusal(status, message ?? `the server answered with HTTP ${status}`);
 }
 
-type Reply<T> = Promise<{ data?: T; error?: unknown; response: Response }>;
+export type Reply<T> = Promise<{ data?: T; error?: unknown; response: Response }>;
 
 export async function result<T>(reply: Reply<T>): Promise<T> {
   const { data, error, response } = await reply;
@@ -49,12 +50,23 @@ export const cache: QueryClient = new QueryClient({
   }),
 });
 
+const RETRY_MILLISECONDS = 2000;
+
+// One answer shows that the server is back, and then nothing should go on saying that it is gone.
+onReachabilityChange(() => {
+  void cache.refetchQueries(
+    { type: "active", predicate: ({ state }) => isUnreachable(state.error) },
+    { cancelRefetch: false },
+  );
+});
+
 /** Data that is read again whenever the log grows, and every `seconds` for what leaves no entry. */
 export function useRead<T>(queryKey: unknown[], read: () => Reply<T>, seconds = 15): UseQueryResult<T> {
   return useQuery({
     queryKey,
     queryFn: () => result(read()),
-    refetchInterval: Number.isFinite(seconds) && seconds * 1000,
+    refetchInterval: ({ state }) =>
+      isUnreachable(state.error) ? RETRY_MILLISECONDS : Number.isFinite(seconds) && seconds * 1000,
   });
 }
 

@@ -1,6 +1,8 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useEffect, useId, useRef, type ReactNode } from "react";
 import { Link } from "wouter";
+import { withLastFilters } from "./address";
+import { isUnreachable, useIsReachable } from "./connection";
 
 const TONES: Record<string, string[]> = {
   good: [
@@ -62,19 +64,18 @@ export function Badge({ of }: { of: string }): ReactNode {
   return <span className={`badge ${tone(of)}`}>{of.replaceAll("_", " ")}</span>;
 }
 
+/** A message in which backticks mark code. A backtick without a partner, and everything else, stays text. */
+export function Prose({ text }: { text: string }): ReactNode {
+  return text.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece));
+}
+
 export function When({ at }: { at: string | number }): ReactNode {
   const date = new Date(at);
   if (Number.isNaN(date.getTime())) return null;
   return (
     <time dateTime={date.toISOString()} title={date.toISOString()}>
-      {date.toLocaleString(undefined, {
-        month: "short",
-        day: "numeric",
-        hour: "2-digit",
-        minute: "2-digit",
-        second: "2-digit",
-        hour12: false,
-      })}
+      <span>{date.toLocaleDateString(undefined, { month: "short", day: "numeric" })},</span>{" "}
+      <span>{date.toLocaleTimeString(undefined, { timeStyle: "medium", hourCycle: "h23" })}</span>
     </time>
   );
 }
@@ -97,7 +98,7 @@ export function Page({ title, lead, back, actions, children }: PageProps): React
     <>
       <header className="page">
         <div>
-          {back && <Link href={back[0]}>← {back[1]}</Link>}
+          {back && <Link href={withLastFilters(back[0])}>← {back[1]}</Link>}
           <h1 ref={heading} tabIndex={-1}>
             {title}
           </h1>
@@ -149,16 +150,23 @@ export function Empty({ children, command }: { children: ReactNode; command?: st
 }
 
 export function Problem({ error }: { error: Error | null }): ReactNode {
-  return (
-    error && (
-      <p role="alert" className="notice bad">
-        {error instanceof TypeError ? "The server cannot be reached." : error.message}
+  const isReachable = useIsReachable();
+  if (!error) return null;
+  if (isUnreachable(error) && isReachable) {
+    return (
+      <p role="alert" className="notice doubt">
+        No answer came to that. The server is back now, so try again.
       </p>
-    )
+    );
+  }
+  return (
+    <p role="alert" className="notice bad sentence">
+      {isUnreachable(error) ? "The server cannot be reached." : <Prose text={error.message} />}
+    </p>
   );
 }
 
-/** Data that could not be refreshed stays, under a notice that says so. */
+/** Data that could not be refreshed stays, under a notice that says so. If the server is gone, the shell says it once. */
 export function Loaded<T>({
   query,
   children,
@@ -166,9 +174,10 @@ export function Loaded<T>({
   query: UseQueryResult<T>;
   children: (data: T) => ReactNode;
 }): ReactNode {
+  const isToldByShell = isUnreachable(query.error) && query.data !== undefined;
   return (
     <>
-      <Problem error={query.error} />
+      {!isToldByShell && <Problem error={query.error} />}
       {query.data !== undefined && children(query.data)}
       {query.isPending && (
         <p role="status" className="loading quiet">
@@ -179,6 +188,7 @@ export function Loaded<T>({
   );
 }
 
+/** The classes are `number`, `time`, and `wide` for what a phone leaves out. */
 export type Column<T> = [title: string, cell: (row: T) => ReactNode, className?: string];
 
 export function Table<T>({ rows, columns, empty }: { rows: T[]; columns: Column<T>[]; empty?: ReactNode }): ReactNode {

@@ -1,6 +1,7 @@
 // The real binary, on a scratch repository and home, with scripted providers.
 import { test as base, expect } from "@playwright/test";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -24,6 +25,14 @@ class World {
   providers = createServer((request, reply) =>
     reply.end(JSON.stringify({ answer: this.answers[request.url.split("/")[1]], confidence: 0.9 })),
   );
+
+  /** With NEXUS_TEST_POSTGRES, which scripts/postgres.py sets, the log is in a new database of that server. */
+  constructor() {
+    const server = process.env.NEXUS_TEST_POSTGRES;
+    const database = `test_${randomUUID().replaceAll("-", "")}`;
+    if (server) execFileSync("psql", [server, "--quiet", "--command", `CREATE DATABASE ${database}`]);
+    this.options.env.NEXUS_DATABASE_URL = server ? `${server}/${database}` : "";
+  }
 
   nexus(...args) {
     return JSON.parse(spawnSync(NEXUS, [...args, "--json"], this.options).stdout);
@@ -95,6 +104,14 @@ export const test = base.extend({
     world.write("billing.ts", "export function charge(cents: number): boolean {\n  return cents > 0;\n}\n");
     await once(world.providers.listen(0, "127.0.0.1"), "listening");
     await world.start();
+    // With DASHBOARD, the page comes from that build's folder, so that a change of it needs no new binary.
+    if (process.env.DASHBOARD) {
+      await page
+        .context()
+        .route("**/static/*", (route) =>
+          route.fulfill({ path: process.env.DASHBOARD + new URL(route.request().url()).pathname }),
+        );
+    }
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
     page.on(

@@ -91,7 +91,8 @@ function Hearing({ review, dossier }: { review: Shapes["Review"]; dossier: Shape
 }
 
 function Review({ review }: { review: Shapes["Review"] }): ReactNode {
-  const lapse = review.kind === "hold" ? "the supported are paid, and the outvoted are refunded" : "the provider keeps its pay";
+  const lapse =
+    review.kind === "hold" ? "the supported are paid, and the outvoted are refunded" : "the provider keeps its pay";
   return (
     <Card
       title={
@@ -117,9 +118,7 @@ function Review({ review }: { review: Shapes["Review"] }): ReactNode {
         )}
         {review.fee_paid > 0 && ` The challenger paid ${figure(review.fee_paid)}.`}
       </p>
-      <Loaded query={useDossier(review.task_id)}>
-        {(dossier) => <Hearing review={review} dossier={dossier} />}
-      </Loaded>
+      <Loaded query={useDossier(review.task_id)}>{(dossier) => <Hearing review={review} dossier={dossier} />}</Loaded>
     </Card>
   );
 }

@@ -23,8 +23,7 @@ function Story({ verification, response, highlighted, escrows, consumer_id }: Sh
   const answer = (agent: string): Shapes["Answer"] | undefined =>
     verification?.answers.find((own) => own.agent_name === agent);
   const failures =
-    verification?.answers.filter((own) => own.error).map((own) => `${own.agent_name}: ${own.error}`) ??
-    [];
+    verification?.answers.filter((own) => own.error).map((own) => `${own.agent_name}: ${own.error}`) ?? [];
   const error = !verification && response?.error;
   return (
     <>
