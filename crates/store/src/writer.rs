@@ -18,6 +18,9 @@ const QUEUE: usize = 256;
 /// This many writes in one transaction count as load.
 const BUSY: usize = 8;
 const SWEEP_PAUSE: Duration = Duration::from_millis(200);
+/// Without load, the write-ahead log is emptied after this many commits. The next ones then overwrite the file, and a
+/// sync that does not grow its file takes less than half the time.
+const CALM_COMMITS: usize = 256;
 /// Anyone may ask about health, so an answer is reused for this long.
 const HEALTH_LASTS: Duration = Duration::from_secs(1);
 /// A writer that makes a write wait longer than this is not healthy.
@@ -130,15 +133,22 @@ impl Writer {
             }));
             // Declared after the sweeper, so that it closes first, in a panic too.
             let (mut pace, busy) = (Pace::default(), sender);
+            let mut calm_commits = 0;
             while let Some(first) = receiver.blocking_recv() {
                 if pace.callers() >= BUSY {
                     _ = busy.try_send(());
+                    calm_commits = 0;
                 }
                 let gathering = pace.gather(first, &mut receiver);
                 commit(&mut store, &mut pace, gathering, &failure_flag);
                 wrote.send_replace(());
                 if let Some(head) = store.head.as_ref().filter(|head| head.signer.kid != rotated.borrow().kid) {
                     rotated.send_replace(head.signer.clone());
+                }
+                calm_commits += 1;
+                if calm_commits == CALM_COMMITS {
+                    _ = store.db.sweep();
+                    calm_commits = 0;
                 }
             }
         });
