@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import actions, durable, guard, interfaces, model
+from bench import actions, durable, guard, interfaces, model, sweep
 from packages import ROOT, run
 
 PARTS: dict[str, Callable[[Path], None]] = {
@@ -26,6 +26,8 @@ PARTS: dict[str, Callable[[Path], None]] = {
         durable.network,
         durable.history,
         durable.dashboard,
+        sweep.sweep,
+        sweep.sweep_postgres,
     ]
 }
 
