@@ -14,7 +14,7 @@ from string import Template
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ROOT / "checker"
-PAGE = ROOT / "crates/nexus/checker.html"
+PAGE = ROOT / "crates/server/checker.html"
 TARGET = "wasm32-unknown-unknown"
 
 

@@ -1,14 +1,17 @@
-//! The log's tool calls as other systems take them: rows, CSV, OpenTelemetry spans, and counts for metrics.
+//! The log's tool calls as other systems take them: rows, CSV, OpenTelemetry spans, and counts for metrics. With its
+//! other entries they make the timeline that the dashboard filters.
 
 mod counts;
 mod csv;
 pub mod otlp;
 mod time;
+mod timeline;
 
 pub use counts::Counts;
 use nexus_evidence::calls::{Call, Outcome};
 use nexus_store::{CallCursor, CallFilter, Log, Result};
 pub use time::{BadTime, day_of, parse_time};
+pub use timeline::{Choices, Found, Item, Tally, Timeline, TimelineFilter};
 
 pub use self::csv::{csv_heading, csv_rows};
 

@@ -9,6 +9,7 @@ mod access;
 mod agent2agent;
 mod api;
 pub mod chat;
+pub mod checker;
 mod compat;
 mod erasure;
 mod failure;

@@ -10,6 +10,7 @@ use crate::App;
 pub struct Project {
     pub name: String,
     pub did: String,
+    pub place: Place,
     pub writer: Writer,
     /// This node, as the owner of the jobs that it has in hand.
     pub owner: Owner,
@@ -18,6 +19,8 @@ pub struct Project {
     pub history: Mutex<Vec<crate::routes::Reading>>,
     /// The tool calls that have ended in the log since this node started.
     pub tool_calls: Mutex<nexus_report::Counts>,
+    /// The log as rows. It is first read when somebody asks for it.
+    pub timeline: Arc<tokio::sync::Mutex<nexus_report::Timeline>>,
     /// Each open socket of an agent holds a copy.
     pub agent_sockets: Arc<()>,
     pub settings: Arc<Settings>,
@@ -40,11 +43,13 @@ impl Project {
         Ok(Arc::new(Self {
             name,
             did,
+            place: place.clone(),
             writer,
             owner,
             in_hand: Default::default(),
             history: Mutex::default(),
             tool_calls,
+            timeline: Arc::default(),
             agent_sockets: Arc::default(),
             settings,
         }))

@@ -3,6 +3,7 @@
 //! The index only says where a call begins. All that a row says comes from the signed entries of its trace.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use jiff::Timestamp;
 use nexus_evidence::Entry;
@@ -14,6 +15,9 @@ use crate::{Log, Result};
 
 /// How many calls, or entries, are read at a time.
 const PAGE: usize = 512;
+/// The kinds of the entries that make up a call.
+const CALL_KINDS: &str =
+    "'intent', 'acceptance', 'execution', 'acknowledgement', 'cosignature', 'hold', 'consent', 'denial'";
 
 /// Which calls to find.
 #[derive(Clone, Debug, Default)]
@@ -69,6 +73,16 @@ impl Log<'_> {
         calls.retain(|call| !call.outcome.is_open() && (index..end).contains(&call.latest.0));
         calls.sort_by_key(|call| call.latest.0);
         Ok((calls, end))
+    }
+
+    /// The calls of the traces that have any of these entries, as they stand now, and the entries that are of no call.
+    pub fn calls_and_others(&self, indexes: Range<u64>) -> Result<(Vec<Call>, Vec<Entry>)> {
+        let bounds = (indexes.start.cast_signed(), indexes.end.cast_signed());
+        let among = "FROM entries WHERE position >= ? AND position < ? AND leaf != '' AND kind";
+        let traces = self.rows(&format!("SELECT trace_id {among} IN ({CALL_KINDS})"), bounds, |row| row.get(0))?;
+        let others =
+            self.rows(&format!("SELECT leaf {among} NOT IN ({CALL_KINDS})"), bounds, |row| parse(row.text(0)?))?;
+        Ok((self.calls_of_traces(traces.into_iter().collect())?.into_values().collect(), others))
     }
 
     /// By the index of each call's first entry.

@@ -75,7 +75,7 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
             Ok(Outcome::Green)
         }
         Command::Checker => {
-            std::io::stdout().write_all(include_bytes!("../../checker.html"))?;
+            std::io::stdout().write_all(nexus_server::checker::PAGE.as_bytes())?;
             Ok(Outcome::Green)
         }
         Command::Verify(args) => {

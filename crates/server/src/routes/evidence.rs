@@ -1,18 +1,16 @@
-//! The log, its packs, and a place to try the verifier.
+//! The log's entries, its checkpoint and keys, and the pack of a trace.
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use futures_util::FutureExt;
 use nexus_evidence::{Entry, Trust, pack, summary};
-use nexus_network::requests::Job;
+use nexus_network::registry::Peer;
 use nexus_network::{Error, Refusal, Result, not_found};
 use nexus_store::{Log, Search};
-use nexus_verify::Case;
 use serde_json::{Value, json};
 
+use super::trace;
 use crate::api::{Api, Call, Input, Nothing, OPERATOR, Output, READERS, STAFF};
-use crate::failure::{Failure, Outcome};
-use crate::service::highlights::{self, Highlighted};
 use crate::service::page_size;
 
 inputs! {
@@ -32,14 +30,9 @@ inputs! {
         /// The pack's text.
         pack: String,
     }
-    Given {
-        agent: String,
-        text: String,
-    }
-    Trial {
-        query: String,
-        answers: Vec<Given>,
-        sources: Option<Vec<String>>,
+    KeysQuery {
+        /// For an operator or a viewer: add the keys of this log's peers.
+        peers: Option<bool>,
     }
 }
 
@@ -79,12 +72,6 @@ outputs! {
         verified: bool,
         checks: Vec<Check>,
     }
-    Judged {
-        verdict: String,
-        standings: std::collections::BTreeMap<String, String>,
-        contradictions: Vec<String>,
-        highlighted: Highlighted,
-    }
 }
 
 pub fn line(entry: &Entry) -> Line {
@@ -102,39 +89,15 @@ pub fn line(entry: &Entry) -> Line {
     }
 }
 
-/// The trace that the path names, by its own id or by its request's, and whether the caller may read its content. An agent
-/// gets only its own requests.
-fn trace(log: &Log, call: &Call) -> Result<(String, bool)> {
-    let job = match log.first_of(&call.id)? {
-        Some(_) if call.caller.is_staff() => return Ok((call.id.clone(), true)),
-        Some(first) => {
-            let facts = &json!(first.envelope)["facts"];
-            let job = Job::find_own(log, facts["request_id"].as_str().unwrap_or_default(), &call.caller)?;
-            Some(job).filter(|job| job.trace_id == call.id).ok_or_else(|| not_found("request"))?
+/// The log's own keys, and those of its peers if they are asked for.
+fn trust(log: &Log, with_peers: bool) -> Result<Trust> {
+    let mut trust = log.signed_state()?.0.trust();
+    if with_peers {
+        for peer in Peer::all(log)? {
+            trust.0.extend(peer.keys.clone());
         }
-        None => Job::find_own(log, &call.id, &call.caller)?,
-    };
-    Ok((job.trace_id.clone(), call.caller.is_staff() || job.may_be_disclosed_to_consumer()))
-}
-
-async fn try_verifier(call: Call, Trial { query, answers, sources }: Trial) -> Outcome<Judged> {
-    let answers = answers.into_iter().map(|Given { agent, text }| nexus_verify::Answer::new(agent, text)).collect();
-    let case = Case { query, answers, sources: sources.unwrap_or_default(), ..Case::default() };
-    let report = call.report(&case).await.map_err(|cause| match cause.downcast_ref() {
-        Some(nexus_verify::Error::BadCase(_)) => Failure::invalid(cause),
-        _ => Failure::unavailable(format!("{cause:#}")),
-    })?;
-    let (texts, findings): (Vec<_>, Vec<_>) = (
-        case.answers.iter().map(|answer| (&*answer.agent, &*answer.text)).collect(),
-        report.findings.iter().map(|finding| json!(finding)).collect(),
-    );
-    let contradictions = report.findings.iter().map(|finding| finding.message.clone()).collect();
-    Ok(Judged {
-        verdict: report.verdict.to_string(),
-        standings: report.standings(),
-        contradictions,
-        highlighted: highlights::of(&texts, &case.sources, &findings),
-    })
+    }
+    Ok(trust)
 }
 
 pub fn add(api: &mut Api) {
@@ -151,12 +114,6 @@ pub fn add(api: &mut Api) {
         },
     );
     api.read(
-        ("GET /api/evidence/traces/{id}", READERS, "Get a trace, by its id or its request's"),
-        |log, call, Nothing {}| {
-            Ok(Lines { entries: log.trace(&trace(log, call)?.0)?.iter().map(line).collect(), next: None })
-        },
-    );
-    api.read(
         (
             "GET /api/evidence/checkpoint",
             READERS,
@@ -169,7 +126,7 @@ pub fn add(api: &mut Api) {
     );
     api.read(
         ("GET /api/evidence/keys", READERS, "Get the log's public keys, as a trust file"),
-        |log, _, Nothing {}| Ok(json!(log.signed_state()?.0.trust())),
+        |log, call, KeysQuery { peers }| Ok(json!(trust(log, peers == Some(true) && call.caller.is_staff())?)),
     );
     let export = |call: Call, input: Input| {
         async move {
@@ -178,7 +135,7 @@ pub fn add(api: &mut Api) {
                 .project
                 .clone()
                 .read(move |log| {
-                    let (trace_id, may_disclose) = trace(log, &call)?;
+                    let (trace_id, may_disclose) = trace::find(log, &call)?;
                     log.export(&trace_id, may_disclose && disclose == Some(true))?.ok_or_else(|| not_found("trace"))
                 })
                 .await?;
@@ -193,9 +150,7 @@ pub fn add(api: &mut Api) {
     api.read(
         ("POST /api/evidence/check", OPERATOR, "Check a pack against this log's keys and its peers'"),
         |log, _, Checking { pack }| {
-            let mut trust: Trust = log.signed_state()?.0.trust();
-            nexus_network::registry::Peer::all(log)?.iter().for_each(|peer| trust.0.extend(peer.keys.clone()));
-            let report = pack::check(pack.trim_start_matches('\u{feff}'), &trust)
+            let report = pack::check(pack.trim_start_matches('\u{feff}'), &trust(log, true)?)
                 .map_err(|cause| Error::Refused(Refusal::Invalid, cause.0))?;
             let check = |check: &pack::Check| Check {
                 name: check.name.to_owned(),
@@ -205,5 +160,4 @@ pub fn add(api: &mut Api) {
             Ok(Checked { verified: report.is_verified(), checks: report.checks.iter().map(check).collect() })
         },
     );
-    api.add(("POST /api/verifier", OPERATOR, "Verify answers that you bring. Nothing is paid or logged"), try_verifier);
 }

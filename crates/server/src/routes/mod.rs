@@ -8,11 +8,15 @@ mod guard;
 mod pages;
 mod payments;
 mod peers;
+mod period;
 mod policy;
 mod protocol;
 mod registry;
 mod sockets;
 mod status;
+mod timeline;
+mod trace;
+mod trial;
 mod trust;
 pub(crate) mod verify;
 
@@ -54,6 +58,10 @@ pub fn all() -> Api {
     policy::add(&mut api);
     status::add(&mut api);
     evidence::add(&mut api);
+    timeline::add(&mut api);
+    trace::add(&mut api);
+    period::add(&mut api);
+    trial::add(&mut api);
     calls::add(&mut api);
     guard::add(&mut api);
     peers::add(&mut api);

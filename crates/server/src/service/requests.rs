@@ -67,15 +67,13 @@ impl Dossier {
         };
 
         let mut answers = Vec::new();
-        let mut findings: &[_] = &[];
         if let Some(verification) = &verification {
             answers.extend(verification.answers.iter().map(|answer| (&*answer.agent_name, &*answer.answer)));
-            findings = &verification.findings;
         } else if let Some(response) = &response {
             answers.push((&*response.from_agent, &*response.answer));
         }
         answers.retain(|(_, text)| !text.is_empty());
-        let highlighted = highlights::of(&answers, &request.sources, findings);
+        let highlighted = highlights::of_request(log, &job.trace_id, &answers, &request.sources)?;
 
         let mut escrows = Vec::new();
         for id in job.seats.iter().filter_map(|seat| seat.escrow) {
