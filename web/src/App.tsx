@@ -6,13 +6,16 @@ import { useLive } from "./live";
 import { Badge, Empty, Loaded, Page } from "./parts";
 import { Agent } from "./views/Agent";
 import { Agents } from "./views/Agents";
-import { Evidence } from "./views/Evidence";
+import { Trial } from "./views/answers/Trial";
+import { Evidence } from "./views/evidence/Evidence";
+import { PackChecker } from "./views/evidence/PackChecker";
+import { Trace } from "./views/evidence/Trace";
 import { NeedsYou, OneReview } from "./views/NeedsYou";
 import { Demo, Plans } from "./views/Plans";
 import { Request } from "./views/Request";
 import { SignIn } from "./views/SignIn";
-import { Trace } from "./views/Trace";
-import { Trial, Verdicts } from "./views/Verdicts";
+import { Trends } from "./views/Trends";
+import { Verdicts } from "./views/Verdicts";
 
 const VIEWS = [
   ["/", "Needs you"],
@@ -20,6 +23,7 @@ const VIEWS = [
   ["/verdicts", "Verdicts"],
   ["/agents", "Agents"],
   ["/evidence", "Evidence"],
+  ["/trends", "Trends"],
 ] as const;
 const THEMES = ["system", "light", "dark"];
 
@@ -83,7 +87,7 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
             <span>
               {session.project} · {session.role}
             </span>
-            <span className="wide">Keys 1 to 5 switch views</span>
+            <span className="wide">Keys 1 to 6 switch views</span>
             <a href="/docs">API</a>
             <ThemeButton />
             <button className="link" onClick={signOut}>
@@ -106,7 +110,9 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
             <Route path="/agents" component={Agents} />
             <Route path="/agents/:id">{withId(Agent)}</Route>
             <Route path="/evidence" component={Evidence} />
+            <Route path="/evidence/check" component={PackChecker} />
             <Route path="/evidence/:id">{withId(Trace)}</Route>
+            <Route path="/trends" component={Trends} />
             <Route>
               <Page title="Not found">
                 <Empty>There is no page at this address.</Empty>

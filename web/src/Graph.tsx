@@ -1,100 +1,82 @@
-import { Controls, Position, ReactFlow, type Edge, type Node } from "@xyflow/react";
-import { useSyncExternalStore, type ReactNode } from "react";
+// Boxes in two columns, with a line from left to right for each link. The page lays the boxes out, so none is cut short
+// or out of view, and the lines are drawn between the places that they got.
+import { useLayoutEffect, useRef, useState, type ReactNode } from "react";
 
 export interface Box {
   id: string;
-  column: number;
-  kind: string;
-  label: string;
+  side: "left" | "right";
+  /** From 1. */
+  row: number;
   tone: string;
-  href?: string;
+  content: ReactNode;
 }
 
-export interface Arrow {
+export interface Line {
   from: string;
   to: string;
   tone: string;
   isDashed?: boolean;
 }
 
-const [HEIGHT, DOWN] = [50, 62];
-const narrow = matchMedia("(max-width: 760px)");
-
-function onResize(notify: () => void): () => void {
-  narrow.addEventListener("change", notify);
-  return () => narrow.removeEventListener("change", notify);
+/** Each line meets a box at a height of its own, in the order of the boxes at the other ends, so that none merge. */
+function curves(graph: HTMLElement, lines: Line[]): string[] {
+  const boxes = new Map([...graph.querySelectorAll<HTMLElement>(".box")].map((box) => [box.dataset.id, box]));
+  const top = (id: string): number => boxes.get(id)?.offsetTop ?? 0;
+  const height = (box: HTMLElement, line: Line, own: "from" | "to", other: "from" | "to"): number => {
+    const siblings = lines.filter((each) => each[own] === line[own]).sort((a, b) => top(a[other]) - top(b[other]));
+    return box.offsetTop + (box.offsetHeight * (siblings.indexOf(line) + 1)) / (siblings.length + 1);
+  };
+  return lines.map((line) => {
+    const [from, to] = [boxes.get(line.from), boxes.get(line.to)];
+    if (!from || !to) return "";
+    const [left, right] = [from.offsetLeft + from.offsetWidth, to.offsetLeft];
+    const [start, end] = [height(from, line, "from", "to"), height(to, line, "to", "from")];
+    const bend = (right - left) / 5;
+    return `M ${left} ${start} C ${left + bend} ${start} ${right - bend} ${end} ${right} ${end}`;
+  });
 }
 
-/** Boxes in columns, each as near as it can be to those that point at it. */
-function placed(boxes: Box[], arrows: Arrow[]): Map<string, number> {
-  const rows = new Map<string, number>();
-  const parents = Map.groupBy(arrows, (arrow) => arrow.to);
-  for (const [, column] of [...Map.groupBy(boxes, (box) => box.column)].sort(([a], [b]) => a - b)) {
-    const wish = (box: Box): number =>
-      Math.min(...(parents.get(box.id) ?? []).map(({ from }) => rows.get(from) ?? Infinity), 1e6) % 1e6;
-    let free = 0;
-    for (const box of column.toSorted((a, b) => wish(a) - wish(b))) {
-      rows.set(box.id, (free = Math.max(free, wish(box))));
-      free += 1;
-    }
-  }
-  return rows;
-}
+export function Graph({ label, boxes, lines }: { label: string; boxes: Box[]; lines: Line[] }): ReactNode {
+  const graph = useRef<HTMLDivElement>(null);
+  const [paths, setPaths] = useState<string[]>([]);
+  const [pointedAt, pointAt] = useState<string>();
+  useLayoutEffect(() => {
+    const element = graph.current;
+    if (!element) return;
+    // It is also called once when it begins to observe.
+    const observer = new ResizeObserver(() => setPaths(curves(element, lines)));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, [boxes, lines]);
 
-export function Graph({ label, boxes, arrows }: { label: string; boxes: Box[]; arrows: Arrow[] }): ReactNode {
-  const rows = placed(boxes, arrows);
-  const [width, across, zoom] = useSyncExternalStore(onResize, () => narrow.matches) ? [104, 114, 0.76] : [200, 270, 1];
-  const nodes: Node[] = boxes.map((box) => ({
-    id: box.id,
-    position: { x: box.column * across, y: (rows.get(box.id) ?? 0) * DOWN },
-    width,
-    height: HEIGHT,
-    measured: { width, height: HEIGHT },
-    className: `box ${box.tone}`,
-    sourcePosition: Position.Right,
-    targetPosition: Position.Left,
-    data: {
-      label: (
-        <>
-          <small>{box.kind}</small>
-          {box.href ? (
-            <a href={`#${box.href}`} title={box.label}>
-              {box.label}
-            </a>
-          ) : (
-            <span title={box.label}>{box.label}</span>
-          )}
-        </>
-      ),
-    },
-  }));
-  const edges: Edge[] = arrows.map(({ from, to, tone, isDashed }, at) => ({
-    id: String(at),
-    source: from,
-    target: to,
-    className: `${tone} ${isDashed ? "dashed" : ""}`,
-    domAttributes: { "aria-hidden": true },
-  }));
-  const height = (Math.max(0, ...rows.values()) + 1) * DOWN * zoom + 80;
+  const isFaded = ({ from, to }: Line): boolean => pointedAt !== undefined && ![from, to].includes(pointedAt);
+  const rowsOfSide = (side: string): number[] => boxes.filter((box) => box.side === side).map((box) => box.row);
+  const lastRow = Math.max(...boxes.map((box) => box.row));
+  // A box has the rows down to the next one on its side, so that a tall one leaves no gap on the other side.
+  const endRow = ({ side, row }: Box): number => Math.min(lastRow + 1, ...rowsOfSide(side).filter((own) => own > row));
   return (
-    <div className="graph" style={{ height: Math.min(Math.max(height, 170), 760) }}>
-      <ReactFlow
-        key={`${boxes.length}/${height}/${width}`}
-        aria-label={label}
-        nodes={nodes}
-        edges={edges}
-        fitView
-        fitViewOptions={{ maxZoom: 1, minZoom: 0.6, padding: 0.02 }}
-        minZoom={0.15}
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        zoomOnScroll={false}
-        preventScrolling={false}
-      >
-        <Controls showInteractive={false} orientation="horizontal" />
-      </ReactFlow>
+    <div ref={graph} className="graph" role="group" aria-label={label}>
+      <svg aria-hidden>
+        {lines.map((line, at) => (
+          <path
+            key={line.from + line.to}
+            d={paths[at]}
+            className={`${line.tone}${line.isDashed ? " dashed" : ""}${isFaded(line) ? " faded" : ""}`}
+          />
+        ))}
+      </svg>
+      {boxes.map((box) => (
+        <div
+          key={box.id}
+          data-id={box.id}
+          className={`box ${box.side} ${box.tone}`}
+          style={{ gridRow: `${box.row} / ${endRow(box)}` }}
+          onPointerEnter={() => pointAt(box.id)}
+          onPointerLeave={() => pointAt(undefined)}
+        >
+          {box.content}
+        </div>
+      ))}
     </div>
   );
 }

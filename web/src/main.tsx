@@ -1,4 +1,3 @@
-import "@xyflow/react/dist/base.css";
 import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/parts.css";

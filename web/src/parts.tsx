@@ -7,6 +7,7 @@ import { isUnreachable, useIsReachable } from "./connection";
 const TONES: Record<string, string[]> = {
   good: [
     "allow",
+    "completed",
     "valid",
     "pass",
     "supported",
@@ -21,6 +22,10 @@ const TONES: Record<string, string[]> = {
   ],
   doubt: [
     "warn",
+    "waiting",
+    "not-delivered",
+    "input-required",
+    "out of date",
     "unknown",
     "suspicious",
     "inconclusive",

@@ -2,6 +2,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
 import { join } from "node:path";
+import { call } from "./calls.js";
 import { VIEWS, days, test } from "./world.js";
 
 async function look(page, name) {
@@ -38,7 +39,7 @@ test("empty", async ({ page, world }) => {
   await expect(page.getByLabel("Token")).toBeVisible();
   await look(page, "empty-sign-in");
   await world.signIn(page);
-  await tour(page, world, "empty", { try: "/verdicts/try" });
+  await tour(page, world, "empty", { try: "/verdicts/try", check: "/evidence/check" });
   await page.goto(`${world.url}/docs`);
   await expect(page.getByText("GET /health")).toBeVisible();
   await look(page, "empty-docs");
@@ -55,6 +56,14 @@ test("full", async ({ page, world }) => {
   });
   await world.ask();
   await world.post("/api/policy/routing", { name: "affordable", rules: { max_price: 5, min_trust: 0.2 } });
+
+  call(
+    world,
+    "clerk",
+    ["transfer", { amount: 120, to: "Acme" }],
+    ["search"],
+    ["transfer", { amount: 900, to: "Acme" }],
+  );
 
   const names = ["charge", "refund", "invoice", "notify", "archive", "convert", "reserve", "ship"];
   const source = (name, more = "") =>
@@ -83,5 +92,14 @@ test("full", async ({ page, world }) => {
     request: `/verdicts/of/${request_id}`,
     agent: "/agents/comet",
     trace: `/evidence/${trace_id}`,
+    call: `/evidence/${world.nexus("report", "--outcome", "refused").trace_id}`,
   });
+  await world.open(page, "/verdicts/try?example=1");
+  await expect(page.getByRole("heading", { name: "Verdict fail" })).toBeVisible();
+  await look(page, "full-try");
+  await world.open(page, "/evidence/check");
+  const buffer = await (await page.request.get(`${world.url}/api/evidence/period`)).body();
+  await page.getByLabel("Pack to check").setInputFiles({ name: "pack.json", mimeType: "application/json", buffer });
+  await expect(page.getByText("What the pack shows")).toBeVisible();
+  await look(page, "full-check");
 });

@@ -9,11 +9,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
-const NEXUS = process.env.NEXUS ?? join(import.meta.dirname, "../../target/release/nexus");
+export const NEXUS = process.env.NEXUS ?? join(import.meta.dirname, "../../target/release/nexus");
 export const QUESTION = "How long do customers have to ask for a refund?";
 export const days = (number) =>
   `Customers have ${number} days from delivery to ask for a refund, which is paid within 5 days.`;
-export const VIEWS = ["/", "/plans", "/verdicts", "/agents", "/evidence"];
+export const VIEWS = ["/", "/plans", "/verdicts", "/agents", "/evidence", "/trends"];
 
 class World {
   folder = mkdtempSync(join(tmpdir(), "nexus-web-"));
@@ -108,7 +108,7 @@ export const test = base.extend({
     if (process.env.DASHBOARD) {
       await page
         .context()
-        .route("**/static/*", (route) =>
+        .route("**/static/app.*", (route) =>
           route.fulfill({ path: process.env.DASHBOARD + new URL(route.request().url()).pathname }),
         );
     }

@@ -1,22 +1,8 @@
 import type { ReactNode } from "react";
 import type { Shapes } from "../api";
-import { Badge } from "../parts";
-
-function Marked({ pieces }: Shapes["Passage"]): ReactNode {
-  return (
-    <p className="words">
-      {pieces.map(({ text, mark }, at) =>
-        mark ? (
-          <mark key={at} className={mark} title={mark}>
-            {text}
-          </mark>
-        ) : (
-          text
-        ),
-      )}
-    </p>
-  );
-}
+import { Badge, Prose } from "../parts";
+import { Markdown, PlainText, withoutBold } from "./answers/Markdown";
+import { Statements } from "./answers/Statements";
 
 interface Props {
   highlighted: Shapes["Highlighted"];
@@ -31,26 +17,33 @@ export function Answers({ highlighted: { answers, sources }, findings, standing,
     <>
       <div className="answers">
         {answers.map((answer) => (
-          <article key={answer.title}>
+          <article key={answer.title} aria-label={answer.title}>
             <header>
               <h3>{answer.title}</h3>
               {standing(answer.title) && <Badge of={standing(answer.title) ?? ""} />}
             </header>
-            <Marked {...answer} />
+            <Markdown pieces={answer.pieces} />
+            <div className="reasons">
+              <Statements statements={answer.statements} />
+            </div>
             {below?.(answer.title)}
           </article>
         ))}
       </div>
-      {sources.map((source) => (
-        <blockquote key={source.title}>
+      {sources.map((source, at) => (
+        <blockquote key={at} className="source">
           <h3>{source.title}</h3>
-          <Marked {...source} />
+          <p>
+            <PlainText pieces={source.pieces} />
+          </p>
         </blockquote>
       ))}
       {findings.length > 0 && (
         <ul className="findings">
           {findings.map((finding, at) => (
-            <li key={at}>{finding}</li>
+            <li key={at}>
+              <Prose text={withoutBold(finding)} />
+            </li>
           ))}
         </ul>
       )}
@@ -60,9 +53,19 @@ export function Answers({ highlighted: { answers, sources }, findings, standing,
 
 export function Legend(): ReactNode {
   return (
-    <>
-      <mark className="agrees">agrees</mark>
-      <mark className="conflicts">conflicts</mark>
-    </>
+    <span className="row legend">
+      <mark className="backed" title="A source, a call or the other answers bear it out">
+        backed
+      </mark>
+      <mark className="unsupported" title="Nothing bears it out, and nothing says otherwise">
+        unsupported
+      </mark>
+      <mark className="doubtful" title="Something speaks against it, but does not show that it is wrong">
+        doubtful
+      </mark>
+      <mark className="contradicted" title="A source, a call or the majority says otherwise">
+        contradicted
+      </mark>
+    </span>
   );
 }

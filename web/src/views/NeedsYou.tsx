@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import { api, byId, useChange, useDossier, useIsOperator, usePlans, useRead, type Shapes } from "../api";
 import { Badge, Card, Empty, Field, Loaded, Page, Pager, Problem, When, count, figure, to } from "../parts";
 import { Answers } from "./Answers";
+import { FirstVisit } from "./FirstVisit";
 import { Packet, PlanRuling } from "./Packet";
 
 const FATES = ["Pay", "Refund", "Slash"] as const;
@@ -141,6 +142,7 @@ export function NeedsYou(): ReactNode {
   const escalated = plans.data?.status.plans.filter((plan) => plan.decision === "escalate");
   return (
     <Page title="Needs you" lead="What Nexus will not decide without a person.">
+      <FirstVisit />
       <Problem error={plans.error} />
       {escalated?.map((plan) => (
         <Card

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { api, byId, useChange, useIsOperator, type Shapes } from "../api";
-import { Problem } from "../parts";
+import { Problem, Prose } from "../parts";
 
 function Side({ title, text, other }: { title: "Before" | "After"; text: string; other: string }): ReactNode {
   const kept = new Set(other.split("\n"));
@@ -23,7 +23,9 @@ export function Packet({ replan }: { replan: Shapes["Replan"] }): ReactNode {
     <>
       {replan.changes.map(({ code, message, by, before, after, likely }, at) => (
         <div key={at} className="change">
-          <p>{message.split("`").map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece))}</p>
+          <p>
+            <Prose text={message} />
+          </p>
           <p className="quiet">
             <code>{code}</code>
             {by && (
@@ -46,7 +48,11 @@ export function Packet({ replan }: { replan: Shapes["Replan"] }): ReactNode {
           )}
         </div>
       ))}
-      {replan.more && <p className="quiet">{replan.more}</p>}
+      {replan.more && (
+        <p className="quiet">
+          <Prose text={replan.more} />
+        </p>
+      )}
     </>
   );
 }

@@ -1,14 +1,17 @@
 import { useContext, useState, type ReactNode } from "react";
 import { Link } from "wouter";
+import { useFilters } from "../address";
 import { SessionContext, api, byId, usePlans, useRead, type Shapes } from "../api";
-import { Badge, Card, Empty, Loaded, Page, Pager, Stat, Table, Trend, When, to } from "../parts";
+import { Badge, Card, Empty, Loaded, Page, Pager, Prose, Stat, Table, Trend, When, count, to } from "../parts";
+import { isMissing, useTrace } from "./evidence/Trace";
 import { Packet, PlanRuling } from "./Packet";
-import { PlanGraph } from "./PlanGraph";
+import { PlanGraph, pathOf } from "./PlanGraph";
 
 type Plan = Shapes["PlanStatus"];
 const GRAVITY = ["allow", "warn", "block", "escalate"];
 const DEMOS = { hotfix: "Hotfix", rename: "Rename", route: "Route change", race: "Two actors racing" };
-const DRAWN = 5;
+const DRAWN = 6;
+const gravestFirst = (a: Plan, b: Plan): number => GRAVITY.indexOf(b.decision) - GRAVITY.indexOf(a.decision);
 const href = (plan: string): string => to("/plans", plan);
 
 function Replan({ plan, children }: { plan: Plan; children?: ReactNode }): ReactNode {
@@ -23,7 +26,7 @@ function Replan({ plan, children }: { plan: Plan; children?: ReactNode }): React
       >
         <Packet replan={plan.replan} />
         <p>
-          <strong>Next:</strong> {plan.replan.instruction}
+          <strong>Next:</strong> <Prose text={plan.replan.instruction} />
         </p>
         {children}
       </Card>
@@ -31,19 +34,51 @@ function Replan({ plan, children }: { plan: Plan; children?: ReactNode }): React
   );
 }
 
+/** A session is only logged once the guard has had something to say, and a linked clone keeps a log of its own. */
+function EvidenceLink({ plan }: { plan: string }): ReactNode {
+  const trace = useTrace(plan, false);
+  if (isMissing(trace.error)) return "This log has no entry about it.";
+  return trace.data && <Link href={to("/evidence", plan)}>See its evidence</Link>;
+}
+
+/** The other plans that write what this one relies on, or rely on a file that it uses or writes. */
+function neighboursOf(plan: Plan, all: Plan[]): Plan[] {
+  const reads = (own: Plan): string[] => own.claims.map((claim) => claim.path);
+  const files = new Set([...reads(plan), ...plan.writes.map(pathOf)]);
+  const isNear = (other: Plan): boolean =>
+    [...reads(other), ...other.writes.map(pathOf)].some((path) => files.has(path));
+  return all.filter((other) => other !== plan && isNear(other)).toSorted(gravestFirst);
+}
+
 function One({ plan, all }: { plan: Plan; all: Plan[] }): ReactNode {
-  const touches = (writer: Plan, reader: Plan): boolean =>
-    writer.writes.some((write) => reader.claims.some(({ path }) => write.split("#")[0] === path));
-  const near = all.filter((other) => other !== plan && (touches(other, plan) || touches(plan, other)));
+  const [showsNeighbours, setShowsNeighbours] = useState(false);
+  const neighbours = neighboursOf(plan, all);
   return (
     <>
-      <Replan plan={plan}>{plan.decision === "escalate" && <PlanRuling plan={plan.plan} />}</Replan>
       <Card
-        title="This plan and its neighbours"
-        aside={plan.worktree && <Link href={to("/evidence", plan.plan)}>Its evidence</Link>}
+        title={plan.decision === "allow" ? "Nothing stands in its way" : "What is in its way"}
+        aside={<EvidenceLink plan={plan.plan} />}
       >
-        <PlanGraph plans={[plan, ...near.slice(0, DRAWN - 1)]} most={8} href={href} />
+        <PlanGraph
+          plans={[plan, ...neighbours.slice(0, showsNeighbours ? DRAWN - 1 : 0)]}
+          href={(other) => (other === plan.plan ? undefined : href(other))}
+        />
+        {neighbours.length > 0 && (
+          <p>
+            <button
+              className="link"
+              aria-expanded={showsNeighbours}
+              onClick={() => setShowsNeighbours(!showsNeighbours)}
+            >
+              {showsNeighbours ? "Fold" : "Show"} {count(neighbours.length, "other plan")} in the same files
+            </button>
+            {showsNeighbours && neighbours.length >= DRAWN && (
+              <span className="quiet"> The {DRAWN - 1} gravest are drawn.</span>
+            )}
+          </p>
+        )}
       </Card>
+      <Replan plan={plan}>{plan.decision === "escalate" && <PlanRuling plan={plan.plan} />}</Replan>
       <Card
         title="What it relies on"
         aside={
@@ -67,11 +102,52 @@ function One({ plan, all }: { plan: Plan; all: Plan[] }): ReactNode {
   );
 }
 
+/** The plans that are in trouble or, if there are none or it is asked for, all of them. `plans` has the gravest first. */
+function Overview({ plans }: { plans: Plan[] }): ReactNode {
+  const [filters, setFilters] = useFilters();
+  const troubled = plans.filter((plan) => plan.decision !== "allow");
+  const shown = troubled.length === 0 || filters.fine ? plans : troubled;
+  const skipped = Number(filters.skip);
+  const start = skipped > 0 && skipped < shown.length ? skipped : 0;
+  const end = Math.min(start + DRAWN, shown.length);
+  const fine = plans.length - troubled.length;
+  return (
+    <Card
+      title={troubled.length > 0 ? "What is in whose way" : "Who relies on what"}
+      aside={shown.length > DRAWN && `${start + 1} to ${end} of ${shown.length}, the gravest first`}
+    >
+      <PlanGraph plans={shown.slice(start, end)} href={href} />
+      <div className="summary-bar">
+        <span>
+          {troubled.length > 0 && fine > 0 && (
+            <button
+              className="link"
+              aria-expanded={Boolean(filters.fine)}
+              onClick={() =>
+                setFilters(
+                  filters.fine
+                    ? { fine: undefined, skip: undefined }
+                    : { fine: "1", skip: troubled.length < DRAWN ? undefined : String(troubled.length) },
+                )
+              }
+            >
+              {filters.fine ? "Fold" : "Show"} {count(fine, "plan")} that {fine === 1 ? "is" : "are"} fine
+            </button>
+          )}
+        </span>
+        <Pager
+          at={start || undefined}
+          next={end < shown.length ? end : null}
+          go={(skip) => setFilters({ skip: skip?.toString() })}
+        />
+      </div>
+    </Card>
+  );
+}
+
 function All({ status, history }: Shapes["Plans"]): ReactNode {
-  const [skipped, setSkipped] = useState<number>();
   const hasRepository = useContext(SessionContext)?.has_repository;
-  const plans = status.plans.toSorted((a, b) => GRAVITY.indexOf(b.decision) - GRAVITY.indexOf(a.decision));
-  const start = skipped !== undefined && skipped < plans.length ? skipped : 0;
+  const plans = status.plans.toSorted(gravestFirst);
   if (plans.length === 0) {
     return hasRepository ? (
       <Empty command="nexus init">No plan is in flight. Put the guard into this repository&apos;s agents with:</Empty>
@@ -93,22 +169,12 @@ function All({ status, history }: Shapes["Plans"]): ReactNode {
           <Trend label="ADI" values={history.map(({ adi }) => adi)} />
         </Stat>
       </div>
-      <Card
-        title="Who relies on what"
-        aside={
-          plans.length > DRAWN
-            ? `Plans ${start + 1} to ${Math.min(start + DRAWN, plans.length)}, the gravest first`
-            : "Dashed arrows are writes"
-        }
-      >
-        <PlanGraph plans={plans.slice(start, start + DRAWN)} most={3} href={href} />
-        <Pager at={skipped} next={start + DRAWN < plans.length ? start + DRAWN : null} go={setSkipped} />
-      </Card>
+      <Overview plans={plans} />
       <Card title="Plans">
         <Table
           rows={plans}
           columns={[
-            ["Decision", (plan) => <Badge of={plan.decision} />],
+            ["Decision", (plan) => <Badge of={plan.decision} />, "narrow"],
             ["Actor", (plan) => <Link href={href(plan.plan)}>{plan.actor}</Link>],
             ["About", (plan) => plan.description || plan.writes.slice(0, 3).join(", "), "wide"],
             [
@@ -146,7 +212,7 @@ export function Plans({ id }: { id?: string }): ReactNode {
               <One plan={plan} all={status.plans} />
             ) : (
               <Empty>
-                This plan is not in flight. <Link href={to("/evidence", id)}>See its evidence</Link>.
+                This plan is not in flight. <EvidenceLink plan={id} />
               </Empty>
             )
           }
@@ -182,7 +248,11 @@ export function Demo({ id }: { id: string }): ReactNode {
         {(frames) => (
           <>
             <Card
-              title={<span aria-live="polite">{frames[at]?.caption}</span>}
+              title={
+                <span aria-live="polite">
+                  <Prose text={frames[at]?.caption ?? ""} />
+                </span>
+              }
               aside={
                 <>
                   Step {at + 1} of {frames.length}
@@ -195,7 +265,7 @@ export function Demo({ id }: { id: string }): ReactNode {
                 </>
               }
             >
-              <PlanGraph plans={frames[at]?.status.plans ?? []} most={8} />
+              <PlanGraph plans={frames[at]?.status.plans ?? []} />
             </Card>
             {frames[at]?.status.plans.map((plan) => (
               <Replan key={plan.plan} plan={plan} />
