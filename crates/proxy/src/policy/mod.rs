@@ -6,6 +6,7 @@ mod judgement;
 mod lint;
 mod replay;
 mod rule;
+mod strict;
 mod within;
 
 use std::collections::BTreeMap;

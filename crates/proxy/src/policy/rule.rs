@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use cel::{Context, Env, ExecutionError, Program, RuntimeOptions, Value};
+use cel::{Context, Env, ExecutionError, IdedExpr, Program, RuntimeOptions, Value};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::strict;
 use super::within::within;
 use crate::message::folded;
 
@@ -32,7 +33,7 @@ pub struct Rule(Arc<Compiled>);
 
 struct Compiled {
     source: String,
-    program: Program,
+    expression: IdedExpr,
     /// The members that it names, by their spelling without case.
     members: HashMap<String, Vec<String>>,
 }
@@ -64,7 +65,9 @@ impl Rule {
         let compiled = stacker::grow(STACK_BYTES, || ENVIRONMENT.compile(&source));
         let program = compiled.map_err(|fault| format!("the rule is not CEL: {fault}"))?;
         check_names(&source, &program)?;
-        Ok(Self(Arc::new(Compiled { members: members_named(&source), source, program })))
+        let mut expression = program.expression().clone();
+        strict::tighten(&mut expression);
+        Ok(Self(Arc::new(Compiled { members: members_named(&source), source, expression })))
     }
 
     /// Its text.
@@ -84,13 +87,18 @@ impl Rule {
             within(&path, &folder).map_err(|fault| ExecutionError::function_error("within", fault))
         };
         context.add_function("within", within).map_err(|cause| cause.to_string())?;
-        match stacker::grow(STACK_BYTES, || self.0.program.execute(&context)) {
+        strict::add_functions(&mut context)?;
+        match stacker::grow(STACK_BYTES, || Value::resolve(&self.0.expression, &context)) {
             Ok(Value::Bool(holds)) => Ok(holds),
             Ok(_) => Err("it is neither true nor false".to_owned()),
             Err(ExecutionError::NoSuchKey(key)) if self.source().contains(key.as_str()) => {
                 Err(format!("`{key}` is missing"))
             }
-            Err(ExecutionError::FunctionError { function, message }) if function == "within" => Err(message),
+            Err(ExecutionError::FunctionError { function, message })
+                if ["within", strict::FAULT].contains(&&*function) =>
+            {
+                Err(message)
+            }
             Err(ExecutionError::IterationBudgetExceeded { limit }) => Err(format!("it visits more than {limit} items")),
             Err(_) => Err("an argument is missing, or is of a type or value that the rule does not expect".to_owned()),
         }
@@ -143,7 +151,7 @@ fn check_names(source: &str, program: &Program) -> Result<(), String> {
     }
     for name in references.functions() {
         let is_operator = !name.starts_with(char::is_alphabetic);
-        if name != "within" && !is_operator && ENVIRONMENT.function(name).is_none() {
+        if !["within", strict::KEYS].contains(&name) && !is_operator && ENVIRONMENT.function(name).is_none() {
             return Err(format!("the rule calls `{name}`, which is no function"));
         }
     }
@@ -190,6 +198,12 @@ mod tests {
             ("args.items.exists(i, i.n > 1) && size(args.items) < 3", r#"{"items": [{"n": 2}]}"#, true),
             ("args.branch.lowerAscii().matches('^fix/')", r#"{"branch": "FIX/a"}"#, true),
             ("type(args.n) == string && int(args.n) < 9", r#"{"n": "7"}"#, true),
+            ("args.env != null && args.env != 'prod'", r#"{"env": null}"#, false),
+            ("args.env in [null, 'test']", r#"{"env": "prod"}"#, false),
+            ("args.n in [1, 2] && args.n != 1.5", r#"{"n": 2.0}"#, true),
+            ("'force' in args && args.all(name, name != 'to')", r#"{"force": 1}"#, true),
+            ("keys(args.headers).all(name, name != 'cookie')", r#"{"headers": {"cookie": "a"}}"#, false),
+            ("args.tags.filter(t, t == 'a').map(t, t + 'b') == ['ab']", r#"{"tags": ["a", "c"]}"#, true),
         ] {
             assert_eq!(holds(source, arguments), Ok(expected), "{source}");
         }
@@ -200,6 +214,14 @@ mod tests {
         for (source, arguments, fault) in [
             ("args.currency != 'RUB'", "{}", "`currency` is missing"),
             ("args.amount < 5", r#"{"amount": "secret"}"#, "of a type"),
+            ("args.amount == 1000 || args.urgent == true", r#"{"amount": "1000", "urgent": "true"}"#, "another type"),
+            ("args.env != 'prod'", r#"{"env": ["prod"]}"#, "another type"),
+            ("args.env != 'prod'", r#"{"env": null}"#, "another type"),
+            ("!(args.port in [22, 23])", r#"{"port": "22"}"#, "another type"),
+            ("!('prod' in args.envs)", r#"{"envs": ["test", ["prod"]]}"#, "another type"),
+            ("args.ids != [1]", r#"{"ids": ["1"]}"#, "another type"),
+            ("!args.items.exists(i, i.n == 0)", r#"{"items": [{"n": "0"}]}"#, "another type"),
+            ("args.to.all(a, a.endsWith('@shop'))", r#"{"to": {"a@shop": "secret"}}"#, "takes a list"),
             ("args.amount", r#"{"amount": 1}"#, "neither true nor false"),
             ("args.map[args.key] == 1", r#"{"map": {}, "key": "secret"}"#, "is missing"),
             ("!has(args.force)", r#"{"Force": true}"#, "another case"),
