@@ -162,6 +162,26 @@ class Receiver(BaseHTTPRequestHandler):
         pass
 
 
+class SignInPage(Receiver):
+    def do_POST(self):
+        self.rfile.read(int(self.headers["content-length"]))
+        self.send_response(200)
+        self.send_header("content-type", "text/html; charset=utf-8")
+        self.send_header("content-length", "0")
+        self.end_headers()
+
+
+def test_otlp_does_not_take_a_web_page_for_delivery(tmp_path):
+    home = Home(tmp_path / "home")
+    home.pay()
+    with ThreadingHTTPServer(("127.0.0.1", 0), SignInPage) as page:
+        threading.Thread(target=page.serve_forever, args=[0.05], daemon=True).start()
+        command = [*home.command, "otlp", f"http://127.0.0.1:{page.server_port}"]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        page.shutdown()
+    assert done.returncode == 2 and "web page" in done.stderr
+
+
 def test_otlp_gets_every_call_across_a_kill_and_an_outage(tmp_path):
     home = Home(tmp_path / "home")
     home.pay(700)

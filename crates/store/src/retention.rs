@@ -40,6 +40,12 @@ impl Log<'_> {
         Ok(entry.envelope.body::<Retention>()?.days)
     }
 
+    /// When content was set to be erased after some days, if it is.
+    pub fn retention_set_at(&self) -> Result<Option<Timestamp>> {
+        let Some(entry) = self.last_own(RETENTION_TRACE, Kind::Retention)? else { return Ok(None) };
+        entry.envelope.body::<Retention>()?.days.map(|_| entry.time.parse().map_err(Error::damaged)).transpose()
+    }
+
     /// How far the log has been pruned.
     pub fn pruned(&self) -> Result<Pruned> {
         let Some(entry) = self.last_own(PRUNING_TRACE, Kind::Pruning)? else { return Ok(Pruned::default()) };

@@ -16,6 +16,7 @@ pub mod provenance;
 pub mod proxy;
 pub mod report;
 pub mod retention;
+mod retention_clock;
 pub mod token;
 pub mod tool;
 

@@ -66,7 +66,9 @@ impl Receiver {
             headers.push((name.trim().to_owned(), value.into_owned()));
         }
         let settings = nexus_egress::client_for(&url)?;
-        let agent = settings.http_status_as_error(false).timeout_global(Some(TIMEOUT)).build().new_agent();
+        // A redirect would drop the spans, and fetch some page instead.
+        let agent =
+            settings.max_redirects(0).http_status_as_error(false).timeout_global(Some(TIMEOUT)).build().new_agent();
         Ok(Self { url, headers, agent })
     }
 
@@ -89,6 +91,9 @@ impl Receiver {
             } else {
                 Failure::ForGood(cause)
             });
+        }
+        if response.body().mime_type().is_some_and(|kind| kind.to_ascii_lowercase().contains("html")) {
+            return Err(Failure::ForGood(anyhow!("the receiver answered with a web page, so it is no OTLP receiver")));
         }
         let Some((dropped, why)) = rejections(&response.body_mut().read_to_vec().unwrap_or_default()) else {
             return Ok(0);
@@ -132,7 +137,13 @@ pub fn run(Args { endpoint, follow, with_content }: Args, out: &mut Output) -> R
     let mut cursor = cursor_of(&mut store, &receiver)?;
     let (mut sent, mut dropped) = (0, 0);
     home::recover(&mut store);
+    let mut has_missed_archive = false;
     loop {
+        let pruned = store.read(|log| log.pruned())?;
+        if let Some(until) = pruned.until.filter(|_| cursor.next_index() < pruned.before_index && !has_missed_archive) {
+            terminal::warning(&format!("calls from before {until} moved to an archive pack before they were sent"));
+            has_missed_archive = true;
+        }
         let batch = store.read(|log| export.batch(log, cursor.next_index()))?;
         if batch.next_index == cursor.next_index() {
             if !follow {
@@ -149,5 +160,5 @@ pub fn run(Args { endpoint, follow, with_content }: Args, out: &mut Output) -> R
         store.read(|log| cursor.advance(batch.next_index, log))?;
     }
     out.result(&json!({ "sent": sent, "dropped": dropped }), format!("sent {}", count(sent, "call")))?;
-    Ok(if dropped == 0 { Outcome::Green } else { Outcome::NotGreen })
+    Ok(if dropped == 0 && !has_missed_archive { Outcome::Green } else { Outcome::NotGreen })
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use nexus_evidence::body::Kind;
 use nexus_evidence::calls::{self, Call};
 use nexus_proxy::{Policy, Replay, Replayed};
@@ -82,14 +82,19 @@ fn check(policy: &Policy, since: Option<Timestamp>, server: Option<&str>, out: &
     };
     let mut tools = Vec::new();
     let mut tally = Tally::default();
+    let mut archived_before = None;
     if let Some(store) = &mut store {
         tools = store.read(|log| log.tools())?;
-        let query = Query { filter: CallFilter { since, ..CallFilter::default() }, outcome: None };
+        // What was spent in the day before counts against the first calls' budgets.
+        let day_before = since.map(|since| since.checked_sub(SignedDuration::from_hours(24)).unwrap_or(since));
+        let is_asked_for = |call: &Call| since.zip(call.time.parse().ok()).is_none_or(|(since, time)| since <= time);
+        let query = Query { filter: CallFilter { since: day_before, ..CallFilter::default() }, outcome: None };
+        archived_before = store.read(|log| query.archived_before(log))?;
         let mut replay = Replay::new(policy);
         store.read(|log| {
             query.each_page(log, |calls| {
                 for call in calls.iter().filter(|call| server.is_none() || call.server.as_deref() == server) {
-                    if let Some(replayed) = replay.judge(log, call)? {
+                    if let Some(replayed) = replay.judge(log, call)?.filter(|_| is_asked_for(call)) {
                         show(call, replayed, &mut tally, out)?;
                     }
                 }
@@ -99,7 +104,13 @@ fn check(policy: &Policy, since: Option<Timestamp>, server: Option<&str>, out: &
     }
 
     tools.retain(|tool| server.is_none_or(|server| tool.server == server));
-    let warnings = policy.warnings(&Vec::from_iter(tools.into_iter().map(|tool| tool.name)));
+    let mut warnings = policy.warnings(&Vec::from_iter(tools.into_iter().map(|tool| tool.name)));
+    if let Some(before) = archived_before {
+        warnings.push(format!(
+            "calls from before {before} are in an archive pack, so neither they nor what they spent is replayed. Set \
+             --since to a day after that"
+        ));
+    }
     for warning in &warnings {
         out.result(&json!({ "warning": warning }), format!("{DOUBTFUL}warning{DOUBTFUL:#}: {}", one_line(warning)))?;
     }

@@ -13,10 +13,11 @@ use nexus_store::Store;
 use serde_json::json;
 use sha2::{Digest as _, Sha256};
 
+use super::retention_clock::Clock;
 use crate::home;
 use crate::terminal::{self, Output, count};
 
-/// Touched after each round, so that proxies that come and go keep to the interval.
+/// Written after each round, so that proxies that come and go keep to the interval. It holds the [`Clock`].
 const STAMP: &str = "running/retained";
 const INTERVAL: Duration = Duration::from_secs(3_600);
 const POLL: Duration = Duration::from_secs(600);
@@ -52,7 +53,7 @@ pub fn retain(Retain { days, forever }: Retain, out: &mut Output) -> Result<()> 
     let mut erased = 0;
     if is_change {
         store.set_retention(days)?;
-        erased = erase_what_is_due(&mut store)?;
+        erased = erase_what_is_due(&mut store, Timestamp::now())?;
     }
     let days = store.read(|log| log.retention_days())?;
     let mut line = match days {
@@ -67,9 +68,9 @@ pub fn retain(Retain { days, forever }: Retain, out: &mut Output) -> Result<()> 
     out.result(&json!({ "days": days, "erased": erased }), line)
 }
 
-fn erase_what_is_due(store: &mut Store) -> Result<usize> {
+fn erase_what_is_due(store: &mut Store, now: Timestamp) -> Result<usize> {
     let Some(days) = store.read(|log| log.retention_days())? else { return Ok(0) };
-    let before = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
+    let before = now - SignedDuration::from_hours(24 * i64::from(days));
     let mut traces = store.traces_with_content(before)?;
     // Later calls may rest on a policy's text.
     traces.retain(|trace_id| !trace_id.starts_with("urn:nexus:policy:"));
@@ -94,11 +95,12 @@ pub fn in_background(store: &mut Store, for_all_projects: bool) -> Result<()> {
                 continue;
             }
             let mut store = Store::connect(&place)?;
-            if store.read(|log| log.retention_days())?.is_some()
+            if let Some(set_at) = store.read(|log| log.retention_set_at())?
                 && let Some(_turn) = store.try_lock("retention")?
             {
-                erase_what_is_due(&mut store)?;
-                std::fs::write(stamp, "\n")?;
+                let mut clock = Clock::load(&stamp, set_at);
+                erase_what_is_due(&mut store, clock.believed(Timestamp::now()))?;
+                clock.save(&stamp)?;
             }
         }
         anyhow::Ok(())
@@ -127,7 +129,11 @@ pub fn prune(Prune { before, archive, without_content }: Prune, out: &mut Output
     let archive = std::path::absolute(archive)?;
     let folder = archive.parent().unwrap_or(&archive);
     let cannot_write = || format!("cannot write {}", archive.display());
-    let file = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?;
+    // It holds content in the clear, so one that a killed run leaves is in plain sight, and the next run replaces it.
+    let partial = archive.with_added_extension("partial");
+    _ = std::fs::remove_file(&partial);
+    let name = partial.file_name().unwrap_or_default();
+    let file = tempfile::Builder::new().prefix(name).rand_bytes(0).tempfile_in(folder).with_context(cannot_write)?;
     let mut writer = BufWriter::new(file.as_file());
     let before_index = store.read(|log| log.write_archive(before, !without_content, &mut writer))?;
     writer.flush().and_then(|()| file.as_file().sync_all()).with_context(cannot_write)?;
