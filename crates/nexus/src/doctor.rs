@@ -8,6 +8,7 @@ use nexus_entail::{Hub, Model};
 use nexus_store::{Error, Store};
 use serde_json::json;
 
+use crate::evidence::anchor;
 use crate::evidence::audit::audit;
 use crate::terminal::{BAD, GOOD, Output, one_line};
 use crate::{Outcome, guard, home, model};
@@ -91,7 +92,7 @@ fn clock(store: &mut Store) -> Result<String> {
 }
 
 pub fn run(model: &model::Args, out: &mut Output) -> Result<Outcome> {
-    let checks = [
+    let mut checks = vec![
         ("model", cached_model(model), "run `nexus demo` once with a network, or name a folder in NEXUS_MODEL"),
         ("disk", disk(), "free some space, or make the folder writable"),
         (
@@ -107,8 +108,17 @@ pub fn run(model: &model::Args, out: &mut Output) -> Result<Outcome> {
             "set this machine's clock, and those of the others that write to this log, by NTP",
         ),
     ];
+    if let Some(anchors) = home::place().ok().and_then(|place| anchor::check_settings(&place.home().ok()?)) {
+        checks.push(("anchors", anchors, "mend anchors.toml, since no proxy or server starts until then"));
+    }
+    let mut faults = Vec::new();
     for (name, result, fix) in &checks {
-        match result.as_ref().map_err(|cause| format!("{cause:#}")) {
+        let result = result.as_ref().map_err(|cause| format!("{cause:#}"));
+        // A database that does not open fails every check that reads it, and their own advice would mislead.
+        let is_repeated = result.as_ref().is_err_and(|fault| faults.contains(fault));
+        let fix = if is_repeated { "mend the same fault above" } else { fix };
+        faults.extend(result.clone().err());
+        match result {
             Ok(detail) => out.result(
                 &json!({ "check": name, "ok": true, "detail": detail }),
                 format!("{GOOD}  ok{GOOD:#}  {name:<8}  {}", one_line(detail)),
@@ -119,5 +129,5 @@ pub fn run(model: &model::Args, out: &mut Output) -> Result<Outcome> {
             )?,
         }
     }
-    Ok(if checks.iter().all(|(_, result, _)| result.is_ok()) { Outcome::Green } else { Outcome::NotGreen })
+    Ok(if faults.is_empty() { Outcome::Green } else { Outcome::NotGreen })
 }

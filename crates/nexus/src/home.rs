@@ -62,7 +62,16 @@ pub fn explained(place: &Place, opened: nexus_store::Result<Store>) -> Result<St
 /// Opens the project for a command that adds to it. The default project is made on first use.
 pub fn open() -> Result<Store> {
     let place = place()?;
-    explained(&place, Store::connect(&place))
+    let mut store = explained(&place, Store::connect(&place))?;
+    // One home may serve several databases, but more often NEXUS_DATABASE_URL was forgotten or mistyped.
+    if store.home().has_other_database() && store.read(|log| log.size())? == 0 {
+        crate::terminal::warning(&format!(
+            "{} has a new log with a new identity, and this home has also been used with another. If that one is \
+             meant, check NEXUS_DATABASE_URL",
+            place.database_name()
+        ));
+    }
+    Ok(store)
 }
 
 /// Opens the project for a command that makes no sense without a log. Nothing is created.

@@ -10,7 +10,7 @@ use crate::{Error, Log, Result, leaf};
 
 impl Log<'_> {
     /// Hashes every entry again, and checks that the log extends each of the `earlier` notes and its high-water mark.
-    /// If the content key is at hand, all content must decrypt. Fails with [`Error::Damaged`] if anything is amiss.
+    /// No content may be missing, and if its key is at hand, all must decrypt. Any fault is an [`Error::Damaged`].
     pub fn audit(&self, earlier: &[String]) -> Result<Checkpoint> {
         let (history, checkpoint) = self.signed_state()?;
         self.check_entries(&checkpoint)?;
@@ -18,6 +18,7 @@ impl Log<'_> {
             self.check_against(&history, &checkpoint, note)?;
         }
         self.check_high_water(&self.note()?)?;
+        self.check_no_content_is_lost()?;
         if let Ok(Some(key)) = self.checked_content_key() {
             self.check_contents(key)?;
         }

@@ -143,7 +143,8 @@ impl Store {
             let mut erased = 0;
             for trace_id in trace_ids {
                 let sql = "DELETE FROM contents WHERE position IN (SELECT position FROM entries WHERE trace_id = ?)";
-                if let pieces @ 1.. = tx.execute(sql, [trace_id])? {
+                let pieces = tx.execute(sql, [trace_id])?;
+                if pieces > 0 || tx.has_lost_content(trace_id)? {
                     tx.record(trace_id, &Erasure { pieces: pieces as u32 }, &[])?;
                     erased += pieces;
                 }

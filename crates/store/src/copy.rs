@@ -148,7 +148,8 @@ fn copy_project(source: &mut Store, target: &Place, audit: Audit) -> Result<()> 
     let db = Db::blank(target, &home)?;
     let cache = Default::default();
     // A loss that the target's own mark shows is no fault of the copy.
-    let to = Log { mark: Some(&Ok(None)), ..Log::new(&db, &home, &cache) };
+    let no_marks = Ok(Vec::new());
+    let to = Log { marks: Some(&no_marks), ..Log::new(&db, &home, &cache) };
 
     let (note, unused_key) = db.with_latest_tables(&home, |old_version| {
         let mut old_key = None;

@@ -12,15 +12,40 @@ use nexus_evidence::body::Resumption;
 use nexus_evidence::{Checkpoint, Content, Entry, Part};
 
 use crate::home::write_new;
-use crate::{Error, Log, Result, Store, random};
+use crate::{Error, Home, Log, Result, Store, random};
 
 /// The trace that records each time that an operator went on after a loss.
 const LOSSES_TRACE: &str = "urn:nexus:losses";
 /// A signed checkpoint is far shorter.
 const LONGEST_MARK: u64 = 4_096;
 
-/// A signed checkpoint, or `None` in a home that has not kept one yet.
-pub(crate) type Mark = Result<Option<String>>;
+/// A mark, as it was read.
+#[derive(Clone)]
+pub(crate) struct Mark {
+    path: PathBuf,
+    /// A signed checkpoint, unless the file is damaged.
+    note: String,
+    /// It was kept for a database at another address, which may or may not be this log.
+    is_from_elsewhere: bool,
+}
+
+impl Home {
+    fn own_mark(&self) -> Result<Option<Mark>> {
+        let file = self.high_water_mark();
+        Ok(file.read()?.map(|note| Mark { path: file.0, note, is_from_elsewhere: false }))
+    }
+
+    /// The marks of every database that this home has been used with. A restored database often has a new address.
+    pub(crate) fn marks(&self) -> Result<Vec<Mark>> {
+        let mut marks = Vec::from_iter(self.own_mark()?);
+        for file in self.marks_from_elsewhere() {
+            if let Ok(Some(note)) = file.read() {
+                marks.push(Mark { path: file.0, note, is_from_elsewhere: true });
+            }
+        }
+        Ok(marks)
+    }
+}
 
 /// The file of the mark. It is overwritten in place, under a lock, and is shorter than a disk's sector.
 pub(crate) struct MarkFile(pub PathBuf);
@@ -32,7 +57,7 @@ fn text_of(file: &File) -> io::Result<String> {
 }
 
 impl MarkFile {
-    pub fn read(&self) -> Mark {
+    pub fn read(&self) -> Result<Option<String>> {
         let read = File::open(&self.0).and_then(|file| {
             file.lock_shared()?;
             text_of(&file)
@@ -78,39 +103,70 @@ impl MarkFile {
 }
 
 impl Log<'_> {
-    /// The mark as it was before this view began. A later one could be ahead of the view.
-    pub(crate) fn high_water_mark(&self) -> Mark {
-        match self.mark {
-            Some(mark) => mark.clone(),
-            // This transaction writes, so no other can commit.
-            None => self.home.high_water_mark().read(),
+    /// The marks as they were before this view began. A later one could be ahead of the view.
+    fn marks(&self) -> Result<Vec<Mark>> {
+        match self.marks {
+            Some(marks) => marks.clone(),
+            // This transaction writes, so no other can commit. The other marks were checked when the store was opened.
+            None => Ok(Vec::from_iter(self.home.own_mark()?)),
         }
     }
 
-    /// Fails unless the log, whose signed checkpoint is `note`, has all that the high-water mark signs.
+    /// Whether this home has a mark of this log, by which a rollback would show.
+    pub fn has_high_water_mark(&self) -> Result<bool> {
+        let did = self.did()?;
+        Ok(self.marks()?.iter().any(|mark| Checkpoint::read_unsigned(&mark.note).is_ok_and(|mark| mark.origin == did)))
+    }
+
+    /// Fails unless the log, whose signed checkpoint is `note`, has all that its high-water marks sign.
     pub(crate) fn check_high_water(&self, note: &str) -> Result<()> {
-        let Some(mark) = self.high_water_mark()? else { return Ok(()) };
-        if mark == note {
+        self.marks()?.iter().try_for_each(|mark| self.check_mark(note, mark))
+    }
+
+    fn check_mark(&self, note: &str, mark: &Mark) -> Result<()> {
+        if mark.note == note {
             return Ok(());
         }
-        let MarkFile(path) = self.home.high_water_mark();
-        let Ok(earlier) = Checkpoint::read_unsigned(&mark) else {
+        let path = mark.path.display();
+        let now = Checkpoint::read_unsigned(note).map_err(Error::damaged)?;
+        let earlier = Checkpoint::read_unsigned(&mark.note);
+        let is_same_log = earlier.as_ref().is_ok_and(|earlier| earlier.origin == now.origin);
+        if mark.is_from_elsewhere && !is_same_log {
+            return Ok(());
+        }
+        let Ok(earlier) = earlier else {
             return Err(Error::Damaged(format!(
-                "{} holds no checkpoint, so nothing shows that the log is whole. `nexus log resume` records that, and \
-                 goes on",
-                path.display()
+                "{path} holds no checkpoint, so nothing shows that the log is whole. `nexus log resume` records that, \
+                 and goes on"
             )));
         };
-        let now = Checkpoint::read_unsigned(note).map_err(Error::damaged)?;
-        let way_out = if earlier.origin == now.origin {
-            "Put back a newer database. If there is none, `nexus log resume` records the loss, and goes on".to_owned()
+        let resume = "If there is none, `nexus log resume` records the loss, and goes on";
+        let way_out = if mark.is_from_elsewhere {
+            format!("This log went on in a database at another address: set NEXUS_DATABASE_URL for that one. {resume}")
+        } else if is_same_log {
+            format!("Put back a newer database. {resume}")
         } else {
-            format!("If the database is meant to be another, move {} away", path.display())
+            format!("If the database is meant to be another, move {path} away")
         };
         match self.extends(&now, &earlier) {
             Err(Error::Damaged(fault)) => Err(Error::Damaged(format!("{fault}. {way_out}"))),
             result => result,
         }
+    }
+
+    /// The marks of this log that it does not extend, lowest first.
+    fn marks_ahead(&self, note: &str) -> Result<Vec<Mark>> {
+        let did = self.did()?;
+        let mut ahead = Vec::new();
+        for mark in self.home.marks()? {
+            let is_of_another_log = Checkpoint::read_unsigned(&mark.note).is_ok_and(|mark| mark.origin != did);
+            match self.check_mark(note, &mark) {
+                Err(Error::Damaged(_)) if !is_of_another_log => ahead.push(mark),
+                checked => checked?,
+            }
+        }
+        ahead.sort_by_key(|mark| Checkpoint::read_unsigned(&mark.note).ok().map(|mark| mark.size));
+        Ok(ahead)
     }
 
     /// The entries that record each time that an operator went on after a loss.
@@ -122,32 +178,30 @@ impl Log<'_> {
 impl Store {
     /// Lets a log that is behind its high-water mark go on, and signs into it what was lost and why.
     pub fn resume(&mut self, reason: Option<String>) -> Result<Resumption> {
-        let (resumption, head) = self.write_unchecked(Timestamp::now, |tx| {
-            match tx.check_high_water(&tx.head.note) {
-                Ok(()) => return Err(Error::Refused("the log is not behind any checkpoint of its own".to_owned())),
-                Err(Error::Damaged(_)) => {}
-                Err(other) => return Err(other),
-            }
-            let mark = tx.high_water_mark()?.unwrap_or_default();
-            let lost = Checkpoint::read_unsigned(&mark).ok();
-            if lost.as_ref().is_some_and(|lost| lost.origin != tx.history().did()) {
-                tx.check_high_water(&tx.head.note)?;
-            }
+        let ((resumption, ahead), head) = self.write_unchecked(Timestamp::now, |tx| {
+            let ahead = tx.marks_ahead(&tx.head.note)?;
+            let Some(highest) = ahead.last() else {
+                return Err(Error::Refused("the log is not behind any checkpoint of its own".to_owned()));
+            };
+            let lost = Checkpoint::read_unsigned(&highest.note).ok();
             // Only the end of the log may be missing. Other damage would be signed by the next checkpoint.
             tx.check_entries(&Checkpoint::read_unsigned(&tx.head.note)?)?;
             let reason = reason.map(|reason| Content { part: Part::Detail, salt: random(), data: reason.into_bytes() });
             let resumption = Resumption {
                 entries_kept: tx.head.frontier.size(),
                 entries_signed: lost.as_ref().map(|lost| lost.size),
-                lost_checkpoint: lost.is_some().then_some(mark),
+                lost_checkpoint: lost.is_some().then(|| highest.note.clone()),
                 detail_hash: reason.as_ref().map(Content::commitment),
             };
             let logged = tx.record(LOSSES_TRACE, &resumption, &[])?;
             if let Some(reason) = &reason {
                 tx.keep(&logged, reason)?;
             }
-            Ok(resumption)
+            Ok((resumption, ahead))
         })?;
+        for mark in ahead.into_iter().filter(|mark| mark.is_from_elsewhere) {
+            MarkFile(mark.path).reset(&head.note)?;
+        }
         self.home.high_water_mark().reset(&head.note)?;
         self.db.mark_sound()?;
         Ok(resumption)

@@ -113,10 +113,14 @@ impl Tx<'_> {
         };
         let intent: Intent = held.intent.envelope.body()?;
         let hold: Hold = held.hold.envelope.body()?;
-        let is_own_name = answer.person == held.agent || Some(&answer.person) == intent.initiator.name.as_ref();
+        let is_person = |name: &str| name.trim().to_lowercase() == answer.person.trim().to_lowercase();
+        let is_own_name = is_person(&held.agent) || intent.initiator.name.as_deref().is_some_and(is_person);
         let is_own_token = answer.token.is_some() && answer.token == hold.token;
         if answer.allows && (is_own_name || is_own_token) {
             return Ok(Err(Undecided::OwnCall));
+        }
+        if answer.allows && held.arguments.is_none() {
+            return Ok(Err(Undecided::Erased));
         }
         let reason = answer.reason.map(|text| Content { part: Part::Detail, salt: random(), data: text.into_bytes() });
         let consent = Consent {
@@ -159,4 +163,7 @@ pub enum Undecided {
     /// An agent tried to approve itself.
     #[error("a call cannot be allowed by the agent or the token that made it")]
     OwnCall,
+    /// Nobody can see what they would allow.
+    #[error("the call's arguments have been erased, so it can only be denied")]
+    Erased,
 }

@@ -75,6 +75,21 @@ impl Home {
         MarkFile(self.path(&format!("published{}.checkpoint", self.database_suffix)))
     }
 
+    /// The marks that were kept for other addresses than this database's.
+    pub(crate) fn marks_from_elsewhere(&self) -> impl Iterator<Item = MarkFile> {
+        let MarkFile(own) = self.high_water_mark();
+        let is_mark = |path: &PathBuf| {
+            let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+            name == "published.checkpoint" || name.starts_with("published-") && name.ends_with(".checkpoint")
+        };
+        files_in(&self.folder).filter(is_mark).filter(move |path| *path != own).map(MarkFile)
+    }
+
+    /// Whether this home has been used with a database at another address.
+    pub fn has_other_database(&self) -> bool {
+        self.marks_from_elsewhere().next().is_some()
+    }
+
     /// Present while a backup or a restore writes here, and afterwards if it failed or was killed.
     pub(crate) fn unfinished_copy(&self) -> PathBuf {
         self.path(&format!("unfinished{}.copy", self.database_suffix))

@@ -23,6 +23,7 @@ mod leaf;
 mod limits;
 mod locks;
 mod log;
+mod lost_content;
 mod opening;
 mod period;
 mod queue;
@@ -103,8 +104,8 @@ impl Store {
 
     /// Runs `work` on one unchanging view of the log.
     pub fn read<T, E: From<Error>>(&mut self, work: impl FnOnce(&Log) -> Result<T, E>) -> Result<T, E> {
-        let mark = self.home.high_water_mark().read();
-        self.transact(false, |log| work(&Log { mark: Some(&mark), ..log }))
+        let marks = self.home.marks();
+        self.transact(false, |log| work(&Log { marks: Some(&marks), ..log }))
     }
 
     /// Runs `work` in a transaction, and returns once that is on the disk.

@@ -18,7 +18,7 @@ pub struct Log<'a> {
     pub(crate) cache: &'a RefCell<Cache>,
     pub(crate) home: &'a Home,
     /// The high-water mark from just before the view began, unless the view is one that writes.
-    pub(crate) mark: Option<&'a Mark>,
+    pub(crate) marks: Option<&'a Result<Vec<Mark>>>,
 }
 
 /// Which entries to list.
@@ -58,7 +58,7 @@ pub(crate) fn parse_expanded(leaf: &str) -> Result<Entry> {
 
 impl<'a> Log<'a> {
     pub(crate) fn new(db: &'a Db, home: &'a Home, cache: &'a RefCell<Cache>) -> Self {
-        Self { db, home, cache, mark: None }
+        Self { db, home, cache, marks: None }
     }
 
     pub(crate) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {

@@ -116,6 +116,12 @@ pub fn run(Args { watch }: Args, out: &mut Output) -> Result<Outcome> {
     Ok(outcome)
 }
 
+/// Reads the home's settings, if it has any, as a proxy or server will at its start.
+pub fn check_settings(home: &Home) -> Option<Result<String>> {
+    let names = |plan: Plan| Vec::from_iter(plan.services.iter().map(Service::name)).join(", ");
+    home.path(CONFIG).exists().then(|| plan(home).map(|plan| format!("{CONFIG} names {}", names(plan))))
+}
+
 /// Starts anchoring on a thread of its own, if the home asks for it. No call ever waits for that thread.
 pub fn in_background(home: &Home) -> Result<()> {
     if home.path(CONFIG).exists() {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use nexus_evidence::{Checkpoint, Entry, summary};
 use nexus_store::{Error, Log};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
 use crate::terminal::{self, BAD, GOOD, Output, one_line};
 use crate::{Outcome, home, input};
@@ -20,11 +21,18 @@ pub fn audit(log: &Log, earlier: &[String]) -> nexus_store::Result<Checkpoint> {
     }
 }
 
-/// A checkpoint's note, from a file of its own or from JSON that has it as `checkpoint`.
+/// JSON that has a checkpoint: a pack, a period's pack, or what `log checkpoint --json` prints.
+#[derive(Deserialize)]
+struct Holder {
+    checkpoint: Option<String>,
+    period: Option<Box<Holder>>,
+}
+
+/// A checkpoint's note, from a file of its own or from JSON that has it.
 fn earlier_note(path: &Path) -> Result<String> {
     let text = input::text(path)?;
-    let inside =
-        serde_json::from_str::<Value>(&text).ok().and_then(|json| Some(json["checkpoint"].as_str()?.to_owned()));
+    let holder = serde_json::from_str::<Holder>(&text).ok();
+    let inside = holder.and_then(|holder| holder.checkpoint.or_else(|| holder.period?.checkpoint));
     let note = inside.unwrap_or_else(|| text.trim().lines().map(|line| line.trim_end().to_owned() + "\n").collect());
     Checkpoint::read_unsigned(&note)
         .with_context(|| format!("{} is neither a checkpoint nor a pack", input::name(path)))?;
@@ -38,6 +46,12 @@ fn audit_project(earlier: &[String]) -> Result<(Checkpoint, Vec<Entry>)> {
         // An auditor may be given the database without its keys.
         if let Err(cause) = log.check_keys() {
             terminal::warning(&format!("the entries were audited, but not the keys: {cause}"));
+        }
+        if checkpoint.size > 0 && earlier.is_empty() && !log.has_high_water_mark()? {
+            terminal::warning(
+                "this home has no high-water mark of this log, so a rollback would not show. Name a checkpoint or a pack \
+                 with --against",
+            );
         }
         Ok((checkpoint, log.losses()?))
     })

@@ -109,7 +109,16 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
         Command::Show { trace } => return read_what_is_left(|log| show(log, &trace, out)),
         Command::Audit { against } => return audit::run(&against, out),
         Command::Resume { reason } => {
-            let resumption = home::open_unchecked()?.resume(reason)?;
+            let mut store = home::open_unchecked()?;
+            let resumption = store.resume(reason)?;
+            let (history, _) = store.read(|log| log.signed_state())?;
+            let own_keys = || history.keys().map(|(_, key)| key);
+            if resumption.lost_checkpoint.as_ref().is_some_and(|note| Checkpoint::open(note, own_keys()).is_err()) {
+                terminal::warning(
+                    "a key rotation was among the lost entries. Rotate again, and hand out a new trust file. Keep the \
+                     old one apart for packs of the lost entries: the two give one name to different keys",
+                );
+            }
             let advice =
                 "Whatever the lost entries did is undone: repeat any revocation of a key or token, and any erasure.";
             out.result(&resumption, format!("Logged that {}.\n{advice}", summary::resumption(&resumption)))?;
@@ -124,7 +133,9 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
         Command::Erase { traces, before } => {
             let mut store = home::open_existing()?;
             let traces = match before {
-                Some(time) => store.traces_with_content(time)?,
+                Some(time) => {
+                    [store.traces_with_content(time)?, store.read(|log| log.traces_with_lost_content(time))?].concat()
+                }
                 None => {
                     store.read(|log| traces.iter().map(|trace| home::trace_id(log, trace)).collect::<Result<_>>())?
                 }

@@ -18,12 +18,12 @@ approve_when.echo = "has(args.to)"
 "#;
 
 /// The call that waits, once there is one.
-fn waiting(home: &Sandbox) -> Value {
+pub fn waiting(home: &Sandbox) -> Value {
     eventually(|| home.run(&["approval", "list", "--json"]).lines().len() == 1);
     home.json(&["approval", "list"]).remove(0)
 }
 
-fn decide(home: &Sandbox, verb: &str) -> String {
+pub fn decide(home: &Sandbox, verb: &str) -> String {
     let id = waiting(home)["id"].as_str().unwrap().to_owned();
     home.json(&["approval", verb, &id, "--as", "the treasurer"]);
     id
@@ -48,7 +48,7 @@ fn a_large_call_waits_and_its_approval_is_signed_and_good_once() {
     assert_eq!(home.journal().len(), 2);
 
     let id = held["id"].as_str().unwrap();
-    home.run(&["approval", "allow", id, "--as", "clerk"]).assert_refused("cannot be allowed by the agent");
+    home.run(&["approval", "allow", id, "--as", " Clerk"]).assert_refused("cannot be allowed by the agent");
     let mut through_a_tool = home.command(&["approval", "allow", id]);
     Run::of(through_a_tool.env("NEXUS_BEHIND_PROXY", "1"), b"").assert_refused("only a person");
     decide(&home, "allow");
@@ -82,6 +82,18 @@ fn an_approval_does_not_lift_the_budget_or_cover_a_higher_price() {
     home.write("policy.toml", POLICY.replace("echo.price = 0", "echo.price = 500"));
     decide(&home, "allow");
     assert_eq!(refusal(&client.next()), "approval-stale");
+}
+
+#[test]
+fn a_call_whose_arguments_were_erased_can_only_be_denied() {
+    let home = with_policy(POLICY);
+    let mut client = start(&home, &[]);
+    client.send(call(7, "pay", json!({ "amount": 950 })));
+    let held = waiting(&home);
+    home.json(&["log", "erase", held["trace_id"].as_str().unwrap()]);
+    home.run(&["approval", "allow", held["id"].as_str().unwrap()]).assert_refused("have been erased");
+    decide(&home, "deny");
+    assert_eq!(refusal(&client.next()), "approval-denied");
 }
 
 #[test]

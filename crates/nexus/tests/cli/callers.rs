@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::approvals::{decide, waiting};
 use crate::common::Sandbox;
 use crate::mcp::{call, refusal, server, text};
 use crate::policy::with_policy;
@@ -37,6 +38,27 @@ fn two_callers_of_one_listener_are_two_agents_with_two_budgets() {
     let rows = home.reported(&[], &["agent", "outcome", "cost"]);
     assert_eq!(rows, ["north completed 9", "south completed 8", "north refused 0", "idle refused 0"]);
     home.run(&["token", "create", "--role", "caller"]).assert_refused("--agent");
+}
+
+#[test]
+fn a_call_that_waits_does_not_outlive_its_token() {
+    let home = with_policy("tools.pay.price_from = '/amount'\nagents.'*' = { tools = ['pay'], approve_above = 1 }");
+    let token = caller_token(&home, "north");
+    let listener = home.listen(&["--policy", "policy.toml", "--", &server()]);
+    let allowed_after = |step: &(dyn Fn() + Sync)| {
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                waiting(&home);
+                step();
+                decide(&home, "allow");
+            });
+            pay(&listener, &token, 9).messages().pop().unwrap()
+        })
+    };
+    assert_eq!(text(&allowed_after(&|| {})), "paid");
+    let listed = home.json(&["token", "list"]).remove(0);
+    let revoke = || _ = home.json(&["token", "revoke", listed["id"].as_str().unwrap()]);
+    assert_eq!(refusal(&allowed_after(&revoke)), "approval-stale");
 }
 
 #[test]

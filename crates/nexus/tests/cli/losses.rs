@@ -67,6 +67,68 @@ fn an_older_database_signs_nothing_until_its_operator_logs_the_loss() {
 }
 
 #[test]
+fn a_rollback_shows_under_another_address_of_the_database() {
+    let mut home = with_calls(1);
+    if !home.is_on_postgres() {
+        return;
+    }
+    let older = snapshot(&home);
+    add_calls(&home, 2);
+    put_back(&home, &older);
+    home.1 += "?sslmode=disable";
+    home.run(&["proxy", "--", "true"]).assert_refused("it has 3 entries, and it had 9");
+    assert_eq!(home.run(&["log", "audit"]).code, 1);
+    assert_eq!(home.json(&["log", "resume"])[0]["entries_signed"], 9);
+    add_calls(&home, 1);
+    home.assert_sound(&home.keys());
+
+    home.1.clear();
+    assert!(home.run(&["key", "export"]).stderr.contains("check NEXUS_DATABASE_URL"));
+}
+
+#[test]
+fn an_audit_with_no_mark_says_what_it_cannot_see() {
+    let home = in_files(1);
+    assert_eq!(home.run(&["log", "audit"]).stderr, "");
+    fs::remove_file(home.path("home/published.checkpoint")).unwrap();
+    assert!(home.run(&["log", "audit"]).stderr.contains("a rollback would not show"));
+}
+
+#[test]
+fn a_lost_rotation_is_named_when_the_log_goes_on() {
+    let home = with_calls(1);
+    home.json(&["backup", "copy"]);
+    home.json(&["key", "rotate"]);
+    remove_database(&home);
+    home.run(&["restore", "copy"]);
+    assert!(home.run(&["log", "resume"]).stderr.contains("a key rotation was among the lost entries"));
+}
+
+#[test]
+fn content_that_is_gone_with_no_erasure_is_damage_until_it_is_given_up() {
+    let home = with_calls(3);
+    let sql = "DELETE FROM contents WHERE position IN (2, 3, 5)";
+    if home.is_on_postgres() {
+        home.psql(sql);
+    } else {
+        rusqlite::Connection::open(home.path("home/nexus.db")).unwrap().execute_batch(sql).unwrap();
+    }
+    let audit = home.run(&["log", "audit"]);
+    assert!(audit.code == 1 && audit.stdout.contains("is gone, and no erasure is logged"), "{audit:?}");
+    home.run(&["backup", "copy"]).assert_refused("is gone");
+    home.json(&["log", "erase", "--before", "9999-01-01"]);
+    assert_eq!(home.logged("erasure").len(), 3);
+    home.json(&["backup", "copy"]);
+}
+
+#[test]
+fn doctor_reads_the_settings_that_would_stop_a_proxy() {
+    let home = with_calls(1);
+    home.write("home/anchors.toml", "[[rfc3116]]\nurl = 'http://127.0.0.1:1'");
+    assert!(complaint(&home, "anchors").contains("rfc3116"));
+}
+
+#[test]
 fn a_running_proxy_signs_nothing_on_a_database_that_was_rolled_back() {
     let home = with_calls(1);
     if !home.is_on_postgres() {

@@ -41,7 +41,7 @@ fn a_period_has_its_calls_whatever_the_clock_did() {
     }
     let february = export(&home, "2025-02-01", "2025-03-01");
     let disclosed = february["entries"].as_array().unwrap().iter().filter(|item| item.get("disclosures").is_some());
-    assert_eq!(disclosed.count(), 3);
+    assert_eq!(disclosed.count(), 2 * 3);
 
     let empty = Sandbox::new();
     let keys = empty.keys();

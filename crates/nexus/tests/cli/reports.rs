@@ -15,7 +15,7 @@ use crate::policy::{POLICY, pay, start, with_policy};
 pub fn repeat_first_call(home: &Sandbox, times: &[&str]) {
     let mut store = home.store();
     let first = store.read(|log| log.entries_from(0, 3)).unwrap();
-    let content = store.read(|log| log.contents(&first[0])).unwrap();
+    let [content, output] = [0, 2].map(|index| store.read(|log| log.contents(&first[index])).unwrap());
     for time in times {
         let time: Timestamp = time.parse().unwrap();
         let copy = |tx: &mut nexus_store::Tx| {
@@ -26,7 +26,9 @@ pub fn repeat_first_call(home: &Sandbox, times: &[&str]) {
             let intent_hash = intent.envelope.hash;
             let acceptance = tx.record(&trace, &Acceptance { intent_hash, ..first[1].envelope.body()? }, &[&intent])?;
             let acceptance_hash = Some(acceptance.envelope.hash);
-            tx.record(&trace, &Execution { intent_hash, acceptance_hash, ..first[2].envelope.body()? }, &[&acceptance])
+            let execution = Execution { intent_hash, acceptance_hash, ..first[2].envelope.body()? };
+            let execution = tx.record(&trace, &execution, &[&acceptance])?;
+            tx.keep(&execution, &output[0])
         };
         store.write_at(|| time, copy).unwrap();
     }

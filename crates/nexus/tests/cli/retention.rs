@@ -20,7 +20,7 @@ fn old_content_is_erased_by_the_setting_and_by_a_proxy() {
     let home = with_calls(1);
     repeat_first_call(&home, &["2025-01-01T00:00:00Z"]);
     assert_eq!(home.json(&["log", "retain"])[0]["days"], json!(null));
-    assert_eq!(home.json(&["log", "retain", "--days", "30"])[0]["erased"], 1);
+    assert_eq!(home.json(&["log", "retain", "--days", "30"])[0]["erased"], 2);
 
     repeat_first_call(&home, &["2025-01-02T00:00:00Z"]);
     let _proxy = home.proxy(&[]);
@@ -56,7 +56,12 @@ fn after_a_pruning_the_tree_proofs_balances_and_audits_hold() {
     home.run(&["pack", "export", "--since", "2020-01-01"]).assert_refused("archive");
     home.assert_sound(&keys);
 
+    home.write("second.json.partial", "what a killed run left");
     assert!(prune(&home, "second.json") > 0);
+    assert!(!home.path("second.json.partial").exists());
+    home.json(&["log", "audit", "--against", "first.json"]);
+    home.write("policy.toml", "agents.'*'.tools = ['*']");
+    assert!(home.run(&["policy", "check", "policy.toml"]).stdout.contains("in an archive pack"));
     let calls_in =
         |archive| home.json(&["pack", "verify", archive, "--trust", &keys])[0]["period"]["totals"]["calls"].clone();
     assert_eq!([calls_in("first.json"), calls_in("second.json")], [5, 2]);

@@ -53,7 +53,14 @@ impl Notary {
                 return Ok(Err(message::error(Code::NoOutcome, "the call no longer waits for approval", None)));
             }
             let consent = tx.consent_to(&hold)?;
+            let is_revoked = match &call.request.bearer.token_id {
+                Some(id) => !tx.tokens()?.iter().any(|token| token.id == *id),
+                None => false,
+            };
             let fault = match consent.as_ref().map(|consent| consent.envelope.body()).transpose()? {
+                Some(Consent { decision: Decision::Accepted, .. }) if is_revoked => {
+                    Some(Refusal("approval-stale", "the caller's token was revoked while the call waited".to_owned()))
+                }
                 Some(Consent { decision: Decision::Accepted, .. }) => None,
                 Some(Consent { person, .. }) => Some(Refusal("approval-denied", format!("{person} denied the call"))),
                 None => Some(Refusal("approval-timeout", "nobody approved the call in time".to_owned())),

@@ -155,6 +155,7 @@ async fn decide(call: Call, allows: bool, reason: Option<String>) -> Outcome<Cal
     let (held, person) = decided.await?.map_err(|undecided| match undecided {
         Undecided::NotWaiting => Failure::new(StatusCode::NOT_FOUND, undecided),
         Undecided::OwnCall => Failure::new(StatusCode::FORBIDDEN, undecided),
+        Undecided::Erased => Failure::new(StatusCode::CONFLICT, undecided),
     })?;
     Ok(CallDecided {
         id: held.id,
