@@ -168,6 +168,10 @@ fn check(args: &Verify) -> Result<Report> {
     if report.is_verified() {
         let anchored = report.anchors.iter();
         report.checks.extend(anchored.map(|anchored| anchors.check(&anchored.checkpoint, &anchored.anchor)));
+        if report.anchors.is_empty() && !(args.rpc.is_empty() && args.tsa_root.is_empty()) {
+            let detail = "the pack has no anchor, so nothing outside its log vouches for its times".to_owned();
+            report.checks.push(Check { name: "anchor", status: pack::Outcome::Unchecked, detail });
+        }
         if let Some(path) = &args.content {
             let file = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
             let mut disclosed = report

@@ -78,6 +78,13 @@ fn no_entry_of_a_period_can_be_changed_or_left_out() {
     assert_eq!(changed(&|pack| pack["period"]["since"] = json!("2025-01-01T00:00:00.000Z")), ["seal", "period"]);
     assert_eq!(changed(&|pack| _ = pack.as_object_mut().unwrap().remove("entries")), ["format"]);
 
+    let mut cut = pack.clone();
+    cut["entries"].as_array_mut().unwrap().remove(2);
+    let checked = home.pipe(&["pack", "verify", "-", "--trust", &keys], cut.to_string());
+    assert!(checked.stdout.contains("unchecked  period"), "{checked:?}");
+    let asks_for_anchors = ["pack", "verify", "-", "--trust", &keys, "--rpc", "http://127.0.0.1:1"];
+    assert!(home.pipe(&asks_for_anchors, pack.to_string()).stdout.contains("the pack has no anchor"));
+
     let text = pack.to_string();
     assert_eq!(home.pipe(&["pack", "verify", "-", "--trust", &keys], &text[..text.len() - 2]).code, 1);
 }

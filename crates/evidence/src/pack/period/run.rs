@@ -201,8 +201,16 @@ impl<'a> Run<'a> {
 
     pub fn finish(mut self, report: &mut Report) {
         self.with_traces(|traces, visit| traces.finish(visit));
-        report.add("inclusion", self.inclusion());
-        report.add("period", self.completeness());
+        let (inclusion, completeness) = (self.inclusion(), self.completeness());
+        // The ends of a run that is not the signed one show nothing.
+        let is_moot = inclusion.is_err() && completeness.is_ok();
+        report.add("inclusion", inclusion);
+        if is_moot {
+            let detail = "entries that are not the signed ones cannot show that none is left out".to_owned();
+            report.checks.push(Check { name: "period", status: Outcome::Unchecked, detail });
+        } else {
+            report.add("period", completeness);
+        }
         let say = |text: &str| text.to_owned();
         report.add(
             "signatures",
