@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::Error;
+use crate::attention::HEAD;
+use crate::kernel::RUN;
 
 /// Entailment models are trained on pairs up to this long, whatever their position tables allow.
 const MAX_WINDOW: usize = 512;
 /// Relative positions reach any distance, so a DeBERTa can read, though not classify, a text this long.
 pub(crate) const MAX_READ_TOKENS: usize = 2048;
 const MAX_LAYERS: usize = 64;
+const MAX_HIDDEN: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 pub(crate) enum Family {
@@ -57,6 +60,29 @@ impl Config {
         Ok(config)
     }
 
+    /// What the names of the encoder's tensors start with.
+    pub fn root(&self) -> &'static str {
+        match self.family {
+            Family::Deberta => "deberta",
+            Family::Roberta => "roberta",
+        }
+    }
+
+    /// The hidden size, padded for the kernels.
+    pub fn width(&self) -> usize {
+        self.hidden_size.next_multiple_of(RUN)
+    }
+
+    pub fn head_size(&self) -> usize {
+        self.hidden_size / self.num_attention_heads
+    }
+
+    /// What turns the product of a query and a key into a power of two for the softmax.
+    pub fn sharpness(&self) -> f32 {
+        let terms = if self.family == Family::Deberta { 3 } else { 1 };
+        std::f32::consts::LOG2_E / ((terms * self.head_size()) as f32).sqrt()
+    }
+
     /// The most tokens in a pair.
     pub fn window(&self) -> usize {
         self.max_position_embeddings.saturating_sub(self.first_position()).min(MAX_WINDOW)
@@ -100,9 +126,11 @@ impl Config {
             let terms = terms.to_string();
             terms.contains("c2p") && terms.contains("p2c")
         });
+        let heads = self.num_attention_heads;
         let mut needs = vec![
             ("hidden_act", is("hidden_act", "gelu".into())),
-            ("hidden_size", self.hidden_size > 0 && self.hidden_size.is_multiple_of(self.num_attention_heads)),
+            ("hidden_size", (1..=MAX_HIDDEN).contains(&self.hidden_size)),
+            ("num_attention_heads", self.hidden_size.is_multiple_of(heads) && self.hidden_size.div_ceil(HEAD) <= heads),
             ("intermediate_size", self.intermediate_size > 0),
             ("num_hidden_layers", (1..=MAX_LAYERS).contains(&self.num_hidden_layers)),
             ("max_position_embeddings", self.window() >= 128),
@@ -116,6 +144,7 @@ impl Config {
                 ("norm_rel_ebd", is("norm_rel_ebd", "layer_norm".into())),
                 ("pos_att_type", both_position_terms),
                 ("position_buckets", (2..=MAX_WINDOW as i32).contains(&self.position_buckets)),
+                ("position_buckets", self.position_buckets as usize / 2 + 1 < self.max_position_embeddings),
                 ("max_relative_positions", absent_or("max_relative_positions", (-1).into())),
                 ("type_vocab_size", absent_or("type_vocab_size", 0.into())),
                 ("conv_kernel_size", absent_or("conv_kernel_size", 0.into())),

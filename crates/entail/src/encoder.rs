@@ -1,216 +1,192 @@
 //! The transformer: token ids in, and a sequence's logits or each layer's states out.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use rten_simd::SimdUnaryOp;
-use rten_vecmath::{Gelu, Tanh};
 
 use crate::Error;
-use crate::attention::{Focus, Projected, attend};
+use crate::attention::{Attended, Attention};
 use crate::config::{Config, Family};
+use crate::cpu::Cpu;
+use crate::embeddings::Embeddings;
+use crate::lanes::{Floats, LANES, row, set_row, zeros};
+use crate::layer::{Chunk, Layer};
 use crate::linear::Linear;
-use crate::ops::{LayerNorm, add};
-use crate::positions::{Buckets, Positions, Relative};
-use crate::weights::{Tensor, Weights};
+use crate::ops::{LayerNorm, gelu};
+use crate::positions::Buckets;
+use crate::quantise::Levels;
+use crate::stored::stored;
+use crate::weights::{Weights, WeightsFile};
 
-/// Enough rows to keep the matrix kernels busy, and few enough that a batch stays in cache.
-const BATCH_TOKENS: usize = 256;
+/// Enough tokens to hide the reading of the weights, and few enough that their features stay in cache.
+const CHUNK_PANELS: usize = 6;
+
+/// The passes that are under way in this process, which share its threads.
+static PASSES: AtomicUsize = AtomicUsize::new(0);
 
 pub(crate) struct Encoder {
-    config: Config,
-    weights: Weights,
-    words: Tensor,
-    placement: Placement,
-    embedding_norm: LayerNorm,
+    embeddings: Embeddings,
+    /// `None` if positions are absolute.
+    buckets: Option<Buckets>,
     layers: Vec<Layer>,
     pooler: Linear,
     classifier: Linear,
 }
 
-/// How the model knows where a token stands.
-enum Placement {
-    Relative(Relative),
-    Absolute { positions: Tensor, segments: Tensor },
-}
-
-struct Layer {
-    projection: Linear,
-    attention_output: Linear,
-    attention_norm: LayerNorm,
-    expand: Linear,
-    contract: Linear,
-    output_norm: LayerNorm,
-}
+stored!(Encoder { embeddings, buckets, layers, pooler, classifier });
 
 impl Encoder {
-    pub fn load(config: Config, weights: Weights) -> Result<Self, Error> {
-        let hidden = config.hidden_size;
-        let (root, pooler, classifier) = match config.family {
-            Family::Deberta => ("deberta", "pooler.dense", "classifier"),
-            Family::Roberta => ("roberta", "classifier.dense", "classifier.out_proj"),
-        };
-        let table = |name: &str, rows| weights.tensor(&format!("{root}.embeddings.{name}.weight"), &[rows, hidden]);
-        let norm = |name: &str| LayerNorm::load(&weights, &format!("{root}.{name}"), hidden, config.layer_norm_eps);
-        let placement = match config.family {
+    pub fn prepare(cpu: Cpu, config: &Config, weights: &Weights) -> Result<Self, Error> {
+        let (hidden, width) = (config.hidden_size, config.width());
+        let (pooler, classifier, relative) = match config.family {
             Family::Deberta => {
-                let shape = [2 * config.position_buckets as usize, hidden];
-                let mut embeddings = weights.read("deberta.encoder.rel_embeddings.weight", &shape)?;
-                norm("encoder")?.apply(&mut embeddings);
-                Placement::Relative(Relative::new(&config, embeddings))
+                let embeddings = position_embeddings(cpu, config, weights)?;
+                ("pooler.dense", "classifier", Some((embeddings, Buckets::new(config))))
             }
-            Family::Roberta => {
-                let positions = table("position_embeddings", config.max_position_embeddings)?;
-                Placement::Absolute { positions, segments: table("token_type_embeddings", 1)? }
-            }
+            Family::Roberta => ("classifier.dense", "classifier.out_proj", None),
         };
-        let layers = (0..config.num_hidden_layers)
-            .into_par_iter()
-            .map(|n| Layer::load(&config, &weights, &format!("{root}.encoder.layer.{n}")))
-            .collect::<Result<_, _>>()?;
-        let encoder = Self {
-            words: table("word_embeddings", config.vocab_size)?,
-            placement,
-            embedding_norm: norm("embeddings")?,
-            layers,
-            pooler: Linear::load(&weights, &[pooler.to_owned()], [hidden, hidden], None)?,
-            classifier: Linear::load(&weights, &[classifier.to_owned()], [hidden, config.label_count()], None)?,
-            config,
-            weights,
+        let layer = |depth| {
+            let relative = relative.as_ref().map(|(embeddings, buckets)| (&embeddings[..], buckets));
+            Layer::prepare(cpu, config, weights, depth, relative)
         };
-        encoder.weights.release();
-        Ok(encoder)
-    }
-
-    /// The states after each of the first `depth` layers, with the focus on `premise` of the tokens after it.
-    pub fn states(
-        &self,
-        sequence: &Vec<u32>,
-        premise: &Range<usize>,
-        depth: usize,
-        mut observe: impl FnMut(&[f32], &[Vec<Focus>]) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let Some((positions, buckets)) = self.relative(sequence.len())? else {
-            return Err(Error::Unsupported("only a DeBERTa reads long texts".to_owned()));
-        };
-        let mut states = self.embed(std::slice::from_ref(sequence))?;
-        for (layer, positions) in self.layers.iter().zip(positions).take(depth) {
-            let projected = layer.projection.apply(&states)?;
-            let mut context = Vec::with_capacity(states.len());
-            let rows = split(&self.config, &projected);
-            let focus = attend(rows, sequence.len(), Some((positions, buckets)), Some(premise), &mut context)?;
-            states = layer.mix(&states, &context)?;
-            observe(&states, &focus)?;
-        }
-        Ok(())
-    }
-
-    /// Each layer's relative positions, if the model has them.
-    fn relative(&self, length: usize) -> Result<Option<(&[Positions], &Buckets)>, Error> {
-        let Placement::Relative(relative) = &self.placement else { return Ok(None) };
-        let projections = Vec::from_iter(self.layers.iter().map(|layer| &layer.projection));
-        Ok(Some((relative.projected(length, &projections)?, &relative.buckets)))
-    }
-
-    /// Each sequence must be non-empty and within the window.
-    pub fn logits(&self, sequences: &[Vec<u32>]) -> Result<Vec<Vec<f32>>, Error> {
-        let Some(longest) = sequences.iter().map(Vec::len).max() else { return Ok(Vec::new()) };
-        let relative = self.relative(longest)?;
-        let logits = batches(sequences).into_par_iter().map(|batch| self.run(batch, relative));
-        Ok(logits.collect::<Result<Vec<_>, _>>()?.concat())
-    }
-
-    /// The sequences are laid end to end with no padding.
-    fn run(&self, sequences: &[Vec<u32>], relative: Option<(&[Positions], &Buckets)>) -> Result<Vec<Vec<f32>>, Error> {
-        let hidden = self.config.hidden_size;
-        let mut states = self.embed(sequences)?;
-        for (depth, layer) in self.layers.iter().enumerate() {
-            // Only each sequence's first token is classified, so the last layer drops the others.
-            let last = depth + 1 == self.layers.len();
-            let relative = relative.map(|(positions, buckets)| (&positions[depth], buckets));
-            let projected = layer.projection.apply(&states)?;
-            let (mut context, mut first_tokens, mut start) = (Vec::with_capacity(states.len()), Vec::new(), 0);
-            for sequence in sequences {
-                let rows = split(&self.config, &projected[3 * start..][..3 * hidden * sequence.len()]);
-                attend(rows, if last { 1 } else { sequence.len() }, relative, None, &mut context)?;
-                first_tokens.extend_from_slice(&states[start..][..hidden]);
-                start += hidden * sequence.len();
-            }
-            states = layer.mix(if last { &first_tokens } else { &states }, &context)?;
-        }
-        let mut pooled = self.pooler.apply(&states)?;
-        match self.config.family {
-            Family::Deberta => Gelu {}.map_mut(&mut pooled),
-            Family::Roberta => Tanh {}.map_mut(&mut pooled),
-        }
-        Ok(self.classifier.apply(&pooled)?.chunks_exact(self.config.label_count()).map(<[f32]>::to_vec).collect())
-    }
-
-    fn embed(&self, sequences: &[Vec<u32>]) -> Result<Vec<f32>, Error> {
-        let mut states = Vec::new();
-        for (place, &id) in sequences.iter().flat_map(|sequence| sequence.iter().enumerate()) {
-            let mut row = self.weights.row(self.words, id as usize)?;
-            if let Placement::Absolute { positions, segments } = self.placement {
-                add(&mut row, &self.weights.row(positions, self.config.first_position() + place)?);
-                add(&mut row, &self.weights.row(segments, 0)?);
-            }
-            states.extend(row);
-        }
-        self.embedding_norm.apply(&mut states);
-        Ok(states)
-    }
-}
-
-impl Layer {
-    fn load(config: &Config, weights: &Weights, name: &str) -> Result<Self, Error> {
-        let (hidden, wide) = (config.hidden_size, config.intermediate_size);
-        let dense = |part, inputs, outputs, norm| {
-            Linear::load(weights, &[format!("{name}.{part}.dense")], [inputs, outputs], norm)
-        };
-        let norm = |part| LayerNorm::load(weights, &format!("{name}.{part}"), hidden, config.layer_norm_eps);
-        let suffix = if config.family == Family::Deberta { "_proj" } else { "" };
-        let parts = ["query", "key", "value"].map(|part| format!("{name}.attention.self.{part}{suffix}"));
-
-        let attention_norm = norm("attention.output")?;
+        let pooler = weights.dense(pooler, hidden, hidden)?.padded(width, width);
+        let classifier = weights.dense(classifier, hidden, config.label_count())?.padded(width, LANES);
         Ok(Self {
-            projection: Linear::load(weights, &parts, [hidden, hidden], None)?,
-            attention_output: dense("attention.output", hidden, hidden, None)?,
-
-            expand: dense("intermediate", hidden, wide, Some(&attention_norm))?,
-            contract: dense("output", wide, hidden, None)?,
-            attention_norm,
-            output_norm: norm("output")?,
+            embeddings: Embeddings::prepare(config, weights)?,
+            layers: (0..config.num_hidden_layers).into_par_iter().map(layer).collect::<Result<_, _>>()?,
+            buckets: relative.map(|(_, buckets)| buckets),
+            pooler: Linear::prepare(cpu, pooler, None),
+            classifier: Linear::prepare(cpu, classifier, None),
         })
-    }
-
-    /// Everything after attention.
-    fn mix(&self, states: &[f32], context: &[f32]) -> Result<Vec<f32>, Error> {
-        let mut attended = self.attention_output.apply(context)?;
-        add(&mut attended, states);
-        self.attention_norm.apply(&mut attended);
-        let mut expanded = self.expand.apply(&attended)?;
-        Gelu {}.map_mut(&mut expanded);
-        let mut output = self.contract.apply(&expanded)?;
-        add(&mut output, &attended);
-        self.output_norm.apply(&mut output);
-        Ok(output)
     }
 }
 
-fn split<'a>(config: &Config, rows: &'a [f32]) -> Projected<'a> {
-    Projected { rows, hidden: config.hidden_size, head_size: config.hidden_size / config.num_attention_heads }
+fn position_embeddings(cpu: Cpu, config: &Config, weights: &Weights) -> Result<Vec<Floats>, Error> {
+    let (count, hidden, width) = (2 * config.position_buckets as usize, config.hidden_size, config.width());
+    let rows = weights.read("deberta.encoder.rel_embeddings.weight", &[count, hidden])?;
+    let mut panels = zeros(count.div_ceil(LANES) * width);
+    for (bucket, row) in rows.chunks_exact(hidden).enumerate() {
+        set_row(&mut panels, width, bucket, row);
+    }
+    let norm = LayerNorm::prepare(weights, "deberta.encoder", hidden, config.layer_norm_eps)?;
+    panels.chunks_exact_mut(width).for_each(|panel| norm.apply(cpu, panel));
+    Ok(panels)
 }
 
-/// Splits the sequences into runs of about equal work, at least one for each thread.
-fn batches(sequences: &[Vec<u32>]) -> Vec<&[Vec<u32>]> {
-    let total: usize = sequences.iter().map(Vec::len).sum();
-    let count = total.div_ceil(BATCH_TOKENS).next_multiple_of(rayon::current_num_threads());
-    let mut seen = 0;
-    sequences
-        .chunk_by(|before, next| {
-            let middle = seen + before.len() / 2;
-            seen += before.len();
-            middle * count / total == (seen + next.len() / 2) * count / total
-        })
-        .collect()
+/// One sequence on its way through the layers. How its work is split between threads changes no result.
+pub(crate) struct Pass<'a> {
+    cpu: Cpu,
+    config: &'a Config,
+    encoder: &'a Encoder,
+    tokens: usize,
+    /// In panels of the model's width.
+    states: Vec<Floats>,
+    /// The states as the next layer's projection takes them, a chunk at a time.
+    inputs: Vec<Levels>,
+    depth: usize,
+}
+
+impl<'a> Pass<'a> {
+    /// `ids` must not be empty.
+    pub fn new(
+        cpu: Cpu,
+        config: &'a Config,
+        encoder: &'a Encoder,
+        file: &WeightsFile,
+        ids: &[u32],
+    ) -> Result<Self, Error> {
+        let states = zeros(ids.len().div_ceil(LANES) * config.width());
+        PASSES.fetch_add(1, Ordering::Relaxed);
+        let mut pass = Self { cpu, config, encoder, tokens: ids.len(), states, inputs: Vec::new(), depth: 0 };
+        let embed = |Chunk { tokens, states }| {
+            encoder.embeddings.write(cpu, config, file, &ids[tokens.clone()], tokens.start, states)?;
+            Ok(encoder.layers[0].projection.quantise(cpu, states, tokens.len()))
+        };
+        pass.inputs = chunks(&mut pass.states, config.width(), ids.len())
+            .into_par_iter()
+            .map(embed)
+            .collect::<Result<_, Error>>()?;
+        Ok(pass)
+    }
+
+    pub fn states(&self) -> &[Floats] {
+        &self.states
+    }
+
+    pub fn layers_left(&self) -> usize {
+        self.encoder.layers.len() - self.depth
+    }
+
+    /// Runs the next layer, and returns what each head attended to.
+    pub fn advance(&mut self, premise: Option<&Range<usize>>) -> Result<Vec<Attended>, Error> {
+        let (cpu, width, layer) = (self.cpu, self.config.width(), &self.encoder.layers[self.depth]);
+        let attention = Attention {
+            cpu,
+            projection: &layer.projection,
+            inputs: &self.inputs,
+            tokens: self.tokens,
+            query_panels: self.states.len() / width,
+            sharpness: self.config.sharpness(),
+            relative: self.encoder.buckets.as_ref().map(|buckets| (&layer.positions[..], buckets)),
+            premise,
+        };
+        let heads: Vec<_> =
+            (0..self.config.num_attention_heads).into_par_iter().map(|head| attention.run(head)).collect();
+
+        self.depth += 1;
+        let next = self.encoder.layers.get(self.depth);
+        let mix = |mut chunk: Chunk| {
+            layer.mix(cpu, &heads, &mut chunk);
+            next.map(|next| next.projection.quantise(cpu, chunk.states, chunk.tokens.len()))
+        };
+        self.inputs = chunks(&mut self.states, width, self.tokens).into_par_iter().filter_map(mix).collect();
+        // Levels are always numbers, so an overflow would go unseen after this. A norm spreads it to all features.
+        if self.states.iter().step_by(width).any(|feature| feature.0.iter().any(|value| !value.is_finite())) {
+            return Err(Error::Inference("a score is not a number".to_owned()));
+        }
+        Ok(heads)
+    }
+
+    /// Runs the remaining layers and the classifier.
+    pub fn logits(mut self) -> Result<Vec<f32>, Error> {
+        let (cpu, width) = (self.cpu, self.config.width());
+        while self.layers_left() > 1 {
+            self.advance(None)?;
+        }
+        // Only the first token is classified, so the last layer drops the other panels.
+        self.states.truncate(width);
+        self.advance(None)?;
+
+        let Encoder { pooler, classifier, .. } = self.encoder;
+        let (mut pooled, mut logits) = (zeros(width), zeros(LANES));
+        pooler.write(cpu, &pooler.quantise(cpu, &self.states, 1), 0..width, &mut pooled);
+        match self.config.family {
+            Family::Deberta => gelu(cpu, &mut pooled),
+            Family::Roberta => pooled.iter_mut().for_each(|feature| feature.0[0] = libm::tanhf(feature.0[0])),
+        }
+        classifier.write(cpu, &classifier.quantise(cpu, &pooled, 1), 0..LANES, &mut logits);
+        Ok(row(&logits, LANES, 0).take(self.config.label_count()).collect())
+    }
+}
+
+impl Drop for Pass<'_> {
+    fn drop(&mut self) {
+        PASSES.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+/// Splits panels into chunks of about equal size, as many for each thread that is free.
+fn chunks(mut states: &mut [Floats], width: usize, tokens: usize) -> Vec<Chunk<'_>> {
+    let panels = states.len() / width;
+    let threads = rayon::current_num_threads().div_ceil(PASSES.load(Ordering::Relaxed));
+    let count = panels.div_ceil(CHUNK_PANELS).next_multiple_of(threads).min(panels);
+    let mut chunks = Vec::with_capacity(count);
+    for chunk in 0..count {
+        let (start, end) = (chunk * panels / count, (chunk + 1) * panels / count);
+        let own;
+        (own, states) = states.split_at_mut((end - start) * width);
+        chunks.push(Chunk { tokens: start * LANES..tokens.min(end * LANES), states: own });
+    }
+    chunks
 }

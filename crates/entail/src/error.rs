@@ -27,6 +27,9 @@ pub enum Error {
         /// The digest that it has.
         found: String,
     },
+    /// A model's file is no longer what was checked.
+    #[error("{} has changed or is damaged since its digest was checked", .0.display())]
+    Changed(PathBuf),
     /// A file could not be read or written.
     #[error("cannot use {}: {cause}", path.display())]
     Io {
@@ -54,11 +57,5 @@ pub enum Error {
 impl Error {
     pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
         move |cause| Self::Io { path: path.into(), cause }
-    }
-}
-
-impl From<rten_gemm::GemmError> for Error {
-    fn from(cause: rten_gemm::GemmError) -> Self {
-        Self::Inference(cause.to_string())
     }
 }

@@ -95,14 +95,16 @@ impl ModelFiles {
         self.folder.join(file)
     }
 
-    /// The weights' digest, once every pinned file is found to be as pinned.
-    pub(crate) fn checked_digest(&self) -> Result<String, Error> {
-        let Some(pin) = self.pin else { return sha256(&self.path(WEIGHTS)) };
-        for (file, expected) in REQUIRED.iter().zip(pin.digests) {
-            let path = self.path(file);
-            expect_digest(&path, expected, &format!("{} (delete it to fetch it again)", path.display()))?;
+    /// Holds the digests of the required files against the pinned ones, if there are any.
+    pub(crate) fn check(&self, digests: &[String]) -> Result<(), Error> {
+        let Some(pin) = self.pin else { return Ok(()) };
+        for ((file, expected), found) in REQUIRED.iter().zip(pin.digests).zip(digests) {
+            if found != expected {
+                let file = format!("{} (delete it to fetch it again)", self.path(file).display());
+                return Err(Error::Digest { file, expected: expected.to_owned(), found: found.clone() });
+            }
         }
-        Ok(pin.digests[2].to_owned())
+        Ok(())
     }
 }
 
@@ -113,7 +115,7 @@ pub(crate) fn expect_digest(path: &Path, expected: &str, shown_as: &str) -> Resu
     }
 }
 
-fn sha256(path: &Path) -> Result<String, Error> {
+pub(crate) fn sha256(path: &Path) -> Result<String, Error> {
     let mut file = File::open(path).map_err(Error::io(path))?;
     let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 18]);
     loop {

@@ -10,25 +10,34 @@
 //! ```
 
 mod attention;
-#[cfg(target_arch = "x86_64")]
-mod avx2;
+mod cache;
 mod card;
 mod config;
+mod cpu;
+mod embeddings;
 mod encoder;
 mod error;
 mod files;
 mod hub;
 mod kernel;
+mod lanes;
+mod layer;
 mod linear;
 mod model;
 mod ops;
 mod positions;
+mod prepared;
 mod quantise;
+mod rotate;
+mod stored;
+mod tokenizer;
+mod unigram;
 mod weights;
 mod words;
 
+pub use cpu::Cpu;
 pub use error::Error;
 pub use files::{ENGLISH_MODEL, MULTILINGUAL_LANGUAGES, MULTILINGUAL_MODEL, ModelFiles, READER_MODEL};
 pub use hub::{Hub, Progress};
-pub use model::{Model, Scores};
+pub use model::{Model, Scores, Settings};
 pub use words::WordView;

@@ -1,112 +1,102 @@
 //! DeBERTa's relative positions.
 
-use std::ops::Range;
-use std::sync::OnceLock;
-
-use rayon::prelude::*;
-use rten_tensor::Matrix;
-
-use crate::Error;
+use crate::attention::{HEAD, Part, QUERY_PANELS};
 use crate::config::{Config, MAX_READ_TOKENS};
+use crate::cpu::Cpu;
+use crate::lanes::{Floats, LANES, row, set_row, zeros};
 use crate::linear::Linear;
-use crate::ops::strided;
+use crate::quantise::{Levels, Role};
+use crate::stored::{Section, stored};
 
-/// Projecting all positions costs as much as a pair of 120 tokens, so short pairs project only those that they reach.
-const LENGTHS: [usize; 2] = [96, usize::MAX];
+/// The longest distance between a query and a key, with the padding of their panels.
+const REACH: isize = (MAX_READ_TOKENS + (QUERY_PANELS + 1) * LANES) as isize;
 
 /// Which position embedding stands for each distance: exact when near, on a logarithmic scale when far.
+///
+/// A distance is the place of a query less that of a key.
 pub(crate) struct Buckets {
-    /// Indexed by `query - key + window`.
-    by_distance: Vec<usize>,
-    window: usize,
+    /// From `-REACH` on.
+    by_distance: Section<u16>,
+    /// Tables by distance go from minus this to this. Their first and last panels are past every change of bucket.
+    table_reach: usize,
 }
+
+stored!(Buckets { by_distance, table_reach });
 
 impl Buckets {
     pub fn new(config: &Config) -> Self {
-        let (span, window) = (config.position_buckets, MAX_READ_TOKENS as i32);
+        let span = config.position_buckets;
         let exact = span / 2;
         let bucket = |distance: i32| {
             if distance.abs() <= exact {
                 return distance;
             }
             let farthest = (config.max_position_embeddings as f32 - 1.0) / exact as f32;
-            let share = (distance.abs() as f32 / exact as f32).ln() / farthest.ln();
-            ((share * (exact - 1) as f32).ceil() as i32).saturating_add(exact) * distance.signum()
+            let share = libm::logf(distance.abs() as f32 / exact as f32) / libm::logf(farthest);
+            ((share * (exact - 1) as f32).ceil() as i32).saturating_add(exact).saturating_mul(distance.signum())
         };
-        let index = |distance| bucket(distance).saturating_add(span).clamp(0, 2 * span - 1) as usize;
-        Self { by_distance: (-window..window).map(index).collect(), window: window as usize }
+        let index = |distance: isize| bucket(distance as i32).saturating_add(span).clamp(0, 2 * span - 1) as u16;
+        let changes_after =
+            |&distance: &isize| [1, -1].iter().any(|side| index(side * distance) != index(side * (distance + 1)));
+        let last_change = (0..MAX_READ_TOKENS as isize).rfind(changes_after).map_or(0, |distance| distance + 1);
+        let table_reach = (last_change as usize).next_multiple_of(LANES) + (QUERY_PANELS + 1) * LANES;
+        Self { by_distance: Vec::from_iter((-REACH..REACH).map(index)).into(), table_reach }
     }
 
-    fn of(&self, query: usize, key: usize) -> usize {
-        self.by_distance[query + self.window - key]
+    /// The buckets of `count` distances from `first` on. They never fall.
+    pub fn from(&self, first: isize, count: usize) -> &[u16] {
+        &self.by_distance[(first + REACH) as usize..][..count]
     }
 
-    /// The bucket of each key from `first_key` on.
-    pub fn by_key(&self, query: usize, first_key: usize) -> impl Iterator<Item = &usize> {
-        self.by_distance[..=query + self.window - first_key].iter().rev()
-    }
-
-    pub fn reached(&self, queries: &Range<usize>, keys: &Range<usize>) -> Range<usize> {
-        self.of(queries.start, keys.end - 1)..self.of(queries.end - 1, keys.start) + 1
-    }
-}
-
-/// The position embeddings, and each layer's projections of them. Those depend on no input, so they are kept.
-pub(crate) struct Relative {
-    pub buckets: Buckets,
-    embeddings: Vec<f32>,
-    hidden: usize,
-    by_length: [OnceLock<Vec<Positions>>; LENGTHS.len()],
-}
-
-impl Relative {
-    pub fn new(config: &Config, embeddings: Vec<f32>) -> Self {
-        Self { buckets: Buckets::new(config), embeddings, hidden: config.hidden_size, by_length: Default::default() }
-    }
-
-    /// Each layer's positions, for sequences of up to `length` tokens.
-    pub fn projected(&self, length: usize, projections: &[&Linear]) -> Result<&[Positions], Error> {
-        let size = LENGTHS.partition_point(|&most| most < length);
-        if let Some(ready) = self.by_length[size..].iter().find_map(OnceLock::get) {
-            return Ok(ready);
-        }
-        // Made outside the lock: a thread of the pool that waited inside it could take up work that needs it again.
-        let tokens = 0..LENGTHS[size].min(self.buckets.window);
-        let reached = self.buckets.reached(&tokens, &tokens);
-        let embeddings = &self.embeddings[reached.start * self.hidden..reached.end * self.hidden];
-        let project = |projection: &&Linear| Ok(Positions::new(&projection.apply(embeddings)?, reached.clone()));
-        let made = projections.par_iter().map(project).collect::<Result<_, Error>>()?;
-        Ok(self.by_length[size].get_or_init(|| made))
+    /// Where a table by distance has `count` panels from the distance `first`, which is a multiple of a panel.
+    pub fn panels_from(&self, first: isize, count: usize) -> std::ops::Range<usize> {
+        let start = self.table_reach.saturating_add_signed(first) / LANES;
+        let start = start.min(2 * self.table_reach / LANES - count);
+        start..start + count
     }
 }
 
-/// One layer's queries, then its keys: a row for each hidden dimension and a column for each bucket.
+/// One head's projections of the position embeddings. They depend on no input, so they are prepared with the weights.
 pub(crate) struct Positions {
-    table: Vec<f32>,
-    buckets: Range<usize>,
+    /// A lane for each bucket.
+    pub keys: Levels,
+    /// A lane for each distance, so that the terms of one key with a run of queries lie side by side.
+    pub queries: Levels,
 }
+
+stored!(Positions { keys, queries });
 
 impl Positions {
-    /// `projected` has the query, key and value of each bucket.
-    fn new(projected: &[f32], buckets: Range<usize>) -> Self {
-        let width = projected.len() / buckets.len();
-        let mut table = Vec::with_capacity(projected.len() / 3 * 2);
-        for dimension in 0..width / 3 * 2 {
-            table.extend(projected.chunks_exact(width).map(|row| row[dimension]));
+    /// Those of each head. The queries are multiplied by `sharpness`.
+    pub fn prepare(
+        cpu: Cpu,
+        projection: &Linear,
+        embeddings: &[Floats],
+        buckets: &Buckets,
+        sharpness: f32,
+    ) -> Vec<Self> {
+        let embeddings = projection.quantise(cpu, embeddings, usize::MAX);
+        let distances = buckets.from(-(buckets.table_reach as isize), 2 * buckets.table_reach);
+        let mut by_bucket = zeros(embeddings.panels() * HEAD);
+        let mut by_distance = zeros(distances.len() / LANES * HEAD);
+        let mut heads = Vec::new();
+        for head in 0..projection.outputs() / (3 * HEAD) {
+            let mut keys = Levels::with_capacity(embeddings.panels(), HEAD);
+            projection.write(cpu, &embeddings, Part::Key.outputs(head), &mut by_bucket);
+            for panel in by_bucket.chunks_exact_mut(HEAD) {
+                keys.push_rotated(cpu, Role::Weight, panel, 1.0);
+            }
+
+            let mut queries = Levels::with_capacity(distances.len() / LANES, HEAD);
+            projection.write(cpu, &embeddings, Part::Query.outputs(head), &mut by_bucket);
+            for (at, &bucket) in distances.iter().enumerate() {
+                set_row(&mut by_distance, HEAD, at, &Vec::from_iter(row(&by_bucket, HEAD, bucket.into())));
+            }
+            for panel in by_distance.chunks_exact_mut(HEAD) {
+                queries.push_rotated(cpu, Role::Input, panel, sharpness);
+            }
+            heads.push(Self { keys, queries });
         }
-        Self { table, buckets }
-    }
-
-    pub fn queries(&self, dimensions: &Range<usize>, buckets: &Range<usize>) -> Result<Matrix<'_, f32>, Error> {
-        self.part(0, dimensions, buckets)
-    }
-
-    pub fn keys(&self, dimensions: &Range<usize>, buckets: &Range<usize>) -> Result<Matrix<'_, f32>, Error> {
-        self.part(self.table.len() / 2, dimensions, buckets)
-    }
-
-    fn part(&self, start: usize, dimensions: &Range<usize>, buckets: &Range<usize>) -> Result<Matrix<'_, f32>, Error> {
-        let start = start + dimensions.start * self.buckets.len() + buckets.start - self.buckets.start;
-        strided(&self.table[start..], [dimensions.len(), buckets.len()], self.buckets.len())
+        heads
     }
 }

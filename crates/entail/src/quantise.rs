@@ -1,90 +1,213 @@
-//! Rows of floats as 8-bit levels.
+//! Panels of floats as 8-bit levels, with a scale for each lane.
 //!
-//! A few huge activations would use up the 8 bits and move scores by tenths. So inputs and weights are both turned by a
-//! Hadamard rotation, which spreads each outlier over its block and leaves the product as it was.
+//! The levels keep to the bounds of the AVX2 kernel on every CPU, so that all kernels multiply the same numbers.
 
-use rten_simd::SimdOp;
-use rten_vecmath::MinMax;
+use std::ops::Range;
 
-use crate::ops::vectorised;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16};
 
-const BLOCK: usize = 128;
-/// A kernel may sum this many products in two 16-bit lanes, which take two places each in turn.
-pub(crate) const RUN: usize = 64;
+use crate::cpu::{Cpu, vectorised};
+use crate::kernel::{Factors, Kernel, PLACES, RUN, push_offsets};
+use crate::lanes::{Floats, LANES, Words};
+use crate::ops::ROUNDER;
+use crate::rotate::rotate;
+use crate::stored::{Section, stored};
 
-/// How large the levels of a row may be.
-#[derive(Clone, Copy)]
-pub(crate) struct Limits {
-    /// Of one level.
-    pub level: f32,
-    /// Of the Euclidean length of what one lane takes from a [`RUN`], before rounding.
-    pub lane: Option<f32>,
-    /// What is added to each level, since the kernels take unsigned inputs.
-    pub zero: u8,
+/// Two products are summed with saturation, and 2 * (90 + 90) * 90 fits in 16 bits.
+const LARGEST_LEVEL: u8 = 90;
+/// Of the Euclidean length of what half a word takes from a run. Rounding adds under 2.9, and 180.9 squared fits too.
+const LONGEST_HALF: f32 = 178.0;
+
+/// Which factor of which product a panel is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Input,
+    /// Multiplies an [`Input`](Self::Input).
+    Weight,
+    /// An input that is never negative, and so has twice the levels.
+    Share,
+    /// Multiplies a [`Share`](Self::Share).
+    Value,
 }
 
-/// Multiplies `row` by `factors`, rotates it, writes its levels, and returns the size of one level.
-pub(crate) fn quantise(row: &mut [f32], factors: &[f32], limits: Limits, levels: &mut [u8]) -> f32 {
-    // Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits. A saturating cast would not vectorise.
-    const ROUNDER: f32 = 12_582_912.0;
-    vectorised(
-        #[inline(always)]
-        || {
-            row.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
-            for block in row.as_chunks_mut().0 {
-                rotate(block);
-            }
-            let (low, high) = MinMax::new(row).dispatch();
-            let for_lanes = if let Some(limit) = limits.lane { longest_lane(row) / limit } else { 0.0 };
-            let step = (high.max(-low) / limits.level).max(for_lanes).max(1e-20);
-            let per_step = step.recip();
-            for (level, value) in levels.iter_mut().zip(row.iter()) {
-                *level = ((value * per_step + ROUNDER).to_bits() as u8).wrapping_add(limits.zero);
-            }
-            step
-        },
-    )
+/// Panels of one width and role.
+#[derive(Default)]
+pub(crate) struct Levels {
+    words: Section<Words>,
+    scales: Section<Floats>,
+    /// Only for weights and values.
+    offsets: Section<Words>,
+    words_per_panel: usize,
+    offsets_per_panel: usize,
+    spare_lanes: usize,
+}
+
+stored!(Levels { words, scales, offsets, words_per_panel, offsets_per_panel, spare_lanes });
+
+impl Levels {
+    pub fn with_capacity(panels: usize, width: usize) -> Self {
+        let words = Vec::with_capacity(panels * width / PLACES).into();
+        Self { words, scales: Vec::with_capacity(panels).into(), ..Self::default() }
+    }
+
+    pub fn clear(&mut self) {
+        self.words.to_mut().clear();
+        self.scales.to_mut().clear();
+        self.offsets.to_mut().clear();
+    }
+
+    /// Tells the kernels that the lanes after this many are padding.
+    pub fn set_tokens(&mut self, tokens: usize) {
+        self.spare_lanes = (self.panels() * LANES).saturating_sub(tokens);
+    }
+
+    /// The size of one level, in each lane of each panel.
+    pub fn scales(&self) -> &[Floats] {
+        &self.scales
+    }
+
+    pub fn panels(&self) -> usize {
+        self.scales.len()
+    }
+
+    /// Appends `panel`, whose width is a multiple of [`RUN`], times `factor`.
+    pub fn push(&mut self, cpu: Cpu, role: Role, panel: &[Floats], factor: f32) {
+        vectorised!(cpu, quantise(cpu.kernel, role, panel, factor, self));
+    }
+
+    /// Rotates `panel` first.
+    pub fn push_rotated(&mut self, cpu: Cpu, role: Role, panel: &mut [Floats], factor: f32) {
+        let factor = factor * rotate(cpu, panel);
+        self.push(cpu, role, panel, factor);
+    }
+
+    /// Multiplies one panel of these weights with some panels of `inputs`. See [`Kernel::multiply`] for the order.
+    pub fn multiply(&self, cpu: Cpu, own: usize, inputs: &Self, panels: Range<usize>, sums: &mut [Words]) {
+        let steps = self.words_per_panel;
+        let factors = Factors {
+            inputs: &inputs.words[panels.start * steps..panels.end * steps],
+            weights: &self.words[own * steps..][..steps],
+            offsets: &self.offsets[own * self.offsets_per_panel..][..self.offsets_per_panel],
+            spare_lanes: if panels.end == inputs.panels() { inputs.spare_lanes } else { 0 },
+        };
+        cpu.kernel.multiply(factors, sums);
+    }
 }
 
 #[inline(always)]
-fn longest_lane(row: &[f32]) -> f32 {
-    let mut longest = 0.0_f32;
-    for run in row.as_chunks::<RUN>().0 {
-        let mut squares = [0.0; 4];
-        for places in run.as_chunks::<4>().0 {
-            squares.iter_mut().zip(places).for_each(|(sum, value)| *sum += value * value);
+fn quantise<S: Simd>(simd: S, kernel: Kernel, role: Role, panel: &[Floats], factor: f32, levels: &mut Levels) {
+    let step = smallest_step(simd, role, panel);
+    levels.scales.to_mut().push(Floats((step * factor).to_array()));
+
+    // Each level is made as an unsigned byte. Flipping the top bit then takes 128 from it.
+    let (zero, shift) = match role {
+        Role::Input => (LARGEST_LEVEL, kernel.input_shift()),
+        Role::Share => (0, kernel.input_shift()),
+        Role::Weight | Role::Value => (128, 128),
+    };
+    let (per_step, rounder) = (f32x16::splat(simd, 1.0) / step, ROUNDER + f32::from(zero));
+    let rounder_bits = ROUNDER.to_bits().wrapping_mul(0x0101_0101).cast_signed();
+    let words = levels.words.to_mut();
+    let start = words.len();
+    words.resize(start + panel.len() / PLACES, Words::default());
+    for (word, places) in words[start..].iter_mut().zip(panel.as_chunks::<PLACES>().0) {
+        let mut bytes = i32x16::splat(simd, -rounder_bits);
+        for (place, value) in (0..).zip(places) {
+            bytes += (value.load(simd) * per_step + rounder).bitcast::<i32x16<S>>() << (8 * place);
         }
-        longest = longest.max(squares[0] + squares[1]).max(squares[2] + squares[3]);
+        word.store(bytes ^ i32::from_le_bytes([shift; PLACES]));
     }
-    longest.sqrt()
+    levels.words_per_panel = words.len() - start;
+
+    if matches!(role, Role::Weight | Role::Value) {
+        let offsets = levels.offsets.to_mut();
+        let before = offsets.len();
+        push_offsets(simd, kernel, &words[start..], if role == Role::Weight { LARGEST_LEVEL } else { 0 }, offsets);
+        levels.offsets_per_panel = offsets.len() - before;
+    }
 }
 
-/// The orthonormal Walsh-Hadamard transform, in the form whose every stage is the same shuffle.
+/// The finest scale at which each lane keeps within both bounds.
 #[inline(always)]
-fn rotate(block: &mut [f32; BLOCK]) {
-    for _ in 0..BLOCK.ilog2() {
-        let before = *block;
-        for i in 0..BLOCK / 2 {
-            block[2 * i] = before[i] + before[i + BLOCK / 2];
-            block[2 * i + 1] = before[i] - before[i + BLOCK / 2];
+fn smallest_step<S: Simd>(simd: S, role: Role, panel: &[Floats]) -> f32x16<S> {
+    let zero = f32x16::splat(simd, 0.0);
+    let (mut largest, mut longest) = (zero, zero);
+    for run in panel.as_chunks::<RUN>().0 {
+        let (mut sums, mut peaks) = ([zero; PLACES], [zero; PLACES]);
+        for places in run.as_chunks::<PLACES>().0 {
+            for place in 0..PLACES {
+                let square = places[place].load(simd) * places[place].load(simd);
+                sums[place] += square;
+                peaks[place] = peaks[place].max(square);
+            }
         }
+        longest = longest.max(sums[0] + sums[1]).max(sums[2] + sums[3]);
+        largest = largest.max(peaks[0].max(peaks[1])).max(peaks[2].max(peaks[3]));
     }
-    block.iter_mut().for_each(|value| *value *= (BLOCK as f32).sqrt().recip());
+    // The bound on the length already keeps a share within its levels.
+    let per_level = if role == Role::Share { 0.0 } else { 1.0 / (f32::from(LARGEST_LEVEL) * f32::from(LARGEST_LEVEL)) };
+    (largest * per_level).max(longest * (1.0 / (LONGEST_HALF * LONGEST_HALF))).max(1e-30).sqrt()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lanes::zeros;
+
+    const WIDTH: usize = 192;
+
+    /// Equal values, lone spikes and noise. The first two make the largest products that the bounds allow.
+    fn value(lane: usize, feature: usize) -> f32 {
+        match lane % 5 {
+            0 => 1.0,
+            1 => -1.0,
+            2 => f32::from(feature % RUN < 2),
+            3 => -f32::from(feature % RUN < 8),
+            _ => ((lane * WIDTH + feature) as f32).powi(2).sin(),
+        }
+    }
+
+    fn levels(cpu: Cpu, role: Role, panels: usize, value: fn(usize, usize) -> f32) -> Levels {
+        let mut levels = Levels::default();
+        for first in (0..panels).map(|panel| panel * LANES) {
+            let feature = |feature| Floats(std::array::from_fn(|lane| value(first + lane, feature)));
+            levels.push(cpu, role, &Vec::from_iter((0..WIDTH).map(feature)), 1.0);
+        }
+        levels
+    }
 
     #[test]
-    fn rotation_keeps_products_and_spreads_an_outlier() {
-        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-        let mut input: [f32; BLOCK] = std::array::from_fn(|i| if i == 7 { 100.0 } else { (i as f32).sin() });
-        let mut weights: [f32; BLOCK] = std::array::from_fn(|i| (i as f32 * 0.3).cos());
-        let product = dot(&input, &weights);
-        rotate(&mut input);
-        rotate(&mut weights);
-        assert!((dot(&input, &weights) - product).abs() < 1e-3);
-        assert!(input.iter().all(|value| value.abs() < 15.0));
+    fn every_kernel_is_exact_even_where_the_factors_line_up() {
+        let positive: fn(usize, usize) -> f32 = |lane, feature| value(lane, feature).abs();
+        for cpu in Cpu::available() {
+            for (input, weight, input_value) in
+                [(Role::Share, Role::Value, positive), (Role::Input, Role::Weight, value)]
+            {
+                for tokens in [1_usize, 8, 16, 21, 32, 44, 48, 51, 64, 77, 96, 112] {
+                    let panels = tokens.div_ceil(LANES);
+                    let (mut inputs, weights) =
+                        (levels(cpu, input, panels, input_value), levels(cpu, weight, 2, value));
+                    inputs.set_tokens(tokens);
+                    let level = |levels: &Levels, value: f32, lane: usize| {
+                        let per_step = 1.0 / levels.scales()[lane / LANES].0[lane % LANES];
+                        (value * per_step).round_ties_even() as i32
+                    };
+                    let mut sums = zeros(LANES * panels);
+                    weights.multiply(cpu, 1, &inputs, 0..panels, &mut sums);
+                    for (at, &sum) in sums.iter().flat_map(|sums| &sums.0).enumerate() {
+                        let (output, token) = (LANES + at / (panels * LANES), at % (panels * LANES));
+                        if token >= tokens {
+                            continue;
+                        }
+                        let product = |feature| {
+                            level(&inputs, input_value(token, feature), token)
+                                * level(&weights, value(output, feature), output)
+                        };
+                        assert_eq!(sum, (0..WIDTH).map(product).sum::<i32>(), "{}, {tokens} tokens", cpu.name());
+                    }
+                }
+            }
+        }
     }
 }

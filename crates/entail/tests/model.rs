@@ -33,9 +33,12 @@ fn a_pair_scores_exactly_the_same_in_any_batch() {
     assert_eq!(MODEL.score(&[]).unwrap(), []);
 }
 
+/// A replay on another machine rests on this. A change of the numbers may move verdicts, and so `VERIFIER`.
 #[test]
-fn a_separator_in_a_text_stays_text() {
-    assert!(MODEL.count_tokens("[SEP]").unwrap() > MODEL.count_tokens("word").unwrap());
+fn scores_are_these_very_numbers_on_every_cpu() {
+    let (premise, hypothesis, _) = &reference()[6];
+    let scores = MODEL.score(&[(premise, hypothesis)]).unwrap()[0];
+    assert_eq!([scores.entailment, scores.contradiction], [0.704_121_95, 0.006_624_603_6]);
 }
 
 #[test]

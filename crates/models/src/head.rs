@@ -1,7 +1,11 @@
 //! The fitted weights: a small network for each word's risk, and two logistic models for each statement's.
 
-use nexus_verify::{ModelError, Signals, Window};
+use nexus_verify::{ModelError, Signals, Window, WindowWord};
+use rayon::prelude::*;
 use safetensors::SafeTensors;
+
+/// Enough separate sums to keep several vector units busy.
+const LANES: usize = 32;
 
 /// Each vector of weights ends in its bias.
 pub struct Head {
@@ -31,16 +35,15 @@ impl Head {
 
     /// The risk of each word of `window`, from what the encoder made of it.
     pub fn word_risks(&self, encoded: &[Vec<f32>], window: &Window) -> Result<Vec<f32>, ModelError> {
-        let mut risks = Vec::new();
-        for (features, word) in encoded.iter().zip(&window.words) {
+        let risk = |(features, word): (&Vec<f32>, &WindowWord)| {
             let inputs = [&features[..], &word.cues].concat();
             if inputs.len() + 1 != self.hidden[0].len() {
                 return Err("the reader's weights were fitted on other features".into());
             }
             let units: Vec<f32> = self.hidden.iter().map(|weights| weighted_sum(weights, &inputs).max(0.0)).collect();
-            risks.push(probability(weighted_sum(&self.output, &units)));
-        }
-        Ok(risks)
+            Ok(probability(weighted_sum(&self.output, &units)))
+        };
+        encoded.par_iter().zip(&window.words).with_min_len(16).map(risk).collect()
     }
 
     /// The risk of a statement.
@@ -55,11 +58,11 @@ impl Head {
 
 fn weighted_sum(weights: &[f32], inputs: &[f32]) -> f32 {
     // Separate sums for each lane let the compiler use vector instructions.
-    let (weight_lanes, weight_rest) = weights[..inputs.len().min(weights.len())].as_chunks::<8>();
-    let (input_lanes, input_rest) = inputs.as_chunks::<8>();
-    let mut sums = [0.0; 8];
+    let (weight_lanes, weight_rest) = weights[..inputs.len().min(weights.len())].as_chunks::<LANES>();
+    let (input_lanes, input_rest) = inputs.as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
     for (weights, inputs) in weight_lanes.iter().zip(input_lanes) {
-        for lane in 0..8 {
+        for lane in 0..LANES {
             sums[lane] += weights[lane] * inputs[lane];
         }
     }
@@ -68,10 +71,10 @@ fn weighted_sum(weights: &[f32], inputs: &[f32]) -> f32 {
 }
 
 fn probability(logit: f32) -> f32 {
-    1.0 / (1.0 + (-logit).exp())
+    1.0 / (1.0 + libm::expf(-logit))
 }
 
 fn logit(probability: f32) -> f32 {
     let bounded = probability.clamp(0.001, 0.999);
-    (bounded / (1.0 - bounded)).ln()
+    libm::logf(bounded / (1.0 - bounded))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
-use nexus_entail::{Hub, Model};
+use nexus_entail::{Hub, Model, Settings};
 use nexus_store::{Error, Store};
 use serde_json::json;
 
@@ -19,10 +19,12 @@ const SKEW: SignedDuration = SignedDuration::from_mins(5);
 fn cached_model(args: &model::Args) -> Result<String> {
     let Some(choice) = args.choice() else { return Ok("none is wanted, so the rules alone verify".to_owned()) };
     let hub = Hub { offline: true, ..Hub::from_env() };
+    // Without the cache, every byte of the files is hashed.
+    let from_files = Settings { cache: None, ..Settings::from_env() };
     let mut lines = Vec::new();
     for name in choice.usual_models() {
         let files = hub.locate(name, &mut |_| {}).ok().with_context(|| format!("{name} is not downloaded"))?;
-        let scores = Model::load(&files)?.score(&[("The shop opens at nine.", "The shop opens.")])?;
+        let scores = Model::load_with(&files, &from_files)?.score(&[("The shop opens at nine.", "The shop opens.")])?;
         ensure!(scores.iter().all(|scores| scores.entailment > 0.5), "{name} misjudges a plain pair");
         lines.push(format!("{name} loads and answers"));
     }

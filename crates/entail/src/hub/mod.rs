@@ -60,9 +60,8 @@ impl Hub {
     pub fn from_env() -> Self {
         let text = |name| env::var(name).ok().filter(|value| !value.is_empty());
         let path = |name| text(name).map(PathBuf::from);
-        let user_cache =
-            || path("XDG_CACHE_HOME").unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache"));
-        let home = || path("HF_HOME").unwrap_or_else(|| user_cache().join("huggingface"));
+        let home =
+            || path("HF_HOME").unwrap_or_else(|| user_cache().unwrap_or_else(|| ".cache".into()).join("huggingface"));
         let is_on = |name| text(name).is_some_and(|on| ["1", "on", "yes", "true"].contains(&&*on.to_lowercase()));
         let saved_token = || fs::read_to_string(path("HF_TOKEN_PATH").unwrap_or_else(|| home().join("token"))).ok();
         let token = text("HF_TOKEN").or_else(|| text("HUGGING_FACE_HUB_TOKEN")).or_else(saved_token);
@@ -158,6 +157,12 @@ impl Hub {
     fn url(&self, route: &str) -> String {
         format!("{}/{route}", self.endpoint.trim_end_matches('/'))
     }
+}
+
+/// The folder for this user's caches.
+pub(crate) fn user_cache() -> Option<PathBuf> {
+    let chosen = env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")))
 }
 
 /// File names, each with its SHA-256 where that is known.

@@ -9,7 +9,7 @@ use crate::Error;
 use crate::budget::{Budget, Stop};
 use crate::read::Documents;
 
-/// How far a score may be from its record. Processors round differently, and 8-bit layers magnify that.
+/// How far a score may be from its record. Every CPU gives the same, but another release may round differently.
 const REPLAY_TOLERANCE: f32 = 0.2;
 /// The reader costs this many times less than the judge for each byte.
 pub(super) const READER_DISCOUNT: usize = 4;
