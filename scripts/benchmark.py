@@ -6,14 +6,15 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import actions, durable, guard, interfaces, model, sweep
+from bench import actions, durable, encoder, guard, interfaces, model, sweep
 from packages import ROOT, run
 
 PARTS: dict[str, Callable[[Path], None]] = {
     part.__name__: part
     for part in [
-        model.entailment,
-        model.accuracy,
+        encoder.entailment,
+        encoder.question,
+        encoder.accuracy,
         model.cases,
         interfaces.sdks,
         interfaces.folder,

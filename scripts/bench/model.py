@@ -1,97 +1,13 @@
-"""Entailment beside PyTorch on the same weights, and whole cases."""
+"""Whole cases, with the models and by rules."""
 
 import json
-import os
-import subprocess
-import sys
 from functools import partial
-from math import exp, log
 from pathlib import Path
-from statistics import fmean, median
-from typing import Any
 
-from packages import ROOT, run
+from .encoder import JUDGE
+from .measure import DATA, NEXUS, Sample, Worker, in_turn, report
 
-from .measure import DATA, EXAMPLES, NEXUS, Sample, Worker, in_turn, report
-
-HERE = Path(__file__).parent
-JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-# Each of these words is one token.
-WORDS = [
-    "the",
-    "company",
-    "said",
-    "that",
-    "its",
-    "new",
-    "plant",
-    "will",
-    "open",
-    "in",
-    "spring",
-    "and",
-    "hire",
-    "more",
-    "people",
-    "than",
-    "last",
-    "year",
-]
 RULES = ["--model", "none"]
-
-
-def torch(mode: str, threads: int) -> list[str | Path]:
-    tools = ROOT / "target/bench-tools"
-    if not tools.exists():
-        run(sys.executable, "-m", "venv", tools)
-        run(tools / "bin/pip", "install", "--requirement", HERE / "requirements.txt")
-    quiet = ["HF_HUB_DISABLE_TELEMETRY=1", "HF_HUB_DISABLE_PROGRESS_BARS=1"]
-    return ["env", *quiet, tools / "bin/python", HERE / "torch_peer.py", mode, str(threads)]
-
-
-def entailment(_: Path) -> None:
-    peak = float(run(*torch("peak", 1)))
-    print(f"\nThe floor: one thread multiplies fp32 matrices at {peak:.0f} GFLOPS")
-    for threads, count in (1, 1), (2, 4):
-        workers = {"nexus": Worker("env", f"RAYON_NUM_THREADS={threads}", EXAMPLES / "score")}
-        workers |= {f"PyTorch {mode}": Worker(*torch(mode, threads)) for mode in ("float32", "bfloat16")}
-        for tokens in 32, 80, 256, 512:
-            pairs = [[" ".join((WORDS * 40)[: tokens - 11]), " ".join(WORDS[:8])]] * count
-            warm = in_turn(1, {name: partial(worker.ask, pairs) for name, worker in workers.items()})
-            samples = in_turn(5, {name: partial(worker.ask, pairs) for name, worker in workers.items()})
-            # The twelve layers have 85 million weights.
-            rate = 2 * 0.085 * tokens * count / samples["nexus"].median / threads
-            report(f"{count} of {tokens} tokens on {threads} threads, at {rate:.0f} GOPS a thread", samples)
-            for name in [name for name in workers if warm[name].median > 4 * warm["PyTorch float32"].median]:
-                print(f"  {name} is too slow to go on with")
-                workers.pop(name).close()
-        for worker in workers.values():
-            worker.close()
-
-
-def accuracy(_: Path) -> None:
-    """See `crates/nexus/examples/second_opinion.rs`. With EVERY=1, fp32 judges every case."""
-    rows: list[Any] = []
-    means: dict[str, list[float]] = {"ours": [], "theirs": []}
-    print("\nAccuracy, in eight bits and in fp32")
-    for file in sorted(DATA.glob("consensus-*")):
-        command = [EXAMPLES / "second_opinion", os.environ.get("EVERY", "25"), *torch("float32", 2)]
-        own = [json.loads(line) for line in subprocess.check_output(command, input=file.read_bytes()).splitlines()]
-        honest = [json.loads(line)["label"]["agree"] for line in file.read_bytes().splitlines()]
-        for judge, figures in means.items():
-            passed = [(row[judge] or row["ours"])["verdict"] == "pass" for row in own]
-            figures.append(100 * fmean(a == b for a, b in zip(passed, honest, strict=True)))
-        print(f"  {file.stem:<24}{means['ours'][-1]:7.2f}{means['theirs'][-1]:7.2f}", flush=True)
-        rows += own
-    print(f"  {f'mean, of {len(rows)} cases':<24}{fmean(means['ours']):7.2f}{fmean(means['theirs']):7.2f}")
-    for name, is_close in ("close cases", True), ("controls", False):
-        asked = [row for row in rows if row["theirs"] and row["close"] == is_close]
-        moved = sum([row[judge]["verdict"] for judge in means].count("pass") == 1 for row in asked)
-        print(f"  of {len(asked)} {name}, fp32 moves {moved} to or from pass")
-    scores = [(ours, theirs) for row in rows for ours, theirs in row["scores"] if 0.05 < theirs < 0.95]
-    shifts = sorted(exp(abs(log(ours / (1 - ours) * (1 - theirs) / theirs))) for ours, theirs in scores)
-    middle, high = median(shifts), shifts[len(shifts) * 99 // 100]
-    print(f"  {len(shifts)} scores from 0.05 to 0.95 differ in odds by a median factor of {middle:.2f}, p99 {high:.2f}")
 
 
 def shipments(sentences: int) -> bytes:

@@ -1,6 +1,6 @@
 //! Judges each line's case with our scores and with another program's: `second_opinion EVERY COMMAND…`.
 //!
-//! `scripts/benchmark.py` runs it with PyTorch, to learn what eight bits cost in accuracy. PyTorch is slow, so it gets
+//! `scripts/benchmark.py` runs it with a peer in fp32, to learn what eight bits cost in accuracy. That is slow, so it gets
 //! the cases that a shift of our scores moves to or from `pass`, and one in `EVERY` as a control.
 
 use std::collections::HashMap;
