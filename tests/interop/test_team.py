@@ -80,6 +80,27 @@ def test_an_operator_rules_on_a_critical_overlap(team):
     assert check(left, audit) == ("allow", [])
 
 
+def test_a_ruling_counts_only_for_the_collision_that_was_shown(team):
+    server, left, right = team
+    audit = declare(left, "--critical", "billing.ts#charge")
+    rewrite = declare(right, "--writes", "billing.ts#charge")
+    assert check(left, audit)[0] == "escalate"
+    shown = server.get("/api/guard/plans")
+    [escalation] = [plan["escalation"] for plan in shown["status"]["plans"] if plan["plan"] == audit]
+    assert server.http.post(f"/api/guard/plans/{audit}/resolve", json={"shown": "another"}).status_code == 409
+
+    # The server's copy is behind, so it is the clone that must refuse.
+    right.json("plan", "complete", rewrite)
+    declare(right, "--writes", "billing.ts#charge")
+    server.post(f"/api/guard/plans/{audit}/resolve", shown=escalation)
+    assert check(left, audit)[0] == "escalate"
+    [current] = [plan for plan in server.get("/api/guard/plans")["status"]["plans"] if plan["plan"] == audit]
+    server.post(f"/api/guard/plans/{audit}/resolve", shown=current["escalation"])
+    assert check(left, audit)[0] == "allow"
+    endings = server.http.get(f"/api/guard/plans/{audit}/endings", params={"since": shown["at"]}).json()["endings"]
+    assert endings[-1]["step"] == "resolved" and endings[-1]["by"].startswith("operator:")
+
+
 def test_without_the_server_the_guard_goes_on_says_so_and_catches_up(team):
     server, left, right = team
     server.kill()

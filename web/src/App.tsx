@@ -1,21 +1,24 @@
 import { useEffect, useState, type ReactNode } from "react";
 import { Link, Route, Switch, useLocation, useRoute } from "wouter";
-import { SessionContext, api, isSignedOut, usePlans, useRead, type Shapes } from "./api";
+import { SessionContext, api, isSignedOut, useRead, type Shapes } from "./api";
 import { useIsReachable } from "./connection";
 import { useLive } from "./live";
 import { Badge, Empty, Loaded, Page } from "./parts";
+import { signOut, useIsSigningOut } from "./signing-out";
 import { Agent } from "./views/Agent";
 import { Agents } from "./views/Agents";
 import { Trial } from "./views/answers/Trial";
 import { Evidence } from "./views/evidence/Evidence";
 import { PackChecker } from "./views/evidence/PackChecker";
 import { Trace } from "./views/evidence/Trace";
-import { NeedsYou, OneReview } from "./views/NeedsYou";
+import { NeedsYou, useWaiting } from "./views/NeedsYou";
 import { Demo, Plans } from "./views/Plans";
 import { Request } from "./views/Request";
+import { OneReview, Reviews } from "./views/Reviews";
 import { SignIn } from "./views/SignIn";
 import { Trends } from "./views/Trends";
 import { Verdicts } from "./views/Verdicts";
+import { Wallet } from "./views/Wallet";
 
 const VIEWS = [
   ["/", "Needs you"],
@@ -48,9 +51,7 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
   const [path, navigate] = useLocation();
   const isLive = useLive(session.log_size);
   const isReachable = useIsReachable();
-  const waiting =
-    session.pending_reviews +
-    (usePlans().data?.status.plans.filter((plan) => plan.decision === "escalate").length ?? 0);
+  const waiting = Object.values(useWaiting(session)).reduce((sum, count) => sum + count);
   useEffect(() => {
     const jump = (event: KeyboardEvent): void => {
       const view = VIEWS[Number(event.key) - 1];
@@ -60,7 +61,6 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
     addEventListener("keydown", jump);
     return () => removeEventListener("keydown", jump);
   }, [navigate]);
-  const signOut = (): void => void fetch("/auth/session", { method: "DELETE" }).then(() => location.reload());
   return (
     <SessionContext value={session}>
       <div className="shell">
@@ -98,6 +98,7 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
         <main>
           <Switch>
             <Route path="/" component={NeedsYou} />
+            <Route path="/reviews" component={Reviews} />
             <Route path="/reviews/:id">{withId(OneReview)}</Route>
             <Route path="/plans">
               <Plans />
@@ -108,6 +109,9 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
             <Route path="/verdicts/try" component={Trial} />
             <Route path="/verdicts/of/:id">{withId(Request)}</Route>
             <Route path="/agents" component={Agents} />
+            <Route path="/agents/operator">
+              <Wallet id="operator" />
+            </Route>
             <Route path="/agents/:id">{withId(Agent)}</Route>
             <Route path="/evidence" component={Evidence} />
             <Route path="/evidence/check" component={PackChecker} />
@@ -133,7 +137,8 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
 export function App(): ReactNode {
   const [, link] = useRoute("/sign-in/:code");
   const session = useRead(["session"], () => api.GET("/api/session"));
-  if (link || isSignedOut(session.error)) return <SignIn key={link?.code} code={link?.code} />;
+  const isSigningOut = useIsSigningOut();
+  if (link || isSigningOut || isSignedOut(session.error)) return <SignIn key={link?.code} code={link?.code} />;
   if (session.data) return <Shell session={session.data} />;
   return (
     <main className="alone">

@@ -1,11 +1,4 @@
-import {
-  QueryCache,
-  QueryClient,
-  useMutation,
-  useQuery,
-  type UseMutationResult,
-  type UseQueryResult,
-} from "@tanstack/react-query";
+import { QueryCache, QueryClient, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
 import { createContext, useContext } from "react";
 import { isUnreachable, onReachabilityChange, reach } from "./connection";
@@ -70,13 +63,6 @@ export function useRead<T>(queryKey: unknown[], read: () => Reply<T>, seconds = 
   });
 }
 
-export function useChange<T, Input = void>(change: (input: Input) => Reply<T>): UseMutationResult<T, Error, Input> {
-  return useMutation({
-    mutationFn: (input: Input) => result(change(input)),
-    onSuccess: () => cache.invalidateQueries(),
-  });
-}
-
 export const byId = (id: string): { params: { path: { id: string } } } => ({ params: { path: { id } } });
 
 export const SessionContext = createContext<Shapes["Session"] | undefined>(undefined);
@@ -87,5 +73,7 @@ export const usePlans = (): UseQueryResult<Shapes["Plans"]> =>
   useRead(["plans"], () => api.GET("/api/guard/plans"), 1.5);
 export const useWallets = (): UseQueryResult<Shapes["Wallets"]> =>
   useRead(["wallets"], () => api.GET("/api/payments/wallets"));
+export const useWallet = (id: string): UseQueryResult<Shapes["Wallet"]> =>
+  useRead(["wallet", id], () => api.GET("/api/payments/wallets/{id}", byId(id)));
 export const useDossier = (id: string): UseQueryResult<Shapes["Dossier"]> =>
   useRead(["request", id], () => api.GET("/api/protocol/requests/{id}", byId(id)));

@@ -12,6 +12,7 @@ const TONES: Record<string, string[]> = {
     "pass",
     "supported",
     "paid",
+    "cleared",
     "released",
     "online",
     "ok",
@@ -31,6 +32,7 @@ const TONES: Record<string, string[]> = {
     "inconclusive",
     "undecided",
     "held",
+    "pending",
     "hold",
     "dispute",
     "disputed",
@@ -62,6 +64,15 @@ export const tone = (state: string): string =>
   Object.keys(TONES).find((name) => TONES[name]?.includes(state)) ?? "plain";
 export const figure = (value: number): string => value.toLocaleString("en", { maximumFractionDigits: 6 });
 export const count = (number: number, noun: string): string => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** Whether a text has each of the words, in any order and any case. */
+export function hasWords(text: string, words: string): boolean {
+  const lower = text.toLowerCase();
+  return words
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => lower.includes(word));
+}
+
 /** The router decodes a path once itself, so an id with a percent sign is encoded twice. */
 export const to = (base: string, id: string): string => `${base}/${encodeURIComponent(id).replaceAll("%", "%25")}`;
 

@@ -11,6 +11,8 @@ test("a visitor is asked to sign in, and a link works once", async ({ page, worl
   await world.signIn(page);
   await page.keyboard.press("4");
   await expect(page.getByRole("link", { name: "atlas" })).toBeVisible();
+  // Signed in, it does no harm to open the link again.
+  await world.signIn(page);
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
   await page.goto(world.link);

@@ -54,10 +54,25 @@ class World {
     await once(this.server, "exit");
   }
 
-  async post(path, body = {}) {
+  /** As Claude Code's hook, in the session with this name. Returns the hook's reply. */
+  hook(session, event, payload) {
+    const input = JSON.stringify({ session_id: session, cwd: this.folder, hook_event_name: event, ...payload });
+    return spawnSync(NEXUS, ["hook", "claude"], { ...this.options, input }).stdout.toString();
+  }
+
+  get(path) {
+    return this.send("GET", path);
+  }
+
+  post(path, body = {}) {
+    return this.send("POST", path, body);
+  }
+
+  /** As an operator other than the one in the browser. */
+  async send(method, path, body) {
     this.token ??= this.nexus("token", "create", "--role", "operator").token;
     const reply = await fetch(this.url + path, {
-      method: "POST",
+      method,
       headers: { authorization: `Bearer ${this.token}` },
       body: JSON.stringify(body),
     });

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::team::Ruled;
 use crate::{Guard, Intent, Recorder, Reference, Repo, Status, Weight};
 
 const FILES: [(&str, &str); 3] = [
@@ -117,7 +118,12 @@ pub fn play_with(name: &str, recorder: Recorder) -> Result<Option<Vec<Frame>>> {
                 .and_then(|_| guard.acknowledge(&plan(actor)?))
                 .map(drop)?,
             Move::Complete(actor) => guard.complete(&plan(actor)?)?,
-            Move::Cancel(actor) => guard.resolve(&plan(actor)?, false, "a person")?,
+            Move::Cancel(actor) => guard.resolve(&Ruled {
+                plan: plan(actor)?,
+                may_go_on: false,
+                by: "a person".to_owned(),
+                shown: None,
+            })?,
         }
         frames.push(Frame { caption, status: guard.status()? });
     }

@@ -10,7 +10,7 @@ use crate::check::{Findings, breaks, collisions};
 use crate::code::{Altered, Disk, Overlay, Tree, View, folder_of};
 use crate::plan::Plan;
 use crate::state::{NameKind, Pins, Snapshot};
-use crate::{Code, Decision, Finding, Guard, Replan, Step, lines, status};
+use crate::{Code, Decision, Finding, Guard, Replan, Step, lines, outlook};
 
 /// The most changed files that a hook checks after a merge. `nexus check` has no such limit.
 const MERGED_FILES: usize = 400;
@@ -257,7 +257,7 @@ impl Guard {
                     let has_written = |path: &str| plan.writes.iter().any(|write| write.path == path);
                     findings.all.extend(new_calls.extract_if(.., |finding| has_written(&finding.path)));
                 } else if paths.iter().any(|path| plan.writes.iter().any(|write| write.covers_file(path))) {
-                    findings = status::peek(worktree, &plan)?;
+                    (findings, _) = outlook::peek(worktree, &plan)?;
                 }
                 findings.all.retain(|finding| {
                     !plan.is_session || !plan.settled.contains(&finding.key) && told.insert(finding.key)

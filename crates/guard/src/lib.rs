@@ -9,9 +9,11 @@
 mod check;
 mod code;
 pub mod demo;
+mod escalation;
 mod ground;
 mod history;
 mod lines;
+mod outlook;
 mod packet;
 mod plan;
 mod plans;
@@ -22,6 +24,7 @@ mod scan;
 mod session;
 mod state;
 mod status;
+mod stopped;
 pub mod team;
 mod text;
 mod write;
@@ -29,6 +32,7 @@ mod write;
 use anyhow::Result;
 pub use check::Discard;
 use check::Worktree;
+pub use escalation::CHANGED;
 pub use ground::{candidates, named_in};
 pub use history::{BranchCheck, MergeResult};
 pub use packet::{Code, Decision, Finding, Replan};
@@ -36,9 +40,10 @@ pub use plan::{Reference, Weight};
 pub use plans::{Declared, Intent, Pin, Verdict};
 pub use repo::Repo;
 pub use scan::{Scanned, scan};
-pub use session::{Action, GitStep, Ruling};
+pub use session::{Action, GitStep, Ruling, session_plan};
 use state::{Snapshot, Updates};
 pub use status::{ClaimStatus, PlanStatus, Status};
+pub use stopped::ProposedWrite;
 pub use write::{Change, Edit, Replacement};
 
 /// What happened to a plan.
@@ -52,6 +57,8 @@ pub enum Step {
     Escalated,
     /// It was told of a fault in a write that had already happened.
     Noticed,
+    /// Its actor reported a success that its own calls contradict.
+    Misreported,
     /// Its actor took in a packet.
     Acknowledged,
     /// A person let it go on.
@@ -74,6 +81,7 @@ impl Step {
             Self::Blocked => "blocked",
             Self::Escalated => "escalated",
             Self::Noticed => "noticed",
+            Self::Misreported => "misreported",
             Self::Acknowledged => "acknowledged",
             Self::Resolved => "resolved",
             Self::Cancelled => "cancelled",

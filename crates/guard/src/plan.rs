@@ -108,6 +108,9 @@ pub(crate) struct Standing {
     pub bases: Vec<String>,
     /// The claims that were gone, each with its likely successor.
     pub gone: Vec<(Reference, Option<Reference>)>,
+    /// The text that has the call which was stopped.
+    #[serde(default)]
+    pub call: Option<Hash>,
 }
 
 /// What all actors see of a declared plan, or of the one that the hooks keep for an agent's session.

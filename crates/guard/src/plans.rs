@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use nexus_surface::{Hash, Language};
 use serde::Serialize;
 
@@ -11,6 +11,7 @@ use crate::check::{Check, Worktree};
 use crate::code::{self, Lookup, Noting, View};
 use crate::plan::{Claim, Plan, Reach, Standing};
 use crate::state::{Pending, Pins, Snapshot, Updates};
+use crate::stopped::StoppedCall;
 use crate::text::Text;
 use crate::write::Write;
 use crate::{Change, Decision, Guard, Reference, Replan, Repo, Step, Weight, ground, scan, status};
@@ -76,10 +77,10 @@ pub struct Verdict {
 }
 
 /// One operation on a plan that was declared, or on a session's by a person.
-struct DeclaredPlan<'a, 's> {
-    worktree: &'a Worktree<'s>,
-    updates: &'a mut Updates,
-    plan: Plan,
+pub(crate) struct DeclaredPlan<'a, 's> {
+    pub worktree: &'a Worktree<'s>,
+    pub updates: &'a mut Updates,
+    pub plan: Plan,
     pins: Pins<'a>,
 }
 
@@ -130,7 +131,7 @@ impl DeclaredPlan<'_, '_> {
     }
 
     /// Pins the plan to what its last packet showed, whatever has happened since.
-    fn repin(&mut self, standing: &Standing) {
+    pub fn repin(&mut self, standing: &Standing) {
         let snapshot = self.worktree.disk.snapshot;
         self.plan.settled.extend(&standing.keys);
         self.plan.blocks.clear();
@@ -191,12 +192,18 @@ impl DeclaredPlan<'_, '_> {
         let worktree = self.worktree;
         self.settle();
         let changes = changes.iter().filter(|change| worktree.follows(&change.path) || worktree.protects(&change.path));
-        let writes: Vec<_> = changes.map(|change| Write::new(change, &self.pins)).collect();
+        let changes: Vec<_> = changes.cloned().collect();
+        let writes: Vec<_> = changes.iter().map(|change| Write::new(change, &self.pins)).collect();
         let mut findings = Check::new(worktree, &self.plan, &self.pins, &writes).run(&self.plan.claims);
         findings.count_block(&mut self.plan, Hash::default());
         let (decision, replan) = (findings.decision(), findings.packet(&self.plan, &format!(", then {acknowledge}")));
         self.plan.standing =
             replan.as_ref().map(|replan| findings.standing(&self.plan, replan, &worktree.disk, self.updates));
+        if let Some(standing) = self.plan.standing.as_mut().filter(|_| decision > Decision::Warn && !changes.is_empty())
+        {
+            let call = StoppedCall { changes, ..StoppedCall::default() };
+            standing.call = call.keep(|path| worktree.follows(path), self.updates);
+        }
         for path in &findings.files {
             self.pins.pin_if_new(path);
         }
@@ -264,7 +271,11 @@ impl Guard {
         })
     }
 
-    fn on_plan_in_flight<T>(&mut self, id: &str, work: impl Fn(&mut DeclaredPlan) -> Result<T>) -> Result<T> {
+    pub(crate) fn on_plan_in_flight<T>(
+        &mut self,
+        id: &str,
+        work: impl Fn(&mut DeclaredPlan) -> Result<T>,
+    ) -> Result<T> {
         self.on_plan(id, |declared| {
             let is_in_flight = declared.plan.is_in_flight(declared.worktree.disk.snapshot.now);
             ensure!(is_in_flight, "{id} expired after four idle hours. Declare a new plan");
@@ -273,7 +284,7 @@ impl Guard {
     }
 
     /// Ends a plan without a look at its worktree, which may be gone.
-    fn close(&mut self, id: &str, step: Step, detail: impl Fn(&Plan) -> serde_json::Value) -> Result<()> {
+    pub(crate) fn close(&mut self, id: &str, step: Step, detail: impl Fn(&Plan) -> serde_json::Value) -> Result<()> {
         self.operate(|here, updates| {
             let plan = open_plan(here.disk.snapshot, id)?;
             updates.log(step, &plan, &detail(&plan))?;
@@ -329,34 +340,6 @@ impl Guard {
                 declared.updates.log(Step::Acknowledged, &declared.plan, &standing.replan)?;
             }
             Ok(Some((standing.decision, standing.replan)))
-        })
-    }
-
-    /// A person's ruling on an escalated plan: it goes on as its last packet showed, or it ends.
-    pub fn resolve(&mut self, id: &str, may_go_on: bool, by: &str) -> Result<()> {
-        if !may_go_on {
-            let ruling =
-                |plan: &Plan| serde_json::json!({ "by": by, "replan": plan.standing.as_ref().map(|it| &it.replan) });
-            return self.close(id, Step::Cancelled, ruling);
-        }
-        self.on_plan_in_flight(id, |declared| {
-            let mut standing = declared.plan.standing.take().filter(|standing| standing.decision == Decision::Escalate);
-            // The person may be looking at the status, before the plan's actor has checked it.
-            if standing.is_none() {
-                let DeclaredPlan { worktree, updates, plan, pins } = declared;
-                let findings = Check::new(worktree, plan, pins, &[]).run(&plan.claims);
-                standing =
-                    findings.packet(plan, "").map(|replan| findings.standing(plan, &replan, &worktree.disk, updates));
-            }
-            let Some(standing) = standing.filter(|standing| standing.decision == Decision::Escalate) else {
-                bail!("{id} is not escalated");
-            };
-            declared.repin(&standing);
-            declared.updates.log(
-                Step::Resolved,
-                &declared.plan,
-                &serde_json::json!({ "by": by, "replan": standing.replan }),
-            )
         })
     }
 

@@ -7,10 +7,11 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Check, Findings, Worktree};
+use crate::check::Worktree;
+use crate::outlook::Outlook;
 use crate::plan::{Claim, Plan};
-use crate::state::{Pins, Snapshot};
-use crate::{Decision, Guard, Reference, Replan, Repo, Weight, plans};
+use crate::state::Snapshot;
+use crate::{Decision, Guard, ProposedWrite, Reference, Replan, Repo, Weight};
 
 /// In milliseconds.
 const HALF_LIFE: f64 = 30.0 * 60_000.0;
@@ -54,6 +55,12 @@ pub struct PlanStatus {
     /// Why, unless all is well.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replan: Option<Replan>,
+    /// If it waits for a person, what tells this escalation from any other. A ruling names it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub escalation: Option<String>,
+    /// The writes that wait for that person.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub proposed: Vec<ProposedWrite>,
 }
 
 /// The state of a repository.
@@ -87,25 +94,13 @@ pub(crate) fn agi(claims: &[Claim], decisions: &[Decision]) -> f64 {
     ratio(weights.clone().zip(decisions).map(|(weight, decision)| weight * invalidity(*decision)).sum(), weights.sum())
 }
 
-/// What a check would find, without counting it or telling the plan.
-pub(crate) fn peek(worktree: &Worktree, plan: &Plan) -> Result<Findings> {
-    // What is settled here is not stored, and is settled again by the plan's own next call.
-    let mut pins = Pins::open(&plan.id, &worktree.disk)?;
-    plans::settle(&mut pins);
-    Ok(Check::new(worktree, plan, &pins, &[]).run(&plan.claims))
-}
-
 pub(crate) fn of(snapshot: &Snapshot) -> Result<Status> {
     let (mut worktrees, mut plans) = (HashMap::new(), Vec::new());
-    for plan in snapshot.in_flight().into_iter().filter(|plan| !plan.claims.is_empty() || !plan.writes.is_empty()) {
+    let has_work = |plan: &Plan| !plan.claims.is_empty() || !plan.writes.is_empty() || plan.standing.is_some();
+    for plan in snapshot.in_flight().into_iter().filter(has_work) {
         let open = || Worktree::new(snapshot, Repo::at(&plan.worktree)?).ok();
         let Some(worktree) = worktrees.entry(plan.worktree.clone()).or_insert_with(open) else { continue };
-        let findings = peek(worktree, &plan)?;
-        let judged = || plan.claims.iter().zip(findings.by_claim.iter().copied());
-        // A write that was stopped is no longer there to check, and a third block is not counted here.
-        let is_live =
-            |decision| plan.is_session || decision == Decision::Escalate && findings.decision() == Decision::Block;
-        let told = plan.standing.as_ref().filter(|told| told.decision >= findings.decision() && is_live(told.decision));
+        let outlook = Outlook::of(worktree, &plan)?;
         let claim = |(claim, decision): (&Claim, Decision)| ClaimStatus {
             path: claim.path.clone(),
             symbol: claim.symbol.clone(),
@@ -113,11 +108,13 @@ pub(crate) fn of(snapshot: &Snapshot) -> Result<Status> {
             state: ["valid", "unknown", "invalidated", "invalidated"][decision as usize].to_owned(),
         };
         plans.push(PlanStatus {
-            decision: told.map_or(findings.decision(), |told| told.decision),
-            replan: told.map(|told| told.replan.clone()).or_else(|| findings.packet(&plan, "")),
-            claims: judged().map(claim).collect(),
+            decision: outlook.findings.decision(),
+            replan: outlook.findings.packet(&plan, ""),
+            escalation: outlook.fingerprint(),
+            claims: plan.claims.iter().zip(outlook.by_claim.iter().copied()).map(claim).collect(),
             writes: plan.writes.iter().map(Reference::to_string).collect(),
-            agi: agi(&plan.claims, &findings.by_claim),
+            agi: agi(&plan.claims, &outlook.by_claim),
+            proposed: outlook.proposed,
             plan: plan.id,
             actor: plan.actor,
             description: plan.description,

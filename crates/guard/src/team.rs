@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::code::{Definition, Disk, View};
 use crate::plan::{Claim, Plan, Reach};
 use crate::state::{Pins, Snapshot};
-use crate::{Finding, Guard, PlanStatus, Reference, Replan, Repo, status};
+use crate::{Finding, Guard, PlanStatus, ProposedWrite, Reference, Replan, Repo, status};
 
 /// How far back edits are shared, in milliseconds, and the most changes that are.
 const SHARED_FOR: i64 = 24 * 3_600_000;
@@ -44,7 +44,7 @@ pub struct Shared {
     pub changes: Vec<SymbolChange>,
 }
 
-/// A person's ruling, from the dashboard.
+/// A person's ruling on an escalated plan.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Ruled {
     /// The plan.
@@ -53,6 +53,8 @@ pub struct Ruled {
     pub may_go_on: bool,
     /// Who ruled.
     pub by: String,
+    /// The plan's `escalation` as it was shown to them.
+    pub shown: Option<String>,
 }
 
 /// What a clone is told.
@@ -198,6 +200,7 @@ fn without_code(plan: PlanStatus, name: &str) -> PlanStatus {
         description: String::new(),
         worktree: Default::default(),
         replan,
+        proposed: plan.proposed.into_iter().map(|write| ProposedWrite { diff: None, is_cut: false, ..write }).collect(),
         ..plan
     }
 }
@@ -232,7 +235,7 @@ impl Guard {
             Ok(())
         })?;
         // The plan may have ended or moved on since the ruling.
-        rulings.iter().for_each(|Ruled { plan, may_go_on, by }| _ = self.resolve(plan, *may_go_on, by));
+        rulings.iter().for_each(|ruled| _ = self.resolve(ruled));
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use nexus_surface::Language;
 use nexus_surface::index::{Span, Visibility};
+use serde::{Deserialize, Serialize};
 
 use crate::check::breaks::Uses;
 use crate::code::View;
@@ -16,7 +17,7 @@ use crate::text::Text;
 const MOST_ADDED_NAMES: usize = 64;
 
 /// A write to one file.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Change {
     /// The path from the top of the worktree.
     pub path: String,
@@ -25,7 +26,7 @@ pub struct Change {
 }
 
 /// What a write does to its file.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum Edit {
     /// It gets this text. A deleted file gets none.
     Whole(String),
@@ -36,7 +37,7 @@ pub enum Edit {
 }
 
 /// One piece of text for another.
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Replacement {
     /// The piece that goes. If it is empty, the new one is added at the end.
     pub old: String,

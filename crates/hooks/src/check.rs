@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use anyhow::{Context, Result};
-use nexus_guard::{Action, Change, Decision, Discard, GitStep, Guard, Recorder, Repo, Ruling};
+use nexus_guard::{
+    Action, Change, Decision, Discard, Event, GitStep, Guard, Recorder, Repo, Ruling, Step, session_plan,
+};
 use serde_json::{Value, json};
 
 use crate::clients::{Client, cursor};
@@ -66,7 +68,7 @@ impl Answer {
             return Ok(());
         }
         if call.moment == Moment::Stop {
-            return self.check_end_of_turn(&payload, &call, home, new_recorder());
+            return self.check_end_of_turn(&payload, &call, home, new_recorder);
         }
         if let Err(cause) = outcomes::record(self.client, &payload, &call) {
             self.reply.faults.push(format!("Nexus could not note how this call ended: {cause:#}"));
@@ -93,16 +95,19 @@ impl Answer {
         payload: &Value,
         call: &ToolCall,
         home: Option<Repo>,
-        recorder: Recorder,
+        new_recorder: fn() -> Recorder,
     ) -> Result<()> {
         let Some(turn) = EndOfTurn::read(self.client, payload, call)? else { return Ok(()) };
         let mut objections = Vec::new();
 
         let claims = turn.check_claims();
-        objections.extend(claims.objection);
+        objections.extend(claims.objection());
         self.reply.notices.extend(claims.notices);
         if let Some(repo) = home {
-            objections.extend(self.stale_code(repo, call, recorder));
+            if !claims.contradictions.is_empty() {
+                self.log_false_report(&repo, call, &claims.contradictions, new_recorder());
+            }
+            objections.extend(self.stale_code(repo, call, new_recorder()));
         }
 
         let sends_back = !objections.is_empty() && !turn.was_sent_back();
@@ -114,6 +119,15 @@ impl Answer {
             self.reply.notices.extend(objections);
         }
         Ok(())
+    }
+
+    /// The agent is sent back even if this fails.
+    fn log_false_report(&mut self, repo: &Repo, call: &ToolCall, contradictions: &[String], mut record: Recorder) {
+        let plan = session_plan(&call.actor, repo);
+        let detail = json!({ "contradictions": contradictions }).to_string();
+        if let Err(cause) = record(&Event { step: Step::Misreported, plan: &plan, actor: &call.actor, detail }) {
+            self.reply.faults.push(format!("Nexus could not log this step: {cause:#}"));
+        }
     }
 
     /// What the agent has written that no longer fits the code around it.

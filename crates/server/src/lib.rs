@@ -13,6 +13,7 @@ pub mod checker;
 mod compat;
 mod erasure;
 mod failure;
+pub mod false_reports;
 mod federation;
 mod jobs;
 mod lane;

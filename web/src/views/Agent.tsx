@@ -1,78 +1,55 @@
-import { useState, type ReactNode } from "react";
-import { Link } from "wouter";
-import { api, byId, useChange, useIsOperator, useRead, type Shapes } from "../api";
-import { Badge, Card, Empty, Field, Loaded, Page, Problem, Stat, Table, Trend, When, figure, to } from "../parts";
+import type { ReactNode } from "react";
+import { ActionButton, Outcome, useAction } from "../actions";
+import { Refusal, api, byId, useIsOperator, useRead, useWallet, type Shapes } from "../api";
+import { Badge, Card, Empty, Loaded, Page, Problem, Prose, Stat, Table, Trend, When, figure } from "../parts";
+import { TrustLedger, useMarks } from "./TrustLedger";
+import { About, Transfers, Wallet } from "./Wallet";
 
-const about = (request: string, words: string): ReactNode =>
-  request ? <Link href={to("/verdicts/of", request)}>{words}</Link> : words;
+const NEWCOMERS_TRUST = 0.5;
 
-function Wallet({ id }: { id: string }): ReactNode {
-  const [amount, setAmount] = useState("");
-  const transfers = useRead(["transfers", id], () =>
-    api.GET("/api/payments/transactions/{id}", { params: { path: { id }, query: { limit: 20 } } }),
-  );
-  const topUp = useChange(() =>
-    api.POST("/api/payments/wallets/{id}/topup", { ...byId(id), body: { amount: Number(amount) } }),
-  );
+/** Whether requests go to it, which its status alone does not say. */
+export function Health({ agent }: { agent: Shapes["Agent"] }): ReactNode {
+  if (agent.capabilities.length === 0) return <Badge of="consumer" />;
+  return agent.not_asked_because ? <span className="badge bad">not asked</span> : <Badge of={agent.status} />;
+}
+
+function Reinstate({ agent }: { agent: Shapes["Agent"] }): ReactNode {
+  const reinstate = useAction(() => api.POST("/api/trust/reinstate/{id}", byId(agent.id)));
+  const mayReinstate = useIsOperator() && agent.trust_score < NEWCOMERS_TRUST;
   return (
-    <Card title="Latest transfers">
-      <Loaded query={transfers}>
-        {({ transactions }) => (
-          <Table
-            rows={transactions}
-            empty={<Empty>No credit has moved yet.</Empty>}
-            columns={[
-              ["Kind", (row) => about(row.tx_type === "topup" ? "" : row.request_id, row.tx_type.replace("_", " "))],
-              ["Time", (row) => <When at={row.created_at} />, "wide"],
-              ["Amount", (row) => `${row.to_agent === id ? "+" : "−"}${figure(row.amount)}`, "number"],
-              ["Balance", (row) => figure(row.balance_after), "number"],
-            ]}
-          />
-        )}
-      </Loaded>
-      <Problem error={topUp.error} />
-      {useIsOperator() && (
-        <form
-          className="row bottom"
-          onSubmit={(event) => {
-            event.preventDefault();
-            topUp.mutate(undefined, { onSuccess: () => setAmount("") });
-          }}
-        >
-          <Field label="Credits to add">
-            {(field) => (
-              <input
-                id={field}
-                type="number"
-                min="0"
-                max="10000"
-                step="any"
-                required
-                value={amount}
-                onChange={(event) => setAmount(event.target.value)}
-              />
-            )}
-          </Field>
-          <button disabled={topUp.isPending}>Top up</button>
-        </form>
+    <>
+      {mayReinstate && (
+        <div className="notice plain row">
+          <p>Its trust is below a newcomer&apos;s. Reinstating gives it 0.50 again, and its slashes stop counting.</p>
+          <ActionButton disabled={reinstate.isPending} onClick={() => reinstate.run()}>
+            Reinstate
+          </ActionButton>
+        </div>
       )}
-    </Card>
+      {reinstate.data && !mayReinstate && (
+        <Outcome>Reinstated, with a trust of {reinstate.data.trust_after.toFixed(2)}.</Outcome>
+      )}
+      <Problem error={reinstate.error} />
+    </>
   );
 }
 
 function Record({ agent }: { agent: Shapes["Agent"] }): ReactNode {
   const { id } = agent;
-  const wallet = useRead(["wallet", id], () => api.GET("/api/payments/wallets/{id}", byId(id))).data;
-  const marks =
-    useRead(["marks", id], () =>
-      api.GET("/api/trust/ledger/{id}", { params: { path: { id }, query: { limit: 200 } } }),
-    ).data?.toReversed() ?? [];
+  const wallet = useWallet(id).data;
+  const marks = useMarks(id).data?.toReversed() ?? [];
+  const hindrance = agent.warning ?? agent.not_asked_because;
   const slashes = useRead(["slashes", id], () =>
     api.GET("/api/defense/slashes", { params: { query: { agent_id: id, limit: 20 } } }),
   );
   return (
     <>
-      {agent.warning && <p className="notice doubt">It is not called, because {agent.warning}.</p>}
+      {hindrance && (
+        <p className="notice doubt">
+          It is not asked, because <Prose text={hindrance} />.
+        </p>
+      )}
+      <Reinstate agent={agent} />
       <div className="stats">
         <Stat label="Trust over time">
           {agent.trust_score.toFixed(2)}
@@ -87,6 +64,7 @@ function Record({ agent }: { agent: Shapes["Agent"] }): ReactNode {
           {figure(agent.successful_interactions)} of {figure(agent.total_interactions)}
         </Stat>
       </div>
+      {(agent.capabilities.length > 0 || marks.length > 0) && <TrustLedger id={id} />}
       <Card title="Capabilities" aside={`Circuit breaker ${agent.breaker.replace("_", " ")}`}>
         <Table
           rows={agent.capabilities}
@@ -106,8 +84,8 @@ function Record({ agent }: { agent: Shapes["Agent"] }): ReactNode {
               rows={slashes}
               empty={<Empty>It has never been slashed.</Empty>}
               columns={[
-                ["Reason", (slash) => about(slash.request_id, slash.reason || "none given")],
-                ["Time", (slash) => <When at={slash.created_at} />, "wide"],
+                ["Reason", (slash) => <About request={slash.request_id}>{slash.reason || "none given"}</About>],
+                ["Time", (slash) => <When at={slash.created_at} />, "time"],
                 ["Trust", (slash) => `${slash.trust_before.toFixed(2)} → ${slash.trust_after.toFixed(2)}`, "number"],
                 ["Lost", (slash) => figure(slash.credits_lost), "number"],
               ]}
@@ -115,7 +93,7 @@ function Record({ agent }: { agent: Shapes["Agent"] }): ReactNode {
           )}
         </Loaded>
       </Card>
-      <Wallet id={id} />
+      <Transfers id={id} />
     </>
   );
 }
@@ -123,14 +101,16 @@ function Record({ agent }: { agent: Shapes["Agent"] }): ReactNode {
 export function Agent({ id }: { id: string }): ReactNode {
   const agent = useRead(["agent", id], () => api.GET("/api/registry/agents/{id}", byId(id)));
   const { data } = agent;
+  if (agent.error instanceof Refusal && agent.error.status === 404) return <Wallet id={id} />;
   return (
     <Page
       title={data?.name ?? "Agent"}
       back={["/agents", "Agents"]}
       lead={
-        data?.endpoint && (
+        data && (
           <>
-            <Badge of={data.status} /> {[data.protocol, data.endpoint, data.description].filter(Boolean).join(" · ")}
+            <Health agent={data} />{" "}
+            {[data.endpoint && data.protocol, data.endpoint, data.description].filter(Boolean).join(" · ")}
           </>
         )
       }

@@ -1,50 +1,65 @@
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { api, byId, useChange, useIsOperator, useRead, useWallets, type Shapes } from "../api";
-import { Badge, Card, Empty, Loaded, Page, Pager, Problem, Table, figure, to } from "../parts";
+import { ActionButton, useAction } from "../actions";
+import { useFilters } from "../address";
+import { api, byId, useIsOperator, useRead, useWallet, useWallets, type Shapes } from "../api";
+import { Badge, Card, Empty, Loaded, Page, Pager, Problem, Prose, Table, count, figure, hasWords, to } from "../parts";
+import { Health } from "./Agent";
 
 const PAGE = 25;
 
+function groupOf(agent: Shapes["Agent"]): string {
+  if (agent.capabilities.length === 0) return "consumers";
+  return agent.not_asked_because ? "not-asked" : "asked";
+}
+
 function Roster({ agents }: { agents: Shapes["Agent"][] }): ReactNode {
-  const [text, setText] = useState("");
-  const [start, setStart] = useState<number>();
+  const [{ q: text = "", show, page }, setFilters] = useFilters();
   const balances = new Map(useWallets().data?.wallets.map((wallet) => [wallet.agent_id, figure(wallet.balance)]));
   const offers = (agent: Shapes["Agent"]): string => agent.capabilities.map(({ name }) => name).join(", ");
-  const found = agents.filter((agent) => `${agent.name} ${offers(agent)}`.toLowerCase().includes(text.toLowerCase()));
-  const end = (start ?? 0) + PAGE;
+  const found = agents
+    .filter((agent) => hasWords(`${agent.name} ${offers(agent)}`, text))
+    .filter((agent) => !show || show === groupOf(agent));
+  // The page in the address may be past the end by now.
+  const pages = Math.ceil(found.length / PAGE);
+  const at = Math.max(1, Math.min(Math.floor(Number(page)) || 1, pages));
   return (
     <Card
-      title={`${figure(found.length)} registered`}
+      title={`${found.length < agents.length ? `${figure(found.length)} of ` : ""}${figure(agents.length)} registered`}
       aside={
-        <input
-          type="search"
-          aria-label="Filter agents"
-          placeholder="Name or capability"
-          value={text}
-          onChange={(event) => {
-            setText(event.target.value);
-            setStart(undefined);
-          }}
-        />
+        <>
+          <input
+            type="search"
+            aria-label="Filter agents"
+            placeholder="Name or capability"
+            value={text}
+            onChange={(event) => setFilters({ q: event.target.value, page: undefined })}
+          />
+          <select
+            aria-label="Show"
+            value={show ?? ""}
+            onChange={(event) => setFilters({ show: event.target.value, page: undefined })}
+          >
+            <option value="">All</option>
+            <option value="asked">Asked</option>
+            <option value="not-asked">Not asked</option>
+            <option value="consumers">Consumers</option>
+          </select>
+        </>
       }
     >
       <Table
-        rows={found.slice(start, end)}
+        rows={found.slice((at - 1) * PAGE, at * PAGE)}
         empty={<Empty>No agent matches.</Empty>}
         columns={[
           ["Agent", (agent) => <Link href={to("/agents", agent.id)}>{agent.name}</Link>],
           [
             "Health",
-            (agent) =>
-              agent.capabilities.length === 0 ? (
-                <Badge of="consumer" />
-              ) : agent.trust_score < 0.1 ? (
-                <span className="badge bad">not trusted</span>
-              ) : agent.breaker === "open" ? (
-                <span className="badge bad">breaker open</span>
-              ) : (
-                <Badge of={agent.status} />
-              ),
+            (agent) => (
+              <>
+                <Health agent={agent} /> <small className="quiet reason">{agent.not_asked_because}</small>
+              </>
+            ),
           ],
           ["Capabilities", offers, "wide"],
           [
@@ -60,7 +75,11 @@ function Roster({ agents }: { agents: Shapes["Agent"][] }): ReactNode {
           ["Credits", (agent) => balances.get(agent.id), "number"],
         ]}
       />
-      <Pager at={start} next={end < found.length ? end : null} go={setStart} />
+      <Pager
+        at={at > 1 ? at : undefined}
+        next={at < pages ? at + 1 : null}
+        go={(page) => setFilters({ page: page?.toString() })}
+      />
     </Card>
   );
 }
@@ -99,7 +118,9 @@ function Clusters({ agents }: { agents: Shapes["Agent"][] }): ReactNode {
 
 function Policies(): ReactNode {
   const policies = useRead(["policies"], () => api.GET("/api/policy/routing"));
-  const toggle = useChange((id: string) => api.POST("/api/policy/routing/{id}/toggle", byId(id)));
+  const toggle = useAction(({ id, enabled }: { id: string; enabled: boolean }) =>
+    api.POST("/api/policy/routing/{id}/toggle", { ...byId(id), body: { enabled } }),
+  );
   const isOperator = useIsOperator();
   return (
     <Card title="Policies">
@@ -128,9 +149,12 @@ function Policies(): ReactNode {
                   <>
                     <Badge of={policy.enabled ? "on" : "off"} />{" "}
                     {isOperator && (
-                      <button onClick={() => toggle.mutate(policy.policy_id)}>
+                      <ActionButton
+                        disabled={toggle.isPending}
+                        onClick={() => toggle.run({ id: policy.policy_id, enabled: !policy.enabled })}
+                      >
                         Switch {policy.enabled ? "off" : "on"}
-                      </button>
+                      </ActionButton>
                     )}
                   </>
                 ),
@@ -162,7 +186,7 @@ function Peers(): ReactNode {
                 "Status",
                 (peer) => (
                   <>
-                    <Badge of={peer.status} /> {peer.error}
+                    <Badge of={peer.status} /> <Prose text={peer.error ?? ""} />
                   </>
                 ),
               ],
@@ -178,8 +202,17 @@ function Peers(): ReactNode {
 }
 
 export function Agents(): ReactNode {
+  const wallet = useWallet("operator").data;
   return (
-    <Page title="Agents" lead="Who is in the network, and how far each is trusted.">
+    <Page
+      title="Agents"
+      lead="Who is in the network, and how far each is trusted."
+      actions={
+        <Link className="button" href="/agents/operator">
+          The operator&apos;s wallet{wallet && `: ${count(wallet.balance, "credit")}`}
+        </Link>
+      }
+    >
       <Loaded query={useRead(["agents"], () => api.GET("/api/registry/agents"))}>
         {(agents) =>
           agents.length === 0 ? (

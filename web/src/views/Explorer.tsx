@@ -1,6 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
-import { Card, Field, Loaded, Page, Problem } from "../parts";
+import { ActionButton } from "../actions";
+import { useFilters } from "../address";
+import { reach } from "../connection";
+import { Card, Empty, Field, Loaded, Page, Problem, Prose, hasWords } from "../parts";
 
 interface Schema {
   required?: string[];
@@ -45,7 +48,7 @@ function Trial({
         .filter((own) => own.in === "query" && form.get(own.name))
         .map(({ name }) => [name, String(form.get(name))]);
       const url = `${path.replace("{id}", encodeURIComponent(String(form.get("id"))))}?${new URLSearchParams(given)}`;
-      const reply = await fetch(url, {
+      const reply = await reach(url, {
         method,
         body: schema && form.get("body"),
         headers: token ? { authorization: `Bearer ${token}` } : {},
@@ -77,9 +80,9 @@ function Trial({
         <pre>{pretty({ body: schema, responses })}</pre>
       </details>
       <div className="row">
-        <button className="primary" disabled={send.isPending}>
+        <ActionButton type="submit" className="primary" disabled={send.isPending}>
           Send
-        </button>
+        </ActionButton>
       </div>
       <Problem error={send.error} />
       {send.data && <pre role="status">{send.data}</pre>}
@@ -87,16 +90,54 @@ function Trial({
   );
 }
 
+function Results({ document, words, token }: { document: Document; words: string; token: string }): ReactNode {
+  const operations = Object.entries(document.paths)
+    .flatMap(([path, methods]) =>
+      Object.entries(methods).map(([method, own]): Operation => ({ ...own, path, method: method.toUpperCase() })),
+    )
+    .filter((own) => hasWords([own.method, own.path, own.summary, ...own.tags, ...own["x-roles"]].join(" "), words));
+  const shapes = Object.entries(document.components.schemas).filter(([name, { properties }]) =>
+    hasWords([name, ...Object.keys(properties ?? {})].join(" "), words),
+  );
+  if (operations.length + shapes.length === 0) return <Empty>No operation or shape matches.</Empty>;
+  return (
+    <>
+      {[...Map.groupBy(operations, (own) => own.tags[0])].map(([tag, operations]) => (
+        <Card key={tag} title={tag}>
+          {operations.map((own) => (
+            <details key={own.method + own.path}>
+              <summary>
+                <code>
+                  {own.method} {own.path}
+                </code>{" "}
+                <Prose text={own.summary} /> <small className="quiet">({own["x-roles"].join(", ") || "public"})</small>
+              </summary>
+              <Trial operation={own} token={token} />
+            </details>
+          ))}
+        </Card>
+      ))}
+      {shapes.length > 0 && (
+        <Card title="Shapes">
+          {shapes.map(([name, schema]) => (
+            <details key={name}>
+              <summary>{name}</summary>
+              <pre>{pretty(schema)}</pre>
+            </details>
+          ))}
+        </Card>
+      )}
+    </>
+  );
+}
+
 export function Explorer(): ReactNode {
   const [token, setToken] = useState("");
+  const [{ q: words = "" }, setFilters] = useFilters();
   const document = useQuery({
     queryKey: ["openapi"],
-    queryFn: async (): Promise<Document> => (await fetch("/openapi.json")).json(),
+    queryFn: async (): Promise<Document> => (await reach("/openapi.json")).json(),
   });
-  const operations = ({ paths }: Document): Operation[] =>
-    Object.entries(paths).flatMap(([path, methods]) =>
-      Object.entries(methods).map(([method, own]) => ({ ...own, path, method: method.toUpperCase() })),
-    );
   return (
     <main className="docs">
       <Page
@@ -108,46 +149,31 @@ export function Explorer(): ReactNode {
           </>
         }
       >
-        <Field label="Token, unless you are signed in">
-          {(id) => (
-            <input
-              id={id}
-              type="password"
-              autoComplete="off"
-              value={token}
-              onChange={(event) => setToken(event.target.value.trim())}
-            />
-          )}
-        </Field>
-        <Loaded query={document}>
-          {(document) => (
-            <>
-              {[...Map.groupBy(operations(document), (own) => own.tags[0])].map(([tag, operations]) => (
-                <Card key={tag} title={tag}>
-                  {operations.map((own) => (
-                    <details key={own.method + own.path}>
-                      <summary>
-                        <code>
-                          {own.method} {own.path}
-                        </code>{" "}
-                        {own.summary} <small className="quiet">({own["x-roles"].join(", ") || "public"})</small>
-                      </summary>
-                      <Trial operation={own} token={token} />
-                    </details>
-                  ))}
-                </Card>
-              ))}
-              <Card title="Shapes">
-                {Object.entries(document.components.schemas).map(([name, schema]) => (
-                  <details key={name}>
-                    <summary>{name}</summary>
-                    <pre>{pretty(schema)}</pre>
-                  </details>
-                ))}
-              </Card>
-            </>
-          )}
-        </Loaded>
+        <div className="row bottom">
+          <Field label="Search">
+            {(id) => (
+              <input
+                id={id}
+                type="search"
+                placeholder="A path, a word or a role"
+                value={words}
+                onChange={(event) => setFilters({ q: event.target.value })}
+              />
+            )}
+          </Field>
+          <Field label="Token, unless you are signed in">
+            {(id) => (
+              <input
+                id={id}
+                type="password"
+                autoComplete="off"
+                value={token}
+                onChange={(event) => setToken(event.target.value.trim())}
+              />
+            )}
+          </Field>
+        </div>
+        <Loaded query={document}>{(document) => <Results document={document} words={words} token={token} />}</Loaded>
       </Page>
     </main>
   );

@@ -1,179 +1,161 @@
-import { useState, type ReactNode } from "react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useContext, useMemo, useState, type ReactNode } from "react";
 import { Link } from "wouter";
-import { api, byId, useChange, useDossier, useIsOperator, usePlans, useRead, type Shapes } from "../api";
-import { Badge, Card, Empty, Field, Loaded, Page, Pager, Problem, When, count, figure, to } from "../parts";
-import { Answers } from "./Answers";
+import { SessionContext, api, result, useIsOperator, usePlans, type Shapes } from "../api";
+import { useKept, type Kept } from "../kept";
+import { Empty, Loaded, Page, count, figure } from "../parts";
+import { Approval } from "./Approval";
+import { Escalation } from "./Escalation";
+import { FalseReport } from "./FalseReport";
 import { FirstVisit } from "./FirstVisit";
-import { Packet, PlanRuling } from "./Packet";
+import { Review } from "./Review";
 
-const FATES = ["Pay", "Refund", "Slash"] as const;
-type Fate = (typeof FATES)[number];
+/** How many reviews, and how many false reports, are shown at first. The server gives at most `MOST`. */
+const BATCH = 10;
+const MOST = 1000;
 
-function Hearing({ review, dossier }: { review: Shapes["Review"]; dossier: Shapes["Dossier"] }): ReactNode {
-  const [fates, setFates] = useState<Record<string, Fate>>({});
-  const [ruling, setRuling] = useState("");
-  const given = (fate: Fate): string[] => review.agents.filter((agent) => fates[agent] === fate);
-  const rule = useChange(() =>
-    api.POST("/api/defense/reviews/{id}/rule", {
-      ...byId(review.review_id),
-      body: { pay: given("Pay"), slash: given("Slash"), ruling },
-    }),
+type Item = { key: string } & (
+  | { kind: "call"; call: Shapes["WaitingCall"] }
+  | { kind: "plan"; plan: Shapes["PlanStatus"] }
+  | { kind: "report"; report: Shapes["FalseReport"] }
+  | { kind: "review"; review: Shapes["Review"] }
+);
+type Kind = Item["kind"];
+
+const TITLES: Record<Kind, string> = {
+  call: "Calls to approve",
+  plan: "Escalated plans",
+  report: "False reports",
+  review: "Reviews",
+};
+
+/** How many of each kind wait, whether or not they are on the page. */
+export function useWaiting(session: Shapes["Session"] | undefined): Record<Kind, number> {
+  const plans = usePlans().data?.status.plans;
+  return {
+    call: session?.waiting_calls ?? 0,
+    plan: plans?.filter((plan) => plan.decision === "escalate").length ?? 0,
+    report: session?.false_reports ?? 0,
+    review: session?.pending_reviews ?? 0,
+  };
+}
+
+function Card({ item, isWaiting }: Kept<Item>): ReactNode {
+  switch (item.kind) {
+    case "call":
+      return <Approval call={item.call} isWaiting={isWaiting} />;
+    case "plan":
+      return <Escalation plan={item.plan} isWaiting={isWaiting} />;
+    case "report":
+      return <FalseReport report={item.report} isWaiting={isWaiting} />;
+    case "review":
+      return <Review review={item.review} />;
+  }
+}
+
+function Tally({ waiting }: { waiting: Record<Kind, number> }): ReactNode {
+  const jumpTo = (kind: Kind): void => document.querySelector<HTMLElement>(`[data-waiting=${kind}]`)?.focus();
+  return (
+    <div className="tally">
+      {(Object.keys(TITLES) as Kind[]).map((kind) => (
+        <button key={kind} disabled={waiting[kind] === 0} onClick={() => jumpTo(kind)}>
+          {TITLES[kind]} <strong>{figure(waiting[kind])}</strong>
+        </button>
+      ))}
+    </div>
   );
-  const again = useChange(() => api.POST("/api/defense/reviews/{id}/verify", { ...byId(review.review_id), body: {} }));
-  const mayRule = useIsOperator() && review.status === "pending";
-  const answer = (name: string): Shapes["Answer"] | undefined =>
-    dossier.verification?.answers.find((own) => own.agent_name === name);
-  const choice = (agent: string | undefined, name: string): ReactNode =>
-    mayRule &&
-    agent &&
-    review.agents.includes(agent) && (
-      <div role="radiogroup" aria-label={`Ruling on ${name}`} className="choice">
-        {FATES.map((fate) => (
-          <label key={fate}>
-            <input
-              type="radio"
-              name={`${review.review_id}/${agent}`}
-              checked={fates[agent] === fate}
-              onChange={() => setFates({ ...fates, [agent]: fate })}
-            />
-            {fate}
-          </label>
-        ))}
-      </div>
-    );
-  const isErased = dossier.highlighted.answers.length === 0;
-  const isBusy = rule.isPending || again.isPending;
+}
+
+function Queue({ items, showMore }: { items: Item[]; showMore?: () => void }): ReactNode {
+  const [kept, clear] = useKept(items);
+  const waiting = useWaiting(useContext(SessionContext));
+  const isOperator = useIsOperator();
+  const shown = items.filter(({ kind }) => kind === "review" || kind === "report").length;
+  const more = waiting.review + waiting.report - shown;
+  const hiddenCalls = isOperator ? 0 : waiting.call;
   return (
     <>
-      <p className="question">{dossier.query || "The content of this request has been erased."}</p>
-      <Answers
-        highlighted={dossier.highlighted}
-        findings={dossier.verification?.contradictions ?? []}
-        standing={(name) => answer(name)?.standing}
-        below={(name) => choice(dossier.verification ? answer(name)?.agent_id : review.agents[0], name)}
-      />
-      {isErased &&
-        review.agents.map((agent) => (
-          <div key={agent} className="row">
-            <Link href={to("/agents", agent)}>{agent}</Link>
-            {choice(agent, agent)}
-          </div>
-        ))}
-      <Problem error={rule.error ?? again.error} />
-      {again.data && review.status === "pending" && (
-        <p role="status" className="notice doubt">
-          Asking again did not decide it:{" "}
-          {again.data.error ?? `${count(again.data.agents_responded, "more provider")} answered`}.
+      {kept.length > 0 && <Tally waiting={waiting} />}
+      {kept.map((one) => (
+        <div
+          key={one.item.key}
+          className="queued"
+          tabIndex={-1}
+          data-waiting={one.isWaiting ? one.item.kind : undefined}
+        >
+          <Card {...one} />
+        </div>
+      ))}
+      {hiddenCalls > 0 && (
+        <p className="notice plain">
+          Waiting for an operator, who alone sees the arguments: {count(hiddenCalls, "tool call")}.
         </p>
       )}
-      {mayRule && (
-        <form
-          className="row bottom"
-          onSubmit={(event) => {
-            event.preventDefault();
-            rule.mutate();
-          }}
-        >
-          <Field label="Reason (optional)">
-            {(id) => (
-              <input id={id} maxLength={500} value={ruling} onChange={(event) => setRuling(event.target.value)} />
-            )}
-          </Field>
-          <button className="primary" disabled={isBusy || review.agents.some((agent) => !fates[agent])}>
-            Rule
-          </button>
-          <button type="button" disabled={isBusy || isErased} onClick={() => again.mutate()}>
-            Ask more providers
-          </button>
-        </form>
+      {items.length === 0 && hiddenCalls === 0 && (
+        <Empty>
+          Nothing needs you. Calls that wait for approval, escalated plans, false reports of success and reviews appear
+          here.
+        </Empty>
       )}
+      <div className="row end">
+        {more > 0 && showMore && <button onClick={showMore}>Show more: {figure(more)} waiting</button>}
+        {kept.some(({ isWaiting }) => !isWaiting) && <button onClick={clear}>Clear what is decided</button>}
+      </div>
     </>
   );
 }
 
-function Review({ review }: { review: Shapes["Review"] }): ReactNode {
-  const lapse =
-    review.kind === "hold" ? "the supported are paid, and the outvoted are refunded" : "the provider keeps its pay";
-  return (
-    <Card
-      title={
-        <>
-          <Badge of={review.kind} />{" "}
-          <Link href={to("/reviews", review.review_id)}>
-            {review.amount > 0 ? `${count(review.amount, "credit")} at stake` : "No credit at stake"}
-          </Link>
-        </>
-      }
-      aside={<Link href={to("/verdicts/of", review.task_id)}>The request</Link>}
-    >
-      <p className="quiet">
-        {review.reason && <>Reason: {review.reason}. </>}
-        {review.status === "pending" ? (
-          <>
-            With no ruling by <When at={review.expires_at} />, {lapse}.
-          </>
-        ) : (
-          <>
-            <Badge of={review.status} /> {review.ruling}
-          </>
-        )}
-        {review.fee_paid > 0 && ` The challenger paid ${figure(review.fee_paid)}.`}
-      </p>
-      <Loaded query={useDossier(review.task_id)}>{(dossier) => <Hearing review={review} dossier={dossier} />}</Loaded>
-    </Card>
-  );
-}
-
-export function OneReview({ id }: { id: string }): ReactNode {
-  const review = useRead(["review", id], () => api.GET("/api/defense/reviews/{id}", byId(id)));
-  return (
-    <Page title="Review" back={["/", "Needs you"]}>
-      <Loaded query={review}>{(review) => <Review review={review} />}</Loaded>
-    </Page>
-  );
-}
-
 export function NeedsYou(): ReactNode {
-  const [before, setBefore] = useState<string>();
-  const reviews = useRead(["reviews", before], () =>
-    api.GET("/api/defense/reviews", { params: { query: { status: "pending", limit: 10, before } } }),
-  );
+  const [limit, setLimit] = useState(BATCH);
+  const isOperator = useIsOperator();
   const plans = usePlans();
-  const escalated = plans.data?.status.plans.filter((plan) => plan.decision === "escalate");
+  // The lists are oldest first, so a new item never pushes out one that waits.
+  const lists = useQuery({
+    queryKey: ["waiting", limit],
+    queryFn: async () => {
+      const page = { params: { query: { limit } } };
+      const [calls, reports, reviews] = await Promise.all([
+        isOperator ? result(api.GET("/api/approvals")) : { approvals: [] },
+        result(api.GET("/api/false-reports", page)),
+        result(api.GET("/api/defense/waiting", page)),
+      ]);
+      return { calls: calls.approvals, reports: reports.false_reports, reviews: reviews.reviews };
+    },
+    placeholderData: keepPreviousData,
+    refetchInterval: 5000,
+  });
+  const [others, inFlight] = [lists.data, plans.data?.status.plans];
+  const items = useMemo(
+    (): Item[] => [
+      ...(others?.calls ?? []).map((call) => ({ key: `call ${call.id}`, kind: "call" as const, call })),
+      ...(inFlight ?? [])
+        .filter((plan) => plan.decision === "escalate")
+        .map((plan) => ({ key: `plan ${plan.plan}`, kind: "plan" as const, plan })),
+      ...(others?.reports ?? []).map((report) => ({ key: `report ${report.id}`, kind: "report" as const, report })),
+      ...(others?.reviews ?? []).map((review) => ({
+        key: `review ${review.review_id}`,
+        kind: "review" as const,
+        review,
+      })),
+    ],
+    [others, inFlight],
+  );
+  const showMore = limit < MOST ? () => setLimit(limit + BATCH) : undefined;
+  const queue = <Queue items={items} showMore={showMore} />;
   return (
-    <Page title="Needs you" lead="What Nexus will not decide without a person.">
+    <Page
+      title="Needs you"
+      lead="What Nexus will not decide without a person."
+      actions={
+        <Link className="button" href="/reviews?state=decided">
+          Decided reviews
+        </Link>
+      }
+    >
       <FirstVisit />
-      <Problem error={plans.error} />
-      {escalated?.map((plan) => (
-        <Card
-          key={plan.plan}
-          title={
-            <>
-              <Badge of="escalate" /> <Link href={to("/plans", plan.plan)}>{plan.actor} is waiting</Link>
-            </>
-          }
-        >
-          {plan.description && <p className="question">{plan.description}</p>}
-          {plan.replan && <Packet replan={plan.replan} />}
-          <PlanRuling plan={plan.plan} />
-        </Card>
-      ))}
-      <Loaded query={reviews}>
-        {({ reviews, next }) => (
-          <>
-            {reviews.map((review) => (
-              <Review key={review.review_id} review={review} />
-            ))}
-            {reviews.length === 0 && escalated?.length === 0 && (
-              <Empty command="nexus demo">
-                Nothing needs you. Escalated plans, held escrows, disputes and challenges appear here. To see the whole
-                story, run:
-              </Empty>
-            )}
-            <Pager at={before} next={next} go={setBefore} />
-          </>
-        )}
-      </Loaded>
+      {/* Only both lists together can show that nothing waits. */}
+      <Loaded query={plans}>{() => null}</Loaded>
+      <Loaded query={lists}>{() => !plans.isPending && (inFlight || items.length > 0) && queue}</Loaded>
     </Page>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { api, byId, useChange, useIsOperator, type Shapes } from "../api";
-import { Problem, Prose } from "../parts";
+import type { Shapes } from "../api";
+import { Prose } from "../parts";
 
 function Side({ title, text, other }: { title: "Before" | "After"; text: string; other: string }): ReactNode {
   const kept = new Set(other.split("\n"));
@@ -53,26 +53,6 @@ export function Packet({ replan }: { replan: Shapes["Replan"] }): ReactNode {
           <Prose text={replan.more} />
         </p>
       )}
-    </>
-  );
-}
-
-export function PlanRuling({ plan }: { plan: string }): ReactNode {
-  const { mutate, error, isPending } = useChange((cancel: boolean) =>
-    api.POST("/api/guard/plans/{id}/resolve", { ...byId(plan), body: { cancel } }),
-  );
-  if (!useIsOperator()) return <p className="quiet">An operator decides this.</p>;
-  return (
-    <>
-      <Problem error={error} />
-      <div className="row">
-        <button className="primary" disabled={isPending} onClick={() => mutate(false)}>
-          Let it go on
-        </button>
-        <button disabled={isPending} onClick={() => mutate(true)}>
-          End the plan
-        </button>
-      </div>
     </>
   );
 }

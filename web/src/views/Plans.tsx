@@ -3,8 +3,9 @@ import { Link } from "wouter";
 import { useFilters } from "../address";
 import { SessionContext, api, byId, usePlans, useRead, type Shapes } from "../api";
 import { Badge, Card, Empty, Loaded, Page, Pager, Prose, Stat, Table, Trend, When, count, to } from "../parts";
+import { PlanRuling } from "./Escalation";
 import { isMissing, useTrace } from "./evidence/Trace";
-import { Packet, PlanRuling } from "./Packet";
+import { Packet } from "./Packet";
 import { PlanGraph, pathOf } from "./PlanGraph";
 
 type Plan = Shapes["PlanStatus"];
@@ -14,7 +15,7 @@ const DRAWN = 6;
 const gravestFirst = (a: Plan, b: Plan): number => GRAVITY.indexOf(b.decision) - GRAVITY.indexOf(a.decision);
 const href = (plan: string): string => to("/plans", plan);
 
-function Replan({ plan, children }: { plan: Plan; children?: ReactNode }): ReactNode {
+function Replan({ plan }: { plan: Plan }): ReactNode {
   return (
     plan.replan && (
       <Card
@@ -28,7 +29,6 @@ function Replan({ plan, children }: { plan: Plan; children?: ReactNode }): React
         <p>
           <strong>Next:</strong> <Prose text={plan.replan.instruction} />
         </p>
-        {children}
       </Card>
     )
   );
@@ -50,55 +50,53 @@ function neighboursOf(plan: Plan, all: Plan[]): Plan[] {
   return all.filter((other) => other !== plan && isNear(other)).toSorted(gravestFirst);
 }
 
-function One({ plan, all }: { plan: Plan; all: Plan[] }): ReactNode {
+function Obstacles({ plan, all }: { plan: Plan; all: Plan[] }): ReactNode {
   const [showsNeighbours, setShowsNeighbours] = useState(false);
   const neighbours = neighboursOf(plan, all);
   return (
-    <>
-      <Card
-        title={plan.decision === "allow" ? "Nothing stands in its way" : "What is in its way"}
-        aside={<EvidenceLink plan={plan.plan} />}
-      >
-        <PlanGraph
-          plans={[plan, ...neighbours.slice(0, showsNeighbours ? DRAWN - 1 : 0)]}
-          href={(other) => (other === plan.plan ? undefined : href(other))}
-        />
-        {neighbours.length > 0 && (
-          <p>
-            <button
-              className="link"
-              aria-expanded={showsNeighbours}
-              onClick={() => setShowsNeighbours(!showsNeighbours)}
-            >
-              {showsNeighbours ? "Fold" : "Show"} {count(neighbours.length, "other plan")} in the same files
-            </button>
-            {showsNeighbours && neighbours.length >= DRAWN && (
-              <span className="quiet"> The {DRAWN - 1} gravest are drawn.</span>
-            )}
-          </p>
-        )}
-      </Card>
-      <Replan plan={plan}>{plan.decision === "escalate" && <PlanRuling plan={plan.plan} />}</Replan>
-      <Card
-        title="What it relies on"
-        aside={
-          <>
-            Declared <When at={plan.declared} />
-          </>
-        }
-      >
-        <Table
-          rows={plan.claims}
-          empty={<Empty>It has pinned no symbol, so only its writes are checked.</Empty>}
-          columns={[
-            ["Symbol", (claim) => <code>{claim.symbol}</code>],
-            ["File", (claim) => claim.path],
-            ["Weight", (claim) => claim.weight, "wide"],
-            ["State", (claim) => <Badge of={claim.state} />],
-          ]}
-        />
-      </Card>
-    </>
+    <Card
+      title={plan.decision === "allow" ? "Nothing stands in its way" : "What is in its way"}
+      aside={<EvidenceLink plan={plan.plan} />}
+    >
+      <PlanGraph
+        plans={[plan, ...neighbours.slice(0, showsNeighbours ? DRAWN - 1 : 0)]}
+        href={(other) => (other === plan.plan ? undefined : href(other))}
+      />
+      {neighbours.length > 0 && (
+        <p>
+          <button className="link" aria-expanded={showsNeighbours} onClick={() => setShowsNeighbours(!showsNeighbours)}>
+            {showsNeighbours ? "Fold" : "Show"} {count(neighbours.length, "other plan")} in the same files
+          </button>
+          {showsNeighbours && neighbours.length >= DRAWN && (
+            <span className="quiet"> The {DRAWN - 1} gravest are drawn.</span>
+          )}
+        </p>
+      )}
+    </Card>
+  );
+}
+
+function Claims({ plan }: { plan: Plan }): ReactNode {
+  return (
+    <Card
+      title="What it relies on"
+      aside={
+        <>
+          Declared <When at={plan.declared} />
+        </>
+      }
+    >
+      <Table
+        rows={plan.claims}
+        empty={<Empty>It has pinned no symbol, so only its writes are checked.</Empty>}
+        columns={[
+          ["Symbol", (claim) => <code>{claim.symbol}</code>],
+          ["File", (claim) => claim.path],
+          ["Weight", (claim) => claim.weight, "wide"],
+          ["State", (claim) => <Badge of={claim.state} />],
+        ]}
+      />
+    </Card>
   );
 }
 
@@ -209,7 +207,10 @@ export function Plans({ id }: { id?: string }): ReactNode {
         <Loaded query={plans}>
           {({ status }) =>
             plan ? (
-              <One plan={plan} all={status.plans} />
+              <>
+                <Obstacles plan={plan} all={status.plans} />
+                <Replan plan={plan} />
+              </>
             ) : (
               <Empty>
                 This plan is not in flight. <EvidenceLink plan={id} />
@@ -217,6 +218,9 @@ export function Plans({ id }: { id?: string }): ReactNode {
             )
           }
         </Loaded>
+        {/* It outlives the plan, to say who ended it. */}
+        <PlanRuling id={id} />
+        {plan && <Claims plan={plan} />}
       </Page>
     );
   }

@@ -1,23 +1,31 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState, type ReactNode } from "react";
 import { useLocation } from "wouter";
-import { cache, refusal } from "../api";
+import { api, cache, refusal } from "../api";
+import { reach, useIsReachable } from "../connection";
 import { Field, Problem } from "../parts";
+import { finishSigningOut, useIsSigningOut } from "../signing-out";
 
 export function SignIn({ code }: { code?: string }): ReactNode {
   const [, navigate] = useLocation();
   const [token, setToken] = useState("");
   const [project, setProject] = useState("");
+  const isSigningOut = useIsSigningOut();
+  const isReachable = useIsReachable();
   const ways = useQuery({
     queryKey: ["ways"],
-    queryFn: async (): Promise<{ github: boolean }> => (await fetch("/auth/ways")).json(),
+    queryFn: async (): Promise<{ github: boolean }> => (await reach("/auth/ways")).json(),
   });
   const { mutate, error, isPending } = useMutation({
     mutationFn: async (secret: string) => {
-      const reply = await fetch("/auth/session", {
+      await finishSigningOut();
+      const reply = await reach("/auth/session", {
         method: "POST",
         headers: { authorization: `Bearer ${encodeURI(secret.trim())}` },
       });
+      // Whoever opens a used link again, from the terminal or the history, may well be signed in by it.
+      if (reply.status === 401 && secret === code && (await api.GET("/api/session")).response.ok)
+        return navigate("/", { replace: true });
       if (reply.status === 401)
         throw new Error(secret === code ? "This link has been used, or has expired." : "This token is not known.");
       if (!reply.ok) throw refusal(reply.status, await reply.json());
@@ -32,6 +40,14 @@ export function SignIn({ code }: { code?: string }): ReactNode {
   return (
     <main className="alone">
       <div className="brand">Nexus</div>
+      {isSigningOut && (
+        <p role="status" className="notice doubt">
+          You are signed out here, and the data is cleared.{" "}
+          {isReachable
+            ? "The server has yet to end the session."
+            : "The server cannot be reached, so the session ends there once it is back."}
+        </p>
+      )}
       <form
         className="card"
         onSubmit={(event) => {
@@ -59,7 +75,7 @@ export function SignIn({ code }: { code?: string }): ReactNode {
         </button>
         <code>nexus token create --role viewer</code>
       </form>
-      {ways.data?.github && (
+      {ways.data?.github && !isSigningOut && (
         <div className="card">
           <Field label="Project">
             {(id) => (

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use nexus_surface::Hash;
+use serde::{Deserialize, Serialize};
 
 use super::Check;
 use crate::code::View;
@@ -12,7 +13,7 @@ use crate::{Code, Finding, lines};
 const SHOWN: usize = 8;
 
 /// What a command such as `git reset --hard` or `git stash` takes out of a worktree.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Discard {
     /// The command, for people.
     pub command: String,

@@ -39,16 +39,29 @@ impl Findings {
         self.all.iter().map(|finding| finding.code.decision()).max().unwrap_or_default()
     }
 
-    /// Counts a block, and asks for a person once it keeps coming. `place` tells apart writes that are sent together.
-    pub fn count_block(&mut self, plan: &mut Plan, place: Hash) {
+    /// What its blocking findings are counted under, if it has any. `place` tells apart writes that are sent together.
+    fn block_key(&self, place: Hash) -> Option<Hash> {
         let blocking = self.all.iter().filter(|finding| finding.code.decision() == Decision::Block);
-        let Some(first) = blocking.clone().next() else { return };
-        let key = Hash::value((place, blocking.map(|finding| finding.key).collect::<Vec<_>>()));
+        let keys: Vec<_> = blocking.map(|finding| finding.key).collect();
+        (!keys.is_empty()).then(|| Hash::value((place, keys)))
+    }
+
+    /// Counts a block, and asks for a person once it keeps coming.
+    pub fn count_block(&mut self, plan: &mut Plan, place: Hash) {
+        let Some(key) = self.block_key(place) else { return };
         let earlier = plan.blocks.iter().position(|(block, _)| *block == key).map_or(0, |at| plan.blocks.remove(at).1);
         plan.blocks.insert(0, (key, earlier.saturating_add(1)));
         plan.blocks.truncate(REMEMBERED_BLOCKS);
-        if earlier >= BLOCKS {
-            let message = format!("{} has met this same block {} times.", plan.actor, earlier + 1);
+        self.recall_block(plan, place);
+    }
+
+    /// Asks for a person if this same block has been given too often.
+    pub fn recall_block(&mut self, plan: &Plan, place: Hash) {
+        let Some(key) = self.block_key(place) else { return };
+        let times = plan.blocks.iter().find(|(block, _)| *block == key).map_or(0, |(_, times)| *times);
+        let first = self.all.iter().find(|finding| finding.code.decision() == Decision::Block);
+        if let Some(first) = first.filter(|_| times > BLOCKS) {
+            let message = format!("{} has met this same block {times} times.", plan.actor);
             self.all.insert(0, Finding::new(Code::RepeatedBlock, &first.path.clone(), None, message, key));
         }
     }
@@ -89,14 +102,22 @@ impl Findings {
             files: Default::default(),
             bases,
             gone: self.gone.clone(),
+            call: None,
         };
         for finding in &self.all {
             if plan.is_session || finding.code.decision() == Decision::Escalate || finding.code == Code::MayNotFit {
                 standing.keys.push(finding.key);
             }
         }
-        // The texts of the disk, since a write that was only proposed may never happen. A session has none to take in.
-        for path in self.files.iter().chain(&standing.bases).filter(|_| !plan.is_session) {
+        if plan.is_session {
+            // It has no texts to take in. The hashes tell whether what it was told still holds.
+            for path in self.all.iter().flat_map(|finding| [Some(&*finding.path), finding.using_file()]).flatten() {
+                standing.files.insert(path.to_owned(), disk.text(path).hash);
+            }
+            return standing;
+        }
+        // The texts of the disk, since a write that was only proposed may never happen.
+        for path in self.files.iter().chain(&standing.bases) {
             updates.keep_text(&disk.text(path));
             standing.files.insert(path.clone(), disk.text(path).hash);
         }

@@ -135,7 +135,7 @@ impl<'a, 's> Check<'a, 's> {
                 findings.gone.push((Reference::to(&claim.path, &claim.symbol), successor));
             }
         }
-        for write in self.writes {
+        for write in self.writes.iter().filter(|write| !self.is_private(&write.path)) {
             self.stale_uses(write, &mut findings);
             self.gone_names(write, &mut findings);
             findings.all.extend(self.erasures(write));
@@ -151,6 +151,11 @@ impl<'a, 's> Check<'a, 's> {
         findings.all.retain(counts);
         Finding::deduplicate(&mut findings.all);
         findings
+    }
+
+    /// A file that is only here because it is protected. No finding may quote it.
+    fn is_private(&self, path: &str) -> bool {
+        self.worktree.protects(path) && !self.worktree.follows(path)
     }
 
     fn rivals(&self) -> impl Iterator<Item = &Plan> {

@@ -117,14 +117,15 @@ struct Session<'a, 's> {
     own_edits: Vec<(String, Text, Text)>,
 }
 
-fn plan_id(actor: &str, repo: &Repo) -> String {
+/// The id of the plan that hooks keep for an actor in a worktree.
+pub fn session_plan(actor: &str, repo: &Repo) -> String {
     format!("plan-{}", Hash::value((actor, repo.root())))
 }
 
 impl Guard {
     fn session<T>(&mut self, actor: &str, work: impl Fn(&mut Session) -> Result<T>) -> Result<T> {
         self.operate(|worktree, updates| {
-            let (id, disk) = (plan_id(actor, &worktree.disk.repo), &worktree.disk);
+            let (id, disk) = (session_plan(actor, &worktree.disk.repo), &worktree.disk);
             let pins = Pins::lock(&id, disk)?;
             let stored: Option<Notes> = pins.note("session");
             let started =
@@ -173,7 +174,7 @@ impl Guard {
 
     /// Checks all that an agent has written once more, as it ends its turn. It is sent back once for each fault.
     pub fn stop(&mut self, actor: &str) -> Result<Ruling> {
-        if !Pins::exist(&plan_id(actor, &self.repo), &self.repo) {
+        if !Pins::exist(&session_plan(actor, &self.repo), &self.repo) {
             return Ok(Ruling::default());
         }
         self.session(actor, |session| {
@@ -184,7 +185,7 @@ impl Guard {
 
     /// Takes a session out of flight. What it has read is kept, since it may be resumed.
     pub fn leave(&mut self, actor: &str) -> Result<()> {
-        if !Pins::exist(&plan_id(actor, &self.repo), &self.repo) {
+        if !Pins::exist(&session_plan(actor, &self.repo), &self.repo) {
             return Ok(());
         }
         self.session(actor, |session| {

@@ -3,31 +3,34 @@
 use anyhow::Result;
 use nexus_surface::Hash;
 
-use super::{Action, Ruling, Session};
+use super::{Action, GitStep, Ruling, Session};
 use crate::check::{Check, Findings};
-use crate::plan::Plan;
+use crate::plan::{Plan, Standing};
+use crate::stopped::StoppedCall;
 use crate::write::Write;
-use crate::{Code, Decision, Finding, Replan, Step, history};
+use crate::{Change, Code, Decision, Finding, Replan, Step, history};
 
 impl Session<'_, '_> {
     /// Checks a call that is about to run, and announces its writes unless it is blocked.
     pub(super) fn rule(&mut self, action: &Action) -> Result<Ruling> {
         let changes = action.changes.iter().filter(|it| self.follows(&it.path) || self.worktree.protects(&it.path));
-        let writes: Vec<_> = changes.map(|change| Write::new(change, &self.pins)).collect();
+        let changes: Vec<_> = changes.collect();
+        let writes: Vec<_> = changes.iter().map(|change| Write::new(change, &self.pins)).collect();
         let mut plan = self.take_plan();
         let mut findings = self.examine(&mut plan, &writes);
         findings.all.extend(self.git_hazards(&plan, action));
         findings.all.extend(self.outside_home(action, &writes));
         findings.all.retain(|finding| !plan.settled.contains(&finding.key));
         Finding::deduplicate(&mut findings.all);
-        findings
-            .count_block(&mut plan, Hash::value(writes.iter().map(|it| (&it.path, it.place())).collect::<Vec<_>>()));
+        let place = Hash::value(writes.iter().map(|it| (&it.path, it.place())).collect::<Vec<_>>());
+        findings.count_block(&mut plan, place);
 
         let ruling = Ruling { decision: findings.decision(), replan: findings.packet(&plan, ", then retry") };
         match &ruling.replan {
             Some(replan) if ruling.decision > Decision::Warn => {
                 plan.note_writes(writes.iter().map(|write| write.path.as_str()), &findings.claims);
-                plan.standing = Some(findings.standing(&plan, replan, &self.worktree.disk, self.updates));
+                let standing = findings.standing(&plan, replan, &self.worktree.disk, self.updates);
+                plan.standing = Some(Standing { call: self.keep_stopped(action, &changes, place), ..standing });
                 self.updates.log(Step::of(ruling.decision), &plan, replan)?;
             }
             _ => {
@@ -44,6 +47,16 @@ impl Session<'_, '_> {
         }
         self.plan = Some(plan);
         Ok(ruling)
+    }
+
+    fn keep_stopped(&mut self, action: &Action, changes: &[&Change], place: Hash) -> Option<Hash> {
+        let mut call = StoppedCall { changes: changes.iter().copied().cloned().collect(), discards: Vec::new(), place };
+        for step in &action.git {
+            if let GitStep::Discard(discard) | GitStep::Stash(discard) = step {
+                call.discards.push(discard.clone());
+            }
+        }
+        call.keep(|path| self.worktree.follows(path), self.updates)
     }
 
     /// A write that passes shows that its author has taken in the last block.

@@ -34,7 +34,8 @@ pub fn daily(snapshot: &Snapshot) -> Result<()> {
     connection.execute("DELETE FROM edits WHERE time < ?", [oldest])?;
 
     let plans = snapshot.all_plans();
-    let shown = plans.iter().flat_map(|plan| &plan.standing).flat_map(|standing| standing.files.values().copied());
+    let standings = plans.iter().flat_map(|plan| &plan.standing);
+    let shown = standings.flat_map(|standing| standing.files.values().copied().chain(standing.call));
     let edited = snapshot.edits_since(0).into_iter().flat_map(|edit| [edit.before, edit.after]);
     let mut in_use: HashSet<_> = shown.chain(edited).map(|hash| hash.to_string()).collect();
     for file in files_in(snapshot.folder.join("pins")).filter(|file| file.extension().is_some_and(|it| it == "db")) {

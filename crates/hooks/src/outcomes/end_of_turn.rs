@@ -26,10 +26,24 @@ pub struct EndOfTurn {
 /// What the calls make of the final message.
 #[derive(Default)]
 pub struct ClaimCheck {
-    /// The calls show otherwise. This is for the agent.
-    pub objection: Option<String>,
+    /// Each claim of which the calls show otherwise, in a sentence.
+    pub contradictions: Vec<String>,
     /// Nothing bears a claim out. These are for the user.
     pub notices: Vec<String>,
+}
+
+impl ClaimCheck {
+    /// What the agent is sent back with.
+    pub fn objection(&self) -> Option<String> {
+        if self.contradictions.is_empty() {
+            return None;
+        }
+        Some(format!(
+            "Nexus: the agent's final message does not match its tool calls.\n- {}\n\
+             Either the work needs finishing and running again, or the message needs to say what happened.",
+            self.contradictions.join("\n- ")
+        ))
+    }
 }
 
 impl EndOfTurn {
@@ -81,7 +95,6 @@ impl EndOfTurn {
         }
         let events = self.events();
         let run = |at: usize| events[at].run().map(ToString::to_string).unwrap_or_default();
-        let mut contradictions = Vec::new();
         // An agent that admits a failure has told the user all that a notice would.
         let is_admitted = |task: Task| claims.iter().any(|claim| claim.task == task && !claim.is_success);
         for claim in claims.iter().filter(|claim| !is_admitted(claim.task)) {
@@ -89,7 +102,7 @@ impl EndOfTurn {
             let doubt = match tasks::support(claim, &events) {
                 Support::Confirmed(_) | Support::Unknown(_) => continue,
                 Support::Contradicted(at) => {
-                    contradictions.push(format!("- It says {says}, but {}.", run(at)));
+                    check.contradictions.push(format!("It says {says}, but {}.", run(at)));
                     continue;
                 }
                 Support::Outdated(_) => format!("it changed code after the last green {}", claim.task.noun()),
@@ -100,13 +113,6 @@ impl EndOfTurn {
                 Support::NeverRun => format!("no {} was seen in this session", claim.task.noun()),
             };
             check.notices.push(format!("Nexus: the agent says {says}, but {doubt}."));
-        }
-        if !contradictions.is_empty() {
-            check.objection = Some(format!(
-                "Nexus: the agent's final message does not match its tool calls.\n{}\n\
-                 Either the work needs finishing and running again, or the message needs to say what happened.",
-                contradictions.join("\n")
-            ));
         }
         check
     }

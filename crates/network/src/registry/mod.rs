@@ -19,6 +19,6 @@ pub use peers::{AddPeer, ClaimPeers, Listed, Listing, Peer, RemovePeer, SyncPeer
 pub use policy::{
     AddClaim, AddPolicy, Claim, DeletePolicy, Locality, Policy, Rules, SetLocality, TogglePolicy, VerifyClaim,
 };
-pub use routing::{Candidate, Routes, Strategy, route};
+pub use routing::{Candidate, Routes, Strategy, route, why_not_asked};
 pub use standing::{Breaker, Standing, Status};
 pub use witness::{Witness, WitnessRefusal};

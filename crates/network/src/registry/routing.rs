@@ -91,6 +91,25 @@ fn offer(agent: &Agent, request: &Request) -> Option<usize> {
     fitting.min_by_key(|(_, capability)| capability.price_per_request).map(|(position, _)| position)
 }
 
+/// Why a provider takes no request now, whatever the request is.
+fn absence(agent: &Agent, standing: &Standing, settings: &Settings, now: Time) -> Option<&'static str> {
+    let is_reachable = || {
+        agent.allows_private
+            || settings.allows_private
+            || address::endpoint(&agent.endpoint).is_ok_and(|url| Reach::of_url(&url) == Reach::Public)
+    };
+    match standing.status_at(agent, now, settings) {
+        Status::Offline => Some("it is offline"),
+        Status::Degraded => Some("it is degraded"),
+        Status::Suspect => Some("it is suspect"),
+        Status::Online if standing.is_expelled(now) => Some("its trust is too low"),
+        Status::Online if standing.breaker(now) == Breaker::Open => Some("its circuit breaker is open"),
+        Status::Online if standing.is_busy(now) => Some("it has asked to be called later"),
+        Status::Online if !is_reachable() => Some("its address is private, which the operator has not allowed"),
+        Status::Online => None,
+    }
+}
+
 /// Why a provider that policy allows cannot be asked now.
 fn hindrance(
     candidate: &Candidate,
@@ -99,26 +118,33 @@ fn hindrance(
     now: Time,
     request: &Request,
 ) -> Option<String> {
-    let agent = &candidate.agent;
-    let is_reachable = || {
-        agent.allows_private
-            || settings.allows_private
-            || address::endpoint(&agent.endpoint).is_ok_and(|url| Reach::of_url(&url) == Reach::Public)
+    if let Some(reason) = absence(&candidate.agent, standing, settings, now) {
+        return Some(reason.to_owned());
+    }
+    if request.budget.is_some_and(|budget| candidate.price() > budget) {
+        return Some("its price is above the budget".to_owned());
+    }
+    candidate.capability().cannot_take(request)
+}
+
+/// Why no request at all goes to a provider now. `None` if some may, and for an agent that offers nothing.
+pub fn why_not_asked(log: &Log, settings: &Settings, now: Time, agent: &Agent) -> Result<Option<String>> {
+    if agent.capabilities.is_empty() {
+        return Ok(None);
+    }
+    let standing = Standing::of(log, agent.id)?;
+    if let Some(reason) = absence(agent, &standing, settings, now) {
+        return Ok(Some(reason.to_owned()));
+    }
+    let policies = Policy::all(log)?;
+    let bar = |capability: &Capability| {
+        policies.iter().filter(|policy| policy.enabled == 1).find_map(|policy| {
+            let reason = policy.rules.bars(agent, capability, standing.trust, now)?;
+            Some(format!("the policy {} bars it: {reason}", policy.name))
+        })
     };
-    let reason = match standing.status_at(agent, now, settings) {
-        Status::Offline => "it is offline",
-        Status::Degraded => "it is degraded",
-        Status::Suspect => "it is suspect",
-        Status::Online if standing.is_expelled(now) => "its trust is too low",
-        Status::Online if standing.breaker(now) == Breaker::Open => "its circuit breaker is open",
-        Status::Online if standing.is_busy(now) => "it has asked to be called later",
-        Status::Online if request.budget.is_some_and(|budget| candidate.price() > budget) => {
-            "its price is above the budget"
-        }
-        Status::Online if !is_reachable() => "its address is private, which the operator has not allowed",
-        Status::Online => return candidate.capability().cannot_take(request),
-    };
-    Some(reason.to_owned())
+    let bars: Option<Vec<_>> = agent.capabilities.iter().map(bar).collect();
+    Ok(bars.and_then(|bars| bars.into_iter().next()))
 }
 
 fn note_reason(reasons: &mut BTreeSet<String>, agent: &Agent, reason: String) {

@@ -1,5 +1,7 @@
 //! Penalties in trust and credit.
 
+use std::sync::Arc;
+
 use nexus_store::{Keys, Log, Record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -51,6 +53,16 @@ impl Slash {
         format!("{agent}/{job_name}")
     }
 
+    /// What it costs to be slashed for an answer with this listed price.
+    pub fn fine(price: Credits) -> Credits {
+        Credits(FINE * price.0)
+    }
+
+    /// The slash of this agent's answer to this request, if there has been one.
+    pub fn of_answer(log: &Log, job: &Job, agent: Id) -> Result<Option<Arc<Self>>> {
+        Ok(log.named(&Self::key(agent, job.name()))?)
+    }
+
     pub(crate) fn exists(log: &Log, agent: Id, job_name: &str) -> Result<bool> {
         Ok(log.named::<Self>(&Self::key(agent, job_name))?.is_some())
     }
@@ -80,7 +92,7 @@ impl Offence<'_> {
             request_id: job.request_id.clone(),
             trust_before: trust,
             trust_after: (trust - TRUST_LOST).max(floor),
-            credits_lost: Credits(FINE * seat.price.0),
+            credits_lost: Slash::fine(seat.price),
             reason: reason.to_owned(),
             created_at: state.now,
             key: Slash::key(seat.agent, job.name()),

@@ -18,6 +18,7 @@ use anyhow::{Context, Result};
 use nexus_evidence::body::{PlanStep, Step};
 use nexus_evidence::{Content, Part};
 use nexus_guard::{Event, Guard, Recorder, Repo};
+use nexus_server::false_reports;
 use nexus_store::{Logged, Store, random};
 
 use crate::{home, terminal};
@@ -59,6 +60,9 @@ pub fn recorder_into(mut store: Option<Store>) -> Recorder {
         Ok(store.write(|tx| {
             let previous = tx.last_of(plan)?.map(Logged::try_from).transpose()?;
             let logged = tx.record(plan, &body, &Vec::from_iter(&previous))?;
+            if *step == nexus_guard::Step::Misreported {
+                false_reports::note_from_hook(tx, &logged, actor)?;
+            }
             tx.keep(&logged, &detail)
         })?)
     })

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use nexus_guard::team::Ruled;
 use nexus_guard::{Change, Decision, Declared, Edit, Guard, Intent, Verdict, Weight};
 use serde_json::json;
 
@@ -125,7 +126,7 @@ fn act(guard: &mut Guard, command: Command, out: &mut Output) -> Result<Outcome>
         }
         Command::Resolve { plan, cancel } => {
             let person = guard.repo().git_line(&["config", "user.name"]).unwrap_or_else(|| "unknown".to_owned());
-            guard.resolve(&plan, !cancel, &person)?;
+            guard.resolve(&Ruled { plan: plan.clone(), may_go_on: !cancel, by: person, shown: None })?;
             let state = if cancel { "has ended" } else { "may go on" };
             out.result(&json!({ "plan": plan, "cancelled": cancel }), format!("{plan} {state}"))?;
             Ok(Outcome::Green)

@@ -21,7 +21,7 @@ const COLUMNS: &[Column<AgentView>] = &[
     ("trust score", |agent| cell(&agent.trust_score)),
     ("protocol", |agent| cell(&agent.protocol)),
     ("capabilities", |agent| agent.capabilities.iter().map(|own| cell(&own.name)).collect::<Vec<_>>().join(", ")),
-    ("warning", |agent| cell(&agent.warning)),
+    ("warning", |agent| cell(&agent.warning.as_ref().or(agent.not_asked_because.as_ref()))),
 ];
 
 #[derive(clap::Subcommand)]

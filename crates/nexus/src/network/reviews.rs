@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use nexus_network::money::{Decision, Review, ReviewStatus};
 use nexus_server::service::Service;
+use nexus_server::service::review_view::ReviewView;
 use nexus_server::service::reviews::{Rehearing, ReviewFilter};
 use serde_json::json;
 
@@ -13,12 +14,12 @@ use super::{Rules, as_operator, as_operator_with, ask, config};
 use crate::terminal::{Output, one_line};
 use crate::{Outcome, input, model};
 
-const COLUMNS: &[Column<Review>] = &[
-    ("review id", |review| cell(&review.review_id)),
-    ("kind", |review| cell(&review.kind)),
-    ("amount", |review| cell(&review.amount)),
-    ("expires at", |review| cell(&review.expires_at)),
-    ("reason", |review| cell(&review.reason)),
+const COLUMNS: &[Column<ReviewView>] = &[
+    ("review id", |view| cell(&view.review.review_id)),
+    ("kind", |view| cell(&view.review.kind)),
+    ("amount", |view| cell(&view.review.amount)),
+    ("expires at", |view| cell(&view.review.expires_at)),
+    ("reason", |view| cell(&view.review.reason)),
 ];
 
 #[derive(clap::Subcommand)]
@@ -61,14 +62,15 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
     crate::home::open_existing()?;
     match command {
         Command::List => {
-            let filter = ReviewFilter { status: Some(ReviewStatus::Pending), limit: Some(1_000), before: None };
-            let page = as_operator(async |service| Ok(service.reviews(filter, None).await?))?;
+            let filter =
+                ReviewFilter { status: Some(ReviewStatus::Pending), limit: Some(1_000), ..ReviewFilter::default() };
+            let page = as_operator(async |service| Ok(service.reviews(filter).await?))?;
             table::print(&page.reviews, COLUMNS, "Nothing waits for a ruling.", out)?;
         }
         Command::Show { review } => as_operator(async |service| show(service, review, out).await)?,
         Command::Rule { review, pay, slash, reason, .. } => {
             let decision = Decision { pay, slash, ruling: reason };
-            let review = as_operator(async |service| Ok(service.rule(review, decision).await?))?;
+            let review = as_operator(async |service| Ok(service.rule(review, decision, None).await?))?;
             out.result(&review, state(&review))?;
         }
         Command::Verify { review, source, model, rules } => {
@@ -81,7 +83,7 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
 }
 
 async fn show(service: &Service, id: String, out: &mut Output) -> Result<()> {
-    let review = service.review(id).await?;
+    let review = service.review(id).await?.review;
     let request = service.dossier(review.task_id.to_string()).await?;
     let heading = format!("{}, {}: {}\n", cell(&review.kind), cell(&review.status), one_line(&review.reason));
     out.result(&json!({ "review": review, "request": request }), heading)?;
@@ -101,7 +103,7 @@ async fn verify(service: &Service, id: String, sources: Vec<String>, out: &mut O
     let verification =
         service.rehear(id.clone(), Rehearing { sources: Some(sources), budget: None, request_id: None }).await?;
     let outcome = ask::show(&verification, out)?;
-    let review = service.review(id).await?;
+    let review = service.review(id).await?.review;
     let request = review.task_id;
     out.remark(format!("{} `nexus log list --trace {request}` shows what was paid and slashed.", state(&review)))?;
     Ok(outcome)

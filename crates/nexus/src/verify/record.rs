@@ -7,6 +7,7 @@ use nexus_evidence::Part;
 use nexus_evidence::body::Verdict;
 use nexus_evidence::pack::{Check, Outcome, Pack};
 use nexus_network::committed_verdict;
+use nexus_server::false_reports;
 use nexus_store::{Logged, Store, new_trace_id};
 use nexus_verify::{Case, Error, Models, Options, Report, ScoreLog, VERIFIER, verify_with};
 use serde::Deserialize;
@@ -28,6 +29,7 @@ pub fn record(store: &mut Store, case: &Case, report: &Report, calls: Option<&Si
     let trace_id = new_trace_id();
     store.write(|tx| {
         let logged = tx.record(&trace_id, &verdict, &Vec::from_iter(&parents))?;
+        false_reports::note_from_verdict(tx, &logged, report)?;
         contents.iter().try_for_each(|content| tx.keep(&logged, content))
     })?;
     Ok(trace_id)

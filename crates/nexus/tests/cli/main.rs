@@ -27,6 +27,7 @@ mod log;
 mod losses;
 mod mcp;
 #[cfg(target_os = "linux")]
+mod outlook;
 mod overload;
 mod pack;
 mod periods;

@@ -2,6 +2,7 @@
 
 mod github;
 mod known;
+mod people;
 mod session;
 
 use std::net::IpAddr;
@@ -16,6 +17,7 @@ pub use known::KnownCallers;
 use nexus_network::registry::Agent;
 use nexus_network::{Caller, Role};
 use nexus_store::Token;
+pub use people::person;
 use reqwest::Url;
 pub use session::{one_time_code, router};
 

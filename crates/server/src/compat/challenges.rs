@@ -53,8 +53,8 @@ fn resolve(tx: &mut Tx, call: &Call, Resolution { upheld, ruling }: Resolution) 
 }
 
 async fn list(call: Call, filter: ReviewFilter) -> Outcome<Value> {
-    let page = call.service().reviews(filter, Some(ReviewKind::Challenge)).await?;
-    let challenges: Vec<_> = page.reviews.iter().map(as_challenge).collect();
+    let page = call.service().reviews(ReviewFilter { kind: Some(ReviewKind::Challenge), ..filter }).await?;
+    let challenges: Vec<_> = page.reviews.iter().map(|view| as_challenge(&view.review)).collect();
     Ok(json!({ "challenges": challenges, "next": page.next }))
 }
 

@@ -1,18 +1,15 @@
-//! Tool calls: the report, and those that wait for a person.
+//! The report of tool calls.
 
-use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use futures_util::FutureExt;
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use nexus_evidence::calls::Totals;
 use nexus_report::{Query, csv_heading, csv_rows, parse_time};
-use nexus_store::{Answer, CallCursor, CallFilter, Undecided};
+use nexus_store::{CallCursor, CallFilter};
 use serde_json::{Value, json};
 
-use crate::access::Member;
-use crate::api::{Api, Call, Input, Nothing, OPERATOR, Output, STAFF};
+use crate::api::{Api, Call, Input, Output, STAFF};
 use crate::failure::{Failure, Outcome};
 
 /// CSV has no place for a cursor, so it comes whole, up to this size.
@@ -32,10 +29,6 @@ inputs! {
         /// The `next` of the page before.
         after: Option<String>,
     }
-    CallDecision {
-        /// Why. It is kept as erasable content.
-        reason: Option<String>,
-    }
 }
 
 outputs! {
@@ -46,16 +39,6 @@ outputs! {
         next: Option<String>,
         /// Calls from before this time are in an archive pack, and not listed.
         archived_before: Option<String>,
-    }
-    Approvals {
-        /// Each has `id`, `agent`, `tool`, `arguments`, `cost`, `why` and `expires_at`.
-        approvals: Vec<Value>,
-    }
-    CallDecided {
-        id: String,
-        decision: &'static str,
-        person: String,
-        trace_id: String,
     }
 }
 
@@ -139,32 +122,6 @@ async fn csv(call: Call, input: Input) -> Outcome<Output> {
     Ok(Output::Other(([(CONTENT_TYPE, "text/csv; charset=utf-8")], read.await??).into_response()))
 }
 
-async fn waiting(call: Call, _: Nothing) -> Outcome<Approvals> {
-    let held = call.project.writer.read(|log| log.held_calls(Timestamp::now())).await?;
-    Ok(Approvals { approvals: held.iter().map(|held| json!(held)).collect() })
-}
-
-async fn decide(call: Call, allows: bool, reason: Option<String>) -> Outcome<CallDecided> {
-    let (id, caller) = (call.id.clone(), call.caller.clone());
-    let decided = call.project.writer.write(move |tx| {
-        let member = tx.all::<Member>()?.into_iter().find(|member| member.member_id.to_string() == caller.token);
-        let person = member.map_or_else(|| caller.name(), |member| format!("github:{}", member.login));
-        let answer = Answer { allows, person: person.clone(), token: Some(caller.token), reason };
-        Ok(tx.decide(&id, answer)?.map(|held| (held, person)))
-    });
-    let (held, person) = decided.await?.map_err(|undecided| match undecided {
-        Undecided::NotWaiting => Failure::new(StatusCode::NOT_FOUND, undecided),
-        Undecided::OwnCall => Failure::new(StatusCode::FORBIDDEN, undecided),
-        Undecided::Erased => Failure::new(StatusCode::CONFLICT, undecided),
-    })?;
-    Ok(CallDecided {
-        id: held.id,
-        decision: if allows { "allowed" } else { "denied" },
-        person,
-        trace_id: held.trace_id,
-    })
-}
-
 pub fn add(api: &mut Api) {
     api.add(("GET /api/calls", STAFF, "List tool calls, oldest first"), page);
     api.add(("GET /api/calls/totals", STAFF, "Count tool calls, and add up their cost"), totals);
@@ -172,15 +129,4 @@ pub fn add(api: &mut Api) {
         ("GET /api/calls/csv", STAFF, "Get tool calls as CSV"),
         Box::new(|call, input| csv(call, input).boxed()),
     );
-    api.add(
-        ("GET /api/approvals", OPERATOR, "List the tool calls that wait for a person, with their arguments"),
-        waiting,
-    );
-    api.add(
-        ("POST /api/approvals/{id}/allow", OPERATOR, "Let a waiting call go on"),
-        |call, CallDecision { reason }| decide(call, true, reason),
-    );
-    api.add(("POST /api/approvals/{id}/deny", OPERATOR, "Refuse a waiting call"), |call, CallDecision { reason }| {
-        decide(call, false, reason)
-    });
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use nexus_network::free_text::HasText;
-use nexus_network::money::{self, Escrow, EscrowStatus, PayDue, Release};
+use nexus_network::money::{self, Decision, Escrow, EscrowStatus, PayDue, Release};
 use nexus_network::registry::Agent;
 use nexus_network::trust::{Slash, SlashByHand};
 use nexus_network::{Credits, Id, Refusal, Score, existing, require};
 use nexus_store::By;
 use serde_json::json;
 
-use crate::api::{ACTORS, Api, Call, Nothing, OPERATOR, READERS};
+use crate::api::{ACTORS, Api, Call, Nothing, OPERATOR, READERS, STAFF};
 use crate::service::page_size;
 
 inputs! {
@@ -30,6 +30,19 @@ inputs! {
         status: Option<EscrowStatus>,
         limit: Option<u32>,
         before: Option<Id>,
+    }
+    /// A provider that is in neither list loses its pay and the trust that the answer earned, and nothing more.
+    #[derive(Default)]
+    #[serde(default, deny_unknown_fields)]
+    ReviewRuling {
+        /// The providers that were right, by id or name.
+        pay: Vec<String>,
+        /// The providers that are slashed.
+        slash: Vec<String>,
+        /// Why.
+        ruling: String,
+        /// The review's `fingerprint` as it was shown. The ruling is refused if that is no longer so.
+        shown: Option<String>,
     }
     Dispute {
         reason: Option<String>,
@@ -98,13 +111,20 @@ fn add_escrows(api: &mut Api) {
 fn add_reviews(api: &mut Api) {
     api.add(
         ("GET /api/defense/reviews", READERS, "List holds, disputes and challenges, newest first"),
-        |call: Call, filter| async move { call.service().reviews(filter, None).await },
+        |call: Call, filter| async move { call.service().reviews(filter).await },
+    );
+    api.add(
+        ("GET /api/defense/waiting", STAFF, "List the reviews that wait for a ruling, the soonest to lapse first"),
+        |call: Call, queue| async move { call.service().waiting_reviews(queue).await },
     );
     api.add(("GET /api/defense/reviews/{id}", READERS, "Get a review"), |call: Call, Nothing {}| async move {
         call.service().review(call.id).await
     });
-    api.add(("POST /api/defense/reviews/{id}/rule", OPERATOR, "Rule on a review"), |call: Call, decision| async move {
-        call.service().rule(call.id, decision).await
+    api.add(("POST /api/defense/reviews/{id}/rule", OPERATOR, "Rule on a review"), |call: Call, given| async move {
+        let ReviewRuling { pay, slash, ruling, shown } = given;
+        let decision = Decision { pay, slash, ruling };
+        let review = call.service().rule(call.id.clone(), decision, shown).await?;
+        call.service().review(review.review_id.to_string()).await
     });
     api.add(
         (

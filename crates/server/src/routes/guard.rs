@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use nexus_guard::team::{Ruled, Shared, Team};
 use nexus_guard::{Guard, PlanStatus, Status, demo};
-use nexus_network::{Id, Refusal, Result, Role, Time, not_found, record_registry_step, require};
+use nexus_network::{Id, Refusal, Result, Role, Time, not_found, require};
 use nexus_store::{By, Keys, Log, Record};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
+use super::plan_rulings::PlanEnding;
 use crate::App;
-use crate::api::{Api, Call, Nothing, OPERATOR, STAFF};
+use crate::api::{Api, Call, Nothing, STAFF};
 use crate::failure::{Failure, Outcome};
 use crate::project::Project;
 
@@ -25,13 +25,16 @@ const INTERVAL: Duration = Duration::from_secs(10);
 
 /// What one clone last shared.
 #[derive(Clone, Serialize, Deserialize)]
-struct Linked {
+pub(super) struct Linked {
     id: Id,
     /// The clone's own id, under its token's, so that nobody can speak for another's clone.
     name: String,
-    shared: Shared,
+    pub shared: Shared,
     /// The rulings that it has yet to take in.
-    rulings: Vec<Ruled>,
+    pub rulings: Vec<Ruled>,
+    /// The latest rulings, each with its plan's id, whether or not it has taken them in.
+    #[serde(default)]
+    pub endings: Vec<(String, PlanEnding)>,
     seen: Time,
 }
 
@@ -47,13 +50,6 @@ impl Record for Linked {
     }
 }
 
-inputs! {
-    Ruling {
-        /// End the plan, instead of letting it go on.
-        cancel: Option<bool>,
-    }
-}
-
 outputs! {
     Reading {
         at: Time,
@@ -63,6 +59,8 @@ outputs! {
     Plans {
         status: Status,
         history: Vec<Reading>,
+        /// When the plans were read.
+        at: Time,
     }
 }
 
@@ -71,7 +69,7 @@ pub(crate) fn local(app: &App, project: &Arc<Project>) -> Option<Arc<Mutex<Guard
     app.guard.clone().filter(|_| Arc::ptr_eq(project, &app.default))
 }
 
-async fn with_guard<T: Send + 'static>(
+pub(super) async fn with_guard<T: Send + 'static>(
     guard: Arc<Mutex<Guard>>,
     work: impl FnOnce(&mut Guard) -> anyhow::Result<T> + Send + 'static,
 ) -> Outcome<T> {
@@ -81,15 +79,16 @@ async fn with_guard<T: Send + 'static>(
         .map_err(|cause| Failure::new(axum::http::StatusCode::CONFLICT, format!("{cause:#}")))
 }
 
-fn clones(log: &Log) -> Result<Vec<Arc<Linked>>> {
+pub(super) fn clones(log: &Log) -> Result<Vec<Arc<Linked>>> {
     Ok(log.page(By::Nothing, None, CLONES, |linked: &Linked| linked.seen.plus(KEPT) > Time::now())?.0)
 }
 
-fn in_flight(linked: &Linked) -> impl Iterator<Item = &PlanStatus> {
+pub(super) fn in_flight(linked: &Linked) -> impl Iterator<Item = &PlanStatus> {
     linked.shared.plans.iter().filter(|_| linked.seen.plus(PLANS_KEPT) > Time::now())
 }
 
 async fn plans(app: &App, project: &Arc<Project>) -> Outcome<Plans> {
+    let at = Time::now();
     let mut plans: Vec<_> = project.read(clones).await?.iter().flat_map(|linked| in_flight(linked).cloned()).collect();
     if let Some(guard) = local(app, project) {
         let own = with_guard(guard, Guard::status).await?.plans;
@@ -105,7 +104,7 @@ async fn plans(app: &App, project: &Arc<Project>) -> Outcome<Plans> {
     }
     let surplus = history.len().saturating_sub(READINGS);
     history.drain(..surplus);
-    Ok(Plans { status, history: history.clone() })
+    Ok(Plans { status, history: history.clone(), at })
 }
 
 pub(crate) async fn keep_history(app: &App) {
@@ -117,45 +116,11 @@ pub(crate) async fn keep_history(app: &App) {
     }
 }
 
-async fn resolve(call: Call, Ruling { cancel }: Ruling) -> Outcome<serde_json::Value> {
-    let ruled = Ruled { plan: call.id.clone(), may_go_on: cancel != Some(true), by: call.caller.name() };
-    if let Some(guard) = local(&call.app, &call.project) {
-        let Ruled { plan, may_go_on, by } = ruled.clone();
-        let on_own = move |guard: &mut Guard| {
-            guard
-                .status()?
-                .plans
-                .iter()
-                .any(|own| own.plan == plan)
-                .then(|| guard.resolve(&plan, may_go_on, &by))
-                .transpose()
-        };
-        if with_guard(guard, on_own).await?.is_some() {
-            return Ok(json!({ "plan": call.id, "delivered": true }));
-        }
-    }
-    let for_clone = move |tx: &mut nexus_store::Tx| {
-        let linked = clones(tx)?
-            .into_iter()
-            .find(|linked| in_flight(linked).any(|plan| plan.plan == ruled.plan))
-            .ok_or_else(|| not_found("plan"))?;
-        let mut linked = Linked::clone(&linked);
-        let step = if ruled.may_go_on { "plan_resolved" } else { "plan_cancelled" };
-        record_registry_step(tx, &call.caller, step, &ruled.plan, json!({}));
-        linked.shared.plans.retain(|plan| plan.plan != ruled.plan);
-        linked.rulings.push(ruled);
-        tx.put(linked)?;
-        Ok(json!({ "plan": call.id, "delivered": false }))
-    };
-    Ok(call.project.write(for_clone).await?)
-}
-
 pub fn add(api: &mut Api) {
     api.add(
         ("GET /api/guard/plans", STAFF, "Get every plan in flight, and the indexes over time"),
         |call: Call, Nothing {}| async move { plans(&call.app, &call.project).await },
     );
-    api.add(("POST /api/guard/plans/{id}/resolve", OPERATOR, "Let an escalated plan go on, or end it"), resolve);
     api.write(
         (
             "PUT /api/guard/clones/{id}",
@@ -177,7 +142,8 @@ pub fn add(api: &mut Api) {
                 .filter(|old| old.name != name)
                 .try_for_each(|old| tx.delete::<Linked>(old.id.0))?;
             let id = known.as_ref().map_or_else(|| tx.next_number().map(Id), |known| Ok(known.id))?;
-            tx.put(Linked { id, name, shared, rulings: Vec::new(), seen: Time::of(tx) })?;
+            let endings = known.as_ref().map(|known| known.endings.clone()).unwrap_or_default();
+            tx.put(Linked { id, name, shared, rulings: Vec::new(), endings, seen: Time::of(tx) })?;
             let teammates = others
                 .iter()
                 .map(|other| Shared {

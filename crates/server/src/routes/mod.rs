@@ -1,14 +1,17 @@
 //! The routes, and what every request passes through on its way to one.
 
 mod a2a;
+mod approvals;
 mod calls;
 mod defense;
 mod evidence;
+mod false_reports;
 mod guard;
 mod pages;
 mod payments;
 mod peers;
 mod period;
+mod plan_rulings;
 mod policy;
 mod protocol;
 mod registry;
@@ -63,7 +66,10 @@ pub fn all() -> Api {
     period::add(&mut api);
     trial::add(&mut api);
     calls::add(&mut api);
+    approvals::add(&mut api);
+    false_reports::add(&mut api);
     guard::add(&mut api);
+    plan_rulings::add(&mut api);
     peers::add(&mut api);
     a2a::add(&mut api);
     verify::add(&mut api);

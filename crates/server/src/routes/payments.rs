@@ -3,7 +3,7 @@
 use nexus_network::{Credits, Error, Refusal};
 use serde_json::json;
 
-use crate::api::{Api, Call, Nothing, OPERATOR, READERS, undescribed};
+use crate::api::{Api, Call, Nothing, OPERATOR, READERS};
 use crate::service::wallets::{TopUp, find_wallet};
 
 pub fn add(api: &mut Api) {
@@ -28,7 +28,7 @@ pub fn add(api: &mut Api) {
         ("POST /api/payments/wallets/{id}/topup", OPERATOR, "Add credit to a wallet"),
         |call: Call, given: TopUp| async move {
             let request_id = given.request_id.or(call.idempotency_key.clone());
-            undescribed(call.service().top_up(call.id, TopUp { request_id, ..given }).await?)
+            call.service().top_up(call.id, TopUp { request_id, ..given }).await
         },
     );
     api.add(

@@ -25,6 +25,10 @@ const CLAIM_TYPES: [&str; 10] = [
 ];
 
 inputs! {
+    Switch {
+        /// The state that is wanted. If the policy has it already, nothing changes.
+        enabled: Option<bool>,
+    }
     Place {
         agent_id: String,
         region: String,
@@ -147,6 +151,12 @@ pub fn add(api: &mut Api) {
     });
     api.write(
         ("POST /api/policy/routing/{id}/toggle", OPERATOR, "Switch a policy on or off"),
-        |tx, call, Nothing {}| call.execute(tx, TogglePolicy { policy: call.id.clone() }),
+        |tx, call, Switch { enabled }| {
+            let policy = Policy::find(tx, &call.id)?;
+            if enabled == Some(policy.enabled == 1) {
+                return Ok(Policy::clone(&policy));
+            }
+            call.execute(tx, TogglePolicy { policy: call.id.clone() })
+        },
     );
 }

@@ -5,25 +5,34 @@ use std::sync::{Arc, PoisonError};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use futures_util::FutureExt;
+use jiff::Timestamp;
 use nexus_network::registry::Standing;
 use nexus_network::totals::{Count, Totals};
 use nexus_network::{Result, Role};
 use nexus_store::Log;
 use serde_json::{Map, Value, json};
 
+use crate::access::person;
 use crate::api::{Api, Call, Nothing, Output, PUBLIC, STAFF};
 use crate::failure::{Failure, Outcome};
+use crate::false_reports::FalseReport;
 use crate::{compat, metrics};
 
 outputs! {
     Session {
         role: Role,
+        /// What its rulings are signed as.
+        name: String,
         project: String,
         /// The dashboard shows a repository on the server's own disk.
         has_repository: bool,
         /// How many entries the log has.
         log_size: u64,
         pending_reviews: i64,
+        /// How many tool calls wait for a person.
+        waiting_calls: usize,
+        /// How many false reports of success are open, up to 1,000.
+        false_reports: usize,
     }
 }
 
@@ -58,10 +67,13 @@ async fn health(call: Call, _: Nothing) -> Outcome<Value> {
 fn session(log: &Log, call: &Call, _: Nothing) -> Result<Session> {
     Ok(Session {
         role: call.caller.role,
+        name: person(log, &call.caller.name())?,
         project: call.project.name.clone(),
         has_repository: super::guard::local(&call.app, &call.project).is_some(),
         log_size: log.size()?,
         pending_reviews: Totals::of_all_time(log)?.get(Count::OpenReviews),
+        waiting_calls: log.held_calls(Timestamp::now())?.len(),
+        false_reports: FalseReport::open(log, 1_000)?.len(),
     })
 }
 

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use nexus_network::address::{self, Reach};
-use nexus_network::registry::{Agent, Breaker, Capability, Enrolment, Protocol, Register, Remove, Standing, Status};
+use nexus_network::registry::{
+    Agent, Breaker, Capability, Enrolment, Protocol, Register, Remove, Standing, Status, why_not_asked,
+};
 use nexus_network::trust::{Mark, Reinstate};
 use nexus_network::{Caller, Credits, Id, Result, Score, Settings, Time, existing, issue_key, not_found};
 use nexus_store::{By, Log};
@@ -40,6 +42,8 @@ outputs! {
         auth_enabled: bool,
         /// Why it will not be called.
         warning: Option<String>,
+        /// Why no request goes to it now, whatever its status.
+        not_asked_because: Option<String>,
     }
 }
 
@@ -93,6 +97,7 @@ impl AgentView {
             api_key: agent.masked_key.clone(),
             auth_enabled: true,
             warning: is_barred.then(|| BARRED.to_owned()),
+            not_asked_because: why_not_asked(log, settings, now, agent)?,
         })
     }
 

@@ -11,6 +11,7 @@ pub mod members;
 pub mod peers;
 pub mod requests;
 pub mod response;
+pub mod review_view;
 pub mod reviews;
 pub mod wallets;
 
@@ -64,6 +65,9 @@ inputs! {
         limit: Option<u32>,
         /// The `next` of the page before.
         before: Option<Id>,
+    }
+    Queue {
+        limit: Option<u32>,
     }
     #[derive(Default)]
     Window {

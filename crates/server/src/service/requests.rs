@@ -1,16 +1,23 @@
 //! Routing and verifying a request, and reading it afterwards.
 
-use nexus_network::money::Escrow;
+use nexus_network::free_text::HasText;
+use nexus_network::money::{Escrow, Review, Wallet};
 use nexus_network::registry::{Candidate, Strategy, route};
 use nexus_network::requests::{Ask, Job, JobState, Mode, Request, Verification};
-use nexus_network::{Id, Result, Time, not_found};
-use nexus_store::Log;
+use nexus_network::trust::Slash;
+use nexus_network::{Caller, Id, Result, Time, not_found};
+use nexus_store::{By, Log};
 
 use super::Service;
 use super::highlights::{self, Highlighted};
 use super::response::Response;
+use super::review_view::ReviewView;
+use super::reviews::may_see;
 use crate::failure::Outcome;
 use crate::jobs;
+
+/// The most reviews of one request that its dossier has.
+const REVIEWS: usize = 100;
 
 outputs! {
     Routing {
@@ -33,6 +40,10 @@ outputs! {
         trace_id: String,
         state: JobState,
         consumer_id: Id,
+        /// `operator` for the operator's own request, and `treasury` for a spot check.
+        consumer_name: String,
+        /// Everyone who was asked.
+        providers: Vec<Asked>,
         /// Empty once its content is erased.
         query: String,
         response: Option<Response>,
@@ -40,6 +51,13 @@ outputs! {
         /// The answers and sources, with the claims in them marked.
         highlighted: Highlighted,
         escrows: Vec<Escrow>,
+        /// Its holds, disputes and challenges, oldest first.
+        reviews: Vec<ReviewView>,
+        slashes: Vec<Slash>,
+    }
+    Asked {
+        agent_id: Id,
+        name: String,
     }
 }
 
@@ -56,7 +74,7 @@ impl RoutedAgent {
 }
 
 impl Dossier {
-    fn of(log: &Log, job: &Job) -> Result<Self> {
+    fn of(log: &Log, caller: &Caller, job: &Job) -> Result<Self> {
         let request = job.ask(log)?.unwrap_or_default().request;
         let (response, verification) = match job.finished(log)? {
             Some(mut finished) => {
@@ -81,16 +99,29 @@ impl Dossier {
                 escrows.push(Escrow::clone(&escrow));
             }
         }
+        let (mut reviews, _) =
+            log.page(By::Owner(job.id.0), None, REVIEWS, |review: &Review| may_see(caller, review))?;
+        reviews.reverse();
+        let mut slashes = Vec::new();
+        for seat in job.seats.iter().filter(|seat| caller.sees(seat.agent)) {
+            if let Some(slash) = Slash::of_answer(log, job, seat.agent)? {
+                slashes.push(slash.with_text(log)?);
+            }
+        }
         Ok(Self {
             request_id: job.request_id.clone(),
             trace_id: job.trace_id.clone(),
             state: job.state,
             consumer_id: job.consumer,
+            consumer_name: Wallet::of(log, job.consumer)?.agent_name.clone(),
+            providers: job.seats.iter().map(|seat| Asked { agent_id: seat.agent, name: seat.name.clone() }).collect(),
             query: request.query,
             response,
             verification,
             highlighted,
             escrows,
+            reviews: ReviewView::all(log, &reviews)?,
+            slashes,
         })
     }
 }
@@ -129,6 +160,9 @@ impl Service {
 
     /// A request with its answers, verdict and escrows, by its id or its task's.
     pub async fn dossier(&self, request_id: String) -> Outcome<Dossier> {
-        self.read(move |log, service| Dossier::of(log, &*Job::find_own(log, &request_id, &service.caller)?)).await
+        self.read(move |log, service| {
+            Dossier::of(log, &service.caller, &*Job::find_own(log, &request_id, &service.caller)?)
+        })
+        .await
     }
 }
