@@ -1,20 +1,30 @@
 use std::fs;
+use std::path::Path;
 
 use crate::common::{Sandbox, repository};
 
-fn assert_whole(sandbox: &Sandbox) {
+fn assert_whole(sandbox: &Sandbox, release: &Path) {
+    let period = release.join("period.json");
+    if period.exists() {
+        let period = period.to_str().unwrap();
+        let signed = sandbox.json(&["pack", "verify", period, "--trust", "keys.json"]);
+        sandbox.json(&["log", "audit", "--against", period]);
+        assert_eq!(signed[0]["period"]["totals"]["calls"], sandbox.reported(&[], &["tool"]).len());
+        assert_eq!(sandbox.reported(&["--agent", "clerk", "--outcome", "completed"], &["cost"]).last().unwrap(), "5");
+    }
     sandbox.json(&["pack", "verify", "pack.json", "--trust", "keys.json"]);
     sandbox.json(&["log", "audit", "--against", "pack.json"]);
     sandbox.json(&["wallet", "topup", "comet", "1"]);
     let wallets = sandbox.json(&["wallet", "list"]);
-    assert_eq!(wallets.iter().find(|wallet| wallet["agent_name"] == "comet").unwrap()["balance"].to_string(), "9.02");
+    let cheat = wallets.iter().find(|wallet| wallet["agent_name"] == "comet").unwrap();
+    assert_eq!(cheat["balance"], if release.ends_with("1") { 9.02 } else { 9.0 });
     assert_eq!(sandbox.json(&["agent", "list"]).len(), 4);
     assert!(!sandbox.reported(&[], &["tool"]).is_empty());
     sandbox.assert_sound("keys.json");
     sandbox.json(&["backup", "copy"]);
 }
 
-/// The dump has the same log as the release's home, and then a top-up, a new key and a second project.
+/// The dump has the same log as the release's home, and then a new key and a second project.
 #[test]
 fn what_a_release_stored_in_postgres_still_opens() {
     for release in fs::read_dir(repository().join("crates/nexus/tests/stored")).unwrap() {
@@ -26,7 +36,7 @@ fn what_a_release_stored_in_postgres_still_opens() {
         for name in ["pack.json", "keys.json"] {
             fs::copy(release.join(name), sandbox.path(name)).unwrap();
         }
-        assert_whole(&sandbox);
+        assert_whole(&sandbox, &release);
         assert_eq!(sandbox.json(&["--project", "shop", "wallet", "history", "operator"])[0]["amount"], 5.0);
     }
 }
@@ -35,13 +45,16 @@ fn what_a_release_stored_in_postgres_still_opens() {
 #[test]
 fn what_a_release_stored_still_opens() {
     for release in fs::read_dir(repository().join("crates/nexus/tests/stored")).unwrap() {
-        let sandbox = Sandbox::on_sqlite();
-        sandbox.tool(&["cp", "-R", &format!("{}/.", release.unwrap().path().display()), "."]);
-        assert_whole(&sandbox);
+        let (release, sandbox) = (release.unwrap().path(), Sandbox::on_sqlite());
+        sandbox.tool(&["cp", "-R", &format!("{}/.", release.display()), "."]);
+        assert_whole(&sandbox, &release);
 
         sandbox.tool(&["git", "init", "--quiet"]);
-        fs::create_dir(sandbox.path(".git/nexus")).unwrap();
-        fs::rename(sandbox.path("guard.db"), sandbox.path(".git/nexus/guard.db")).unwrap();
+        if release.ends_with("1") {
+            fs::create_dir(sandbox.path("guard")).unwrap();
+            fs::rename(sandbox.path("guard.db"), sandbox.path("guard/guard.db")).unwrap();
+        }
+        fs::rename(sandbox.path("guard"), sandbox.path(".git/nexus")).unwrap();
         // The plan is of another place and time.
         let moved = "UPDATE plans SET touched = unixepoch() * 1000, data = json_set(data, '$.worktree', ?)";
         let worktree = nexus_guard::Repo::find(&sandbox.path("")).unwrap().root().display().to_string();
