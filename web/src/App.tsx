@@ -87,6 +87,7 @@ function Shell({ session }: { session: Shapes["Session"] }): ReactNode {
             <span>
               {session.project} · {session.role}
             </span>
+            {session.role === "operator" && <small title="What your rulings are signed as">{session.name}</small>}
             <span className="wide">Keys 1 to 6 switch views</span>
             <a href="/docs">API</a>
             <ThemeButton />

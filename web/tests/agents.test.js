@@ -3,10 +3,7 @@ import { expect } from "@playwright/test";
 import { look } from "./look.js";
 import { days, test } from "./world.js";
 
-test("an agent says why it is not asked and why its trust fell, and is reinstated @postgres", async ({
-  page,
-  world,
-}) => {
+test("an agent says why it is not asked and why its trust fell, and is reinstated", async ({ page, world }) => {
   await world.join({ atlas: days(14), comet: days(30) });
   const capabilities = [{ name: "support" }];
   const endpoint = `http://127.0.0.1:${world.providers.address().port}/no-answer`;
@@ -36,7 +33,7 @@ test("an agent says why it is not asked and why its trust fell, and is reinstate
   await expect(page.getByLabel("Filter agents")).toHaveValue("SUPPORT com");
 });
 
-test("a top-up is paid once, and signing out needs no server", async ({ page, world }) => {
+test("a top-up is paid once, and signing out needs no server @postgres", async ({ page, world }) => {
   const balance = async () => (await world.get("/api/payments/wallets/operator")).balance;
   const [amount, topUp] = [page.getByLabel("Credits to add"), page.getByRole("button", { name: "Top up" })];
   await world.signIn(page);

@@ -40,6 +40,7 @@ test("a ruling on a held escrow moves the balances", async ({ page, context, wor
   await world.signIn(page);
   const agents = await context.newPage();
   await world.open(agents, "/agents");
+  await page.bringToFront();
   const credits = (name) => agents.getByRole("row", { name }).getByRole("cell").last();
   await world.ask();
   await expect(page.locator("mark.contradicted.quoted")).toHaveText("30 days");

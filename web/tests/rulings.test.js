@@ -148,11 +148,13 @@ test("reviews are ruled on as they are shown, to the last one @postgres", async 
   await button(first, "Rule").click();
   await expect(first.getByRole("alert")).toContainText("has changed since it was shown");
   await thaw();
+  // A new entry has the page read everything again.
+  await world.post("/api/payments/wallets/operator/topup", { amount: 1 });
   await expect(first).toContainText("Read it again");
   await button(first, "Rule").click();
   await expect(first.getByRole("status")).toContainText("ruled on by you");
 
-  // With two more, it is still three against three.
+  // With three more, it is three against three.
   await world.join({ delta: days(30), elm: days(30), fir: days(14) });
   const verifications = async () => (await world.get("/api/protocol/verifications")).count;
   await button(second, "Ask more providers").dblclick({ delay: 150 });
@@ -168,6 +170,7 @@ test("reviews are ruled on as they are shown, to the last one @postgres", async 
   await expect(page.getByText("Nothing needs you")).toHaveCount(0);
   await page.getByRole("link", { name: "Decided reviews" }).click();
   await expect(page.getByRole("row", { name: "The terms say 14" })).toHaveCount(9);
+  await look(page, "reviews-decided");
 });
 
 test("a challenge names its parties and its stakes, and its request shows how it ended", async ({ page, world }) => {

@@ -75,7 +75,7 @@ export function Approval({ call, isWaiting }: { call: Call; isWaiting: boolean }
           <Verbatim text={indented(call.arguments)} />
         </pre>
       )}
-      <div className="stack ruling with-reason">
+      <div className="stack ruling">
         {isWaiting ? (
           <div className="row bottom">
             <Field label="Reason (optional)">

@@ -4,6 +4,7 @@ import { Link } from "wouter";
 import { SessionContext, api, result, useIsOperator, usePlans, type Shapes } from "../api";
 import { useKept, type Kept } from "../kept";
 import { Empty, Loaded, Page, count, figure } from "../parts";
+import { Steady } from "../Steady";
 import { Approval } from "./Approval";
 import { Escalation } from "./Escalation";
 import { FalseReport } from "./FalseReport";
@@ -77,14 +78,14 @@ function Queue({ items, showMore }: { items: Item[]; showMore?: () => void }): R
     <>
       {kept.length > 0 && <Tally waiting={waiting} />}
       {kept.map((one) => (
-        <div
+        <Steady
           key={one.item.key}
           className="queued"
           tabIndex={-1}
           data-waiting={one.isWaiting ? one.item.kind : undefined}
         >
           <Card {...one} />
-        </div>
+        </Steady>
       ))}
       {hiddenCalls > 0 && (
         <p className="notice plain">

@@ -9,14 +9,22 @@ import { Accusation, Ruled, award, credits, headline, payAtStake, stakes } from 
 type Provider = Shapes["Reviewed"];
 type Fate = "pay" | "refund" | "slash";
 
-const ON_A_HOLD: Record<Fate, string> = { pay: "Pay", refund: "Refund", slash: "Slash" };
-const ON_AN_ACCUSATION: Record<Fate, string> = { pay: "Reject", refund: "Uphold", slash: "Uphold and slash" };
+function choices({ kind }: Shapes["Review"]): Record<Fate, string> {
+  if (kind === "hold") return { pay: "Pay", refund: "Refund", slash: "Slash" };
+  return { pay: `Reject the ${kind}`, refund: `Uphold the ${kind}`, slash: "Uphold and slash" };
+}
+
+function fateOf({ is_cleared, is_slashed }: Provider, { status }: Shapes["Review"]): Fate | undefined {
+  if (status === "expired") return undefined;
+  if (is_slashed) return "slash";
+  return is_cleared ? "pay" : "refund";
+}
 
 const WITH_NO_RULING: Record<Shapes["Presumption"], string> = {
-  supported: "it is paid, as another voice is on its side",
-  unproven: "it is paid, as nothing singles it out",
+  supported: "it is paid: another backs it",
+  unproven: "it is paid: nothing singles it out",
   unconfirmed: "it is paid only if its provider has a trust of 0.4",
-  outvoted: "it is refunded, as it is outvoted",
+  outvoted: "it is refunded: it is outvoted",
 };
 
 function effect(fate: Fate, provider: Provider, { kind, accuser_name, fee_paid }: Shapes["Review"]): string {
@@ -25,7 +33,7 @@ function effect(fate: Fate, provider: Provider, { kind, accuser_name, fee_paid }
   if (fate === "pay") return kind === "challenge" || pay === 0 ? `The answer stands${fee}` : `It gets ${credits(pay)}`;
   if (fate === "refund") return pay > 0 ? `${credits(pay)} back to the consumer${fee}` : `It earns no trust${fee}`;
   if (provider.fine == null) return "The same: it has been slashed for this answer already";
-  return `Also a fine of ${credits(provider.fine)}, and up to 0.2 of trust`;
+  return `Also fines it ${credits(provider.fine)}, and cuts trust`;
 }
 
 interface ChoiceProps {
@@ -35,9 +43,9 @@ interface ChoiceProps {
   choose?: (fate: Fate) => void;
 }
 
-/** Without `choose` it cannot be changed, and still takes the same room. */
+/** Without `choose` it cannot be changed. */
 function Choice({ review, provider, chosen, choose }: ChoiceProps): ReactNode {
-  const labels = review.kind === "hold" ? ON_A_HOLD : ON_AN_ACCUSATION;
+  const labels = choices(review);
   return (
     <div role="radiogroup" aria-label={`Ruling on ${provider.name}`} className="choice">
       {(Object.keys(labels) as Fate[]).map((fate) => (
@@ -103,7 +111,7 @@ function Hearing({ review, dossier }: { review: Shapes["Review"]; dossier: Shape
   const below = (provider: Provider | undefined): ReactNode => {
     if (!provider) return null;
     const { agent_id, presumption } = provider;
-    // A card that is decided on screen keeps its height, so that the next one does not move.
+    // On a card that is decided on screen, the choices stay as they were put.
     const asFirstSeen = first.providers.find((own) => own.agent_id === agent_id) ?? provider;
     return (
       <>
@@ -111,7 +119,7 @@ function Hearing({ review, dossier }: { review: Shapes["Review"]; dossier: Shape
           <Choice
             review={review}
             provider={isOpen ? provider : asFirstSeen}
-            chosen={isOpen || rule.data ? fates[agent_id] : undefined}
+            chosen={isOpen ? fates[agent_id] : fateOf(provider, review)}
             choose={isOpen ? (fate) => setFates({ ...fates, [agent_id]: fate }) : undefined}
           />
         )}
@@ -142,14 +150,10 @@ function Hearing({ review, dossier }: { review: Shapes["Review"]; dossier: Shape
             {below(provider)}
           </div>
         ))}
-      {!isOpen && (
-        <div className={first.status === "pending" ? "stack ruling with-reason with-note" : "stack"}>
-          <Ruled review={review} />
-        </div>
-      )}
+      {!isOpen && <Ruled review={review} />}
       {isOpen && isOperator && (
         <form
-          className="stack ruling with-reason with-note"
+          className="stack ruling"
           onSubmit={(event) => {
             event.preventDefault();
             rule.run({ pay: given("pay"), slash: given("slash"), ruling, shown: review.fingerprint });
@@ -210,7 +214,7 @@ export function Review({ review: listed }: { review: Shapes["Review"] }): ReactN
       <p className="quiet">
         {isOpen ? (
           <>
-            {!isHold && stakes(review)} With no ruling by <When at={review.expires_at} />,{" "}
+            {stakes(review)} With no ruling by <When at={review.expires_at} />,{" "}
             {isHold ? "each answer fares as it says below" : `the ${review.kind} fails`}.
           </>
         ) : (

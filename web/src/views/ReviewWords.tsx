@@ -22,12 +22,13 @@ export function headline({ kind, status, accuser_name, providers, amount }: Revi
   if (kind === "dispute")
     return `${accuser_name} ${isOpen ? "disputes" : "disputed"} the payment to ${names(providers)}`;
   const atStake = providers.reduce((sum, provider) => sum + payAtStake(provider), 0);
-  if (isOpen && atStake > 0) return `${credits(atStake)} at stake`;
+  if (isOpen && atStake > 0) return `${credits(atStake)} at stake for ${names(providers)}`;
   return `${amount > 0 ? `${credits(amount)} for` : "The answers of"} ${names(providers)}`;
 }
 
-/** What an accusation can cost each side. */
-export function stakes({ providers, accuser_name, fee_paid }: Review): string {
+/** Why there is a hold, or what an accusation can cost each side. */
+export function stakes({ kind, reason, providers, accuser_name, fee_paid }: Review): string {
+  if (kind === "hold") return `Why it is held: ${reason}.`;
   const all = providers.flatMap((provider) => [
     payAtStake(provider) > 0 && `${provider.name}'s pay of ${credits(payAtStake(provider))}`,
     provider.fine ? `a fine of ${credits(provider.fine)}` : false,
@@ -39,8 +40,7 @@ export function stakes({ providers, accuser_name, fee_paid }: Review): string {
 
 /** An accuser's own words are set apart, so that they cannot pass for ours. */
 export function Accusation({ review: { kind, reason, accuser_name } }: { review: Review }): ReactNode {
-  if (!reason) return null;
-  if (kind === "hold") return <p className="sentence">{reason}</p>;
+  if (!reason || kind === "hold") return null;
   return (
     <p>
       {accuser_name} says:{" "}
@@ -54,7 +54,7 @@ export function Accusation({ review: { kind, reason, accuser_name } }: { review:
 export function award({ is_slashed, is_cleared, escrow }: Provider, { kind, status }: Review): string {
   if (is_slashed) return "slashed";
   if (kind === "challenge" && status !== "upheld") return "cleared";
-  if (is_cleared) return "paid";
+  if (is_cleared) return escrow === "refunded" ? "cleared" : "paid";
   if (status !== "expired") return "refunded";
   return escrow === "released" ? "paid" : (escrow ?? "closed");
 }

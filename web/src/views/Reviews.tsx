@@ -12,7 +12,9 @@ const KINDS: Shapes["ReviewKind"][] = ["hold", "dispute", "challenge"];
 function Summary({ review }: { review: Shapes["Review"] }): ReactNode {
   return (
     <>
-      <Link href={to("/reviews", review.review_id)}>{headline(review)}</Link>
+      <Link className="clipped" href={to("/reviews", review.review_id)}>
+        {headline(review)}
+      </Link>
       <small className="quiet clipped">{review.ruling || review.reason}</small>
     </>
   );
@@ -61,7 +63,13 @@ export function Reviews(): ReactNode {
             <>
               <Table
                 rows={reviews}
-                empty={<Empty>{before || next ? "There is none on this page." : "There is no such review."}</Empty>}
+                empty={
+                  <Empty>
+                    {before || next
+                      ? "There is none on this page."
+                      : "No review matches. One opens when a verdict leaves doubt, or an agent disputes or challenges an answer."}
+                  </Empty>
+                }
                 columns={[
                   ["State", (review) => <Badge of={review.status} />],
                   ["Kind", (review) => review.kind, "wide"],

@@ -118,7 +118,7 @@ export function Wallet({ id }: { id: string }): ReactNode {
             <div className="stats">
               <Stat label="Balance">{figure(balance)}</Stat>
               <Stat label="Spent">{figure(total_spent)}</Stat>
-              <Stat label="Earned">{figure(total_earned)}</Stat>
+              {!isOperators && <Stat label="Earned">{figure(total_earned)}</Stat>}
             </div>
             <Transfers id={agent_id} />
           </>
