@@ -9,6 +9,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use rawzip::{CompressionMethod, ZipArchive};
 
+use crate::docx_styles::{Hiding, Styles};
 use crate::markdown::{Passage, Writer, raised};
 use crate::{Document, UNPACKED_BYTES};
 
@@ -21,7 +22,11 @@ const COLUMNS: usize = 63;
 pub fn read_docx(bytes: &[u8]) -> Result<Document> {
     let mut body = Body { page: 1, ..Body::default() };
     let main = part(bytes, "word/document").context("it is not a readable Word file")?;
-    body.read(&main.context("it is not a Word file")?).context("its text is damaged")?;
+    let main = main.context("it is not a Word file. Save a workbook as CSV, and slides as PDF")?;
+    if let Some(styles) = part(bytes, "word/styles")? {
+        body.styles = Styles::read(&styles).context("its styles are damaged")?;
+    }
+    body.read(&main).context("its text is damaged")?;
     let has_pages = body.page > 1;
     for name in ["word/footnotes", "word/endnotes"] {
         if let Some(notes) = part(bytes, name)? {
@@ -67,6 +72,9 @@ struct Body {
     page_has_text: bool,
     paragraph: Passage,
     marker: String,
+    styles: Styles,
+    /// What the style of the open paragraph hides.
+    paragraph_hiding: Hiding,
     run: Run,
     /// A table inside another is part of that one's cell.
     open_tables: usize,
@@ -80,7 +88,7 @@ struct Body {
 struct Run {
     is_open: bool,
     is_in_text: bool,
-    is_hidden: bool,
+    hiding: Hiding,
     is_raised: bool,
 }
 
@@ -111,11 +119,15 @@ impl Body {
         match tag.local_name().as_ref() {
             // A text box has paragraphs inside another.
             "p" => self.end_paragraph(),
-            "pStyle" => self.marker = marker_of_style(&value()),
+            "pStyle" => {
+                self.marker = marker_of_style(&value());
+                self.paragraph_hiding = self.styles.hiding(&value());
+            }
+            "rStyle" => self.run.hiding = self.run.hiding.over(self.styles.hiding(&value())),
             "numPr" if self.marker.is_empty() => self.marker = "- ".to_owned(),
             "r" => self.run = Run { is_open: true, ..Run::default() },
             "t" => self.run.is_in_text = true,
-            "vanish" | "strike" | "dstrike" => self.run.is_hidden |= !["0", "false", "off"].contains(&&*value()),
+            "vanish" | "strike" | "dstrike" => self.run.hiding.read(tag),
             "vertAlign" => self.run.is_raised = value() == "superscript",
             "noBreakHyphen" => self.write("-"),
             "tab" | "ptab" if self.run.is_open => self.write(" "),
@@ -153,7 +165,7 @@ impl Body {
 
     fn write(&mut self, text: &str) {
         let text = if self.paragraph.text.is_empty() { text.trim_start() } else { text };
-        if self.run.is_hidden || text.is_empty() {
+        if self.run.hiding.over(self.paragraph_hiding).hides() || text.is_empty() {
             return;
         }
         self.page_has_text = true;
@@ -190,6 +202,7 @@ impl Body {
     fn end_paragraph(&mut self) {
         let paragraph = std::mem::take(&mut self.paragraph);
         let marker = std::mem::take(&mut self.marker);
+        self.paragraph_hiding = Hiding::default();
         match self.rows.last_mut().and_then(|row| row.last_mut()) {
             Some(cell) if !paragraph.is_blank() => {
                 cell.text.push_str(if cell.text.is_empty() { "" } else { " " });
@@ -200,7 +213,7 @@ impl Body {
     }
 }
 
-fn attribute(tag: &BytesStart, name: &str) -> String {
+pub(crate) fn attribute(tag: &BytesStart, name: &str) -> String {
     let found = tag.attributes().flatten().find(|attribute| attribute.key.local_name().as_ref() == name);
     found.and_then(|found| Some(found.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())).unwrap_or_default()
 }

@@ -3,6 +3,7 @@
 //! Headings and tables are kept, since the verifier binds a figure to its heading, its row and its column.
 
 mod docx;
+mod docx_styles;
 mod markdown;
 mod pdf;
 

@@ -26,8 +26,7 @@ fn pdf(pages: &[&str]) -> Vec<u8> {
         let content = file.add_object(Stream::new(Dictionary::new(), operators.as_bytes().to_vec()));
         kids.push(file.add_object(dictionary! { "Type" => "Page", "Parent" => tree, "Contents" => content }).into());
     }
-    let pages =
-        dictionary! { "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids, "Resources" => resources };
+    let pages = dictionary! { "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids, "Resources" => resources, "MediaBox" => [0, 0, 595, 842].map(Object::from).to_vec() };
     file.objects.insert(tree, pages.into());
     let root = file.add_object(dictionary! { "Type" => "Catalog", "Pages" => tree });
     file.trailer.set("Root", root);
@@ -41,13 +40,22 @@ fn at(x: u32, y: u32, text: &str) -> String {
 }
 
 fn docx(body: &str) -> Vec<u8> {
+    styled_docx(body, "")
+}
+
+fn styled_docx(body: &str, styles: &str) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut archive = rawzip::ZipArchiveWriter::new(&mut bytes);
-    let (mut entry, config) = archive.new_file("word/document.xml").start().unwrap();
-    let mut writer = config.wrap(&mut entry);
-    write!(writer, "<w:document xmlns:w='w'><w:body>{body}</w:body></w:document>").unwrap();
-    let (_, descriptor) = writer.finish().unwrap();
-    entry.finish(descriptor).unwrap();
+    for (name, xml) in [
+        ("word/document.xml", format!("<w:document xmlns:w='w'><w:body>{body}</w:body></w:document>")),
+        ("word/styles.xml", format!("<w:styles xmlns:w='w'>{styles}</w:styles>")),
+    ] {
+        let (mut entry, config) = archive.new_file(name).start().unwrap();
+        let mut writer = config.wrap(&mut entry);
+        writer.write_all(xml.as_bytes()).unwrap();
+        let (_, descriptor) = writer.finish().unwrap();
+        entry.finish(descriptor).unwrap();
+    }
     archive.finish().unwrap();
     bytes
 }
@@ -132,4 +140,66 @@ fn a_first_row_of_values_is_no_header() {
     assert_eq!(table([["Plan", "Fee"], ["Team", "40"]]), "| Plan | Fee |\n|---|---|\n| Team | 40 |\n\n");
     assert_eq!(table([["Rent", "900"], ["Deposit", "40"]]), "Rent: 900\n\nDeposit: 40\n\n");
     assert_eq!(table([["Landlord", "Acme"], ["Tenant", "Birch"]]), "Landlord: Acme\n\nTenant: Birch\n\n");
+}
+
+fn text_of(page: &str) -> String {
+    read_pdf(&pdf(&[page])).unwrap().text.trim_end().to_owned()
+}
+
+#[test]
+fn text_that_is_struck_out_is_not_read() {
+    // Each letter is 6 wide, so "sixty " runs from 110 to 146.
+    let line = at(50, 700, "Notice is sixty thirty days.");
+    for strike in ["110 703 m 146 703 l S", "110 702.5 36 0.6 re f", "2 0 0 2 0 0 cm 55 351.5 m 73 351.5 l S"] {
+        assert_eq!(text_of(&format!("{line}{strike}")), "Notice is thirty days.", "{strike}");
+    }
+    let (underline, grid_line, clipping) = ("110 699 m 146 699 l S", "0 703 m 595 703 l S", "110 703 36 1 re W n");
+    for other in [underline, grid_line, clipping] {
+        assert_eq!(text_of(&format!("{line}{other}")), "Notice is sixty thirty days.", "{other}");
+    }
+}
+
+#[test]
+fn text_that_nobody_sees_is_not_read() {
+    let (seen, other) = (at(50, 700, "Seen."), at(50, 500, "Other."));
+    for unseen in [format!("1 1 1 rg {other}"), format!("1 g 0 0 595 600 re f {other}"), at(50, 2000, "Other.")] {
+        assert_eq!(text_of(&format!("{seen}{unseen}")), "Seen.", "{unseen}");
+    }
+    let on_picture = "q 200 0 0 50 40 490 cm /Picture Do Q 1 g";
+    for before in ["0 0 1 rg 40 490 200 30 re f 1 g", on_picture, "q 1 g Q", "1 g 3 Tr"] {
+        assert_eq!(text_of(&format!("{seen}{before} {other}")), "Seen.\n\nOther.", "{before}");
+    }
+}
+
+#[test]
+fn a_hyphen_at_the_end_of_a_line_goes_where_the_file_breaks_words() {
+    let lines = |lines: &[&str]| {
+        text_of(&lines.iter().zip(0..).map(|(text, row)| at(50, 700 - 12 * row, text)).collect::<String>())
+    };
+    let range = lines(&["Either party may give notice of 30-", "60 days, and the fee is then non-", "refundable."]);
+    assert_eq!(range, "Either party may give notice of 30-60 days, and the fee is then non-refundable.");
+    let justified = lines(&[
+        "The tenant is well and known. A ten-",
+        "ant may give the landlord a short no-",
+        "tice, as is by now surely very well-",
+        "known.",
+    ]);
+    assert!(justified.ends_with("A tenant may give the landlord a short notice, as is by now surely very well-known."));
+}
+
+#[test]
+fn a_style_can_strike_text_out() {
+    let styles = "<w:style w:styleId='Old'><w:rPr><w:strike/></w:rPr></w:style>\
+                  <w:style w:styleId='Older'><w:basedOn w:val='Old'/></w:style>";
+    let body = [
+        format!(
+            "<w:p>{}<w:r><w:rPr><w:rStyle w:val='Older'/></w:rPr><w:t>60</w:t></w:r>{}</w:p>",
+            run("Is "),
+            run("30.")
+        ),
+        format!("<w:p><w:pPr><w:pStyle w:val='Old'/></w:pPr>{}", run("Gone.")),
+        "<w:r><w:rPr><w:strike w:val='0'/></w:rPr><w:t>Kept.</w:t></w:r></w:p>".to_owned(),
+        format!("<w:p>{}</w:p>", run("Last.")),
+    ];
+    assert_eq!(read_docx(&styled_docx(&body.concat(), styles)).unwrap().text, "Is 30.\n\nKept.\n\nLast.\n\n");
 }

@@ -7,6 +7,7 @@ use lopdf::content::{Content, Operation};
 use lopdf::{Dictionary, Document, Object, ObjectId};
 
 use super::font::Font;
+use super::paint::{self, Area, Paint};
 use crate::markdown::raised;
 
 /// The bytes of operators on one page, with each form counted as often as it is drawn.
@@ -43,10 +44,23 @@ impl Page {
         self.is_damaged || self.has_picture && letters < CAPTION_LETTERS || 10 * unknown > letters
     }
 
+    /// Those of `strokes` that strike text out. A table's or a chart's rule is longer than the text that it crosses.
+    fn strikes(&self, mut strokes: Vec<Area>) -> Vec<Area> {
+        strokes.sort_by(|a, b| a.level().total_cmp(&b.level()));
+        let mut strikes = Vec::new();
+        for line in &self.lines {
+            let is_inside =
+                |stroke: &&Area| stroke.left > line.left - line.size && stroke.right < line.right + line.size;
+            strikes.extend(paint::through_letters(&strokes, line.baseline, line.size).iter().filter(is_inside));
+        }
+        strikes.sort_by(|a: &Area, b| a.level().total_cmp(&b.level()));
+        strikes
+    }
+
     /// Adds a glyph that starts at `left`. Without the font's widths, where the last one ended is only a guess.
     fn add(&mut self, text: &str, place: Line, is_exact: bool) {
         let Some(line) = self.lines.last_mut().filter(|line| continues(line, &place)) else {
-            if text != " " {
+            if !["", " "].contains(&text) {
                 self.lines.push(Line { text: text.to_owned(), ..place });
             }
             return;
@@ -69,6 +83,12 @@ impl Page {
             (line.size, line.baseline) = (place.size, place.baseline);
         }
     }
+}
+
+fn is_struck(glyph: &Line, strikes: &[Area]) -> bool {
+    let middle = f32::midpoint(glyph.left, glyph.right);
+    let near = paint::through_letters(strikes, glyph.baseline, glyph.size);
+    near.iter().any(|strike| (strike.left..strike.right).contains(&middle))
 }
 
 fn continues(line: &Line, next: &Line) -> bool {
@@ -94,6 +114,17 @@ impl Matrix {
         numbers.try_into().ok().map(Self)
     }
 
+    fn apply(self, x: f32, y: f32) -> (f32, f32) {
+        let Self([a, b, c, d, e, f]) = self;
+        (a * x + c * y + e, b * x + d * y + f)
+    }
+
+    /// The box around a rectangle.
+    fn area(self, x: f32, y: f32, width: f32, height: f32) -> Area {
+        let corners = [(x + width, y), (x, y + height), (x + width, y + height)];
+        corners.into_iter().fold(Area::at(self.apply(x, y)), |area, (x, y)| area.reaching(self.apply(x, y)))
+    }
+
     fn then(self, Self([g, h, i, j, k, l]): Self) -> Self {
         let Self([a, b, c, d, e, f]) = self;
         Self([a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + l])
@@ -113,6 +144,9 @@ struct State {
     stretch: f32,
     leading: f32,
     rise: f32,
+    is_fill_white: bool,
+    /// How glyphs are painted. With 0, they are only filled.
+    render_mode: i64,
 }
 
 impl State {
@@ -127,6 +161,8 @@ impl State {
         stretch: 1.0,
         leading: 0.0,
         rise: 0.0,
+        is_fill_white: false,
+        render_mode: 0,
     };
 
     fn start_line(&mut self, start: Matrix) {
@@ -161,22 +197,55 @@ pub(super) struct PageReader<'a> {
     font_indexes: HashMap<usize, usize>,
     page: Page,
     bytes_read: usize,
+    paper: Area,
+    paint: Paint,
+    /// The strokes that strike text out, by level. They come after their text, so a page that has any is drawn twice.
+    strikes: Vec<Area>,
 }
 
 impl<'a> PageReader<'a> {
     pub fn new(file: &'a Document) -> Self {
-        Self { file, fonts: Vec::new(), font_indexes: HashMap::new(), page: Page::default(), bytes_read: 0 }
+        Self {
+            file,
+            fonts: Vec::new(),
+            font_indexes: HashMap::new(),
+            page: Page::default(),
+            bytes_read: 0,
+            paper: Area::EVERYWHERE,
+            paint: Paint::default(),
+            strikes: Vec::new(),
+        }
     }
 
     pub fn read(&mut self, id: ObjectId) -> Result<Page> {
-        self.bytes_read = 0;
         let ancestors = std::iter::successors(self.file.get_dictionary(id).ok(), |node| self.child(node, b"Parent"));
-        let resources = ancestors.take(DEPTH).find_map(|node| self.child(node, b"Resources"));
+        let ancestors: Vec<&Dictionary> = ancestors.take(DEPTH).collect();
+        let resources = ancestors.iter().find_map(|node| self.child(node, b"Resources"));
+        let find_box = |key: &[u8]| ancestors.iter().find_map(|node| self.rectangle(node, key));
+        self.paper = find_box(b"CropBox").or_else(|| find_box(b"MediaBox")).unwrap_or(Area::EVERYWHERE);
         let content = self.file.get_page_content_with_limit(id, PAGE_BYTES).context("a page is too large to read")?;
-        self.draw(&content, resources, State::START, 0)?;
-        let mut page = std::mem::take(&mut self.page);
+        let mut page = self.draw_page(&content, resources, Vec::new())?;
+        let strikes = page.strikes(std::mem::take(&mut self.paint.strokes));
+        if !strikes.is_empty() {
+            page = self.draw_page(&content, resources, strikes)?;
+        }
         page.lines.iter_mut().for_each(|line| line.text.truncate(line.text.trim_end().len()));
         Ok(page)
+    }
+
+    fn draw_page(&mut self, content: &[u8], resources: Option<&'a Dictionary>, strikes: Vec<Area>) -> Result<Page> {
+        self.bytes_read = 0;
+        self.paint = Paint::default();
+        self.strikes = strikes;
+        self.draw(content, resources, State::START, 0)?;
+        Ok(std::mem::take(&mut self.page))
+    }
+
+    fn rectangle(&self, dictionary: &Dictionary, key: &[u8]) -> Option<Area> {
+        let list = dictionary.get_deref(key, self.file).ok()?.as_array().ok()?;
+        let numbers: Vec<f32> = list.iter().filter_map(|number| number.as_float().ok()).collect();
+        let [left, bottom, right, top] = numbers.try_into().ok()?;
+        (left != right && bottom != top).then(|| Area::at((left, bottom)).reaching((right, top)))
     }
 
     fn child(&self, dictionary: &'a Dictionary, key: &[u8]) -> Option<&'a Dictionary> {
@@ -234,12 +303,30 @@ impl<'a> PageReader<'a> {
                     state.move_line(0.0, -state.leading);
                     self.show(&operands[operands.len().saturating_sub(1)..], &mut state);
                 }
-                "BI" => self.page.has_picture = true,
+                "Tr" => state.render_mode = number(0) as i64,
+                "g" | "rg" | "k" | "cs" | "sc" | "scn" => state.is_fill_white = paint::is_white(operator, operands),
+                "m" => self.paint.start_part(Area::at(state.transform.apply(number(0), number(1)))),
+                "re" => self.paint.start_part(state.transform.area(number(0), number(1), number(2), number(3))),
+                "l" | "c" | "v" | "y" => {
+                    for at in (0..operands.len()).step_by(2) {
+                        self.paint.extend_part(state.transform.apply(number(at), number(at + 1)));
+                    }
+                }
+                "S" | "s" | "f" | "F" | "f*" | "B" | "B*" | "b" | "b*" | "n" => {
+                    self.paint.end_path(operator, state.is_fill_white);
+                }
+                "sh" => self.paint.add_backdrop(Area::EVERYWHERE),
+                "BI" => self.add_picture(&state),
                 "Do" => self.draw_object(operands.first(), resources, state, depth)?,
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    fn add_picture(&mut self, state: &State) {
+        self.page.has_picture = true;
+        self.paint.add_backdrop(state.transform.area(0.0, 0.0, 1.0, 1.0));
     }
 
     /// A picture, or a form, which is a page within the page.
@@ -252,7 +339,7 @@ impl<'a> PageReader<'a> {
     ) -> Result<()> {
         let Some(Object::Stream(object)) = self.resource(resources, b"XObject", name) else { return Ok(()) };
         if !object.dict.get(b"Subtype").and_then(Object::as_name).is_ok_and(|kind| kind == b"Form") {
-            self.page.has_picture = true;
+            self.add_picture(&state);
             return Ok(());
         }
         if let Some(matrix) =
@@ -290,7 +377,13 @@ impl<'a> PageReader<'a> {
                 // Letters that are spaced out a little are still one word.
                 let spacing = (state.letter_spacing / state.size).clamp(0.0, WORD_GAP);
                 if let Some(place) = state.place(glyph.width + spacing) {
-                    self.page.add(&glyph.text, place, is_exact);
+                    let origin = state.text.then(state.transform).apply(0.0, state.rise);
+                    let is_white = state.is_fill_white && state.render_mode == 0;
+                    let is_unseen = !self.paper.is_within(place.size, origin)
+                        || is_white && !self.paint.has_backdrop(place.size, origin);
+                    // It keeps its room, or the words around it would be taken for two columns.
+                    let text = if is_unseen || is_struck(&place, &self.strikes) { "" } else { &glyph.text };
+                    self.page.add(text, place, is_exact);
                 }
                 let word_spacing = if code == b" " { state.word_spacing } else { 0.0 };
                 state.advance(glyph.width * state.size + state.letter_spacing + word_spacing);

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::content::{Line, Page};
+use super::hyphens::Hyphens;
 use crate::Document;
 use crate::markdown::{Passage, Writer};
 
@@ -146,8 +147,7 @@ fn usual_size(pages: &[Page]) -> f32 {
 }
 
 fn blocks(pages: &[Page]) -> Vec<Block> {
-    let lines = pages.iter().flat_map(|page| &page.lines);
-    let words: HashSet<&str> = lines.flat_map(|line| line.text.split(|c: char| !c.is_alphabetic())).collect();
+    let hyphens = Hyphens::of(pages);
     let mut blocks: Vec<Block> = Vec::new();
     for (page, number) in pages.iter().zip(1..) {
         for (at, line) in page.lines.iter().enumerate() {
@@ -159,10 +159,10 @@ fn blocks(pages: &[Page]) -> Vec<Block> {
             let row_edge = blocks.len().checked_sub(2).map_or(0.0, |before| blocks[before].right);
             match blocks.last_mut() {
                 Some(block) if block.is_beside(line, number) && is_list_marker(&block.passage.text) => {
-                    block.extend(line, number, is_wrapped, &words);
+                    block.extend(line, number, is_wrapped, &hyphens);
                 }
                 Some(block) if block.runs_on_to(line, number, row_edge, opens_row) => {
-                    block.extend(line, number, is_wrapped, &words);
+                    block.extend(line, number, is_wrapped, &hyphens);
                 }
                 last => {
                     let is_in_row = last.is_some_and(|block| block.is_beside(line, number));
@@ -231,18 +231,15 @@ impl Block {
         comes_next && self.is_wrapped && !has_ended && !opens_row
     }
 
-    fn extend(&mut self, line: &Line, page: u32, is_wrapped: bool, words: &HashSet<&str>) {
+    fn extend(&mut self, line: &Line, page: u32, is_wrapped: bool, hyphens: &Hyphens) {
         let text = &mut self.passage.text;
-        match text.strip_suffix('-').and_then(|rest| rest.rsplit(|c: char| !c.is_alphabetic()).next()) {
-            Some(start) if !start.is_empty() => {
-                // "non-refundable" keeps its hyphen. A word that the file also has in one piece loses it.
-                let end = line.text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-                if !end.is_empty() && words.contains(format!("{start}{end}").as_str()) {
-                    text.pop();
-                }
-            }
-            _ if text.ends_with(is_unspaced) && line.text.starts_with(is_unspaced) => {}
-            _ => text.push(' '),
+        // "non-" goes on with "refundable", and "30–" with "60 days".
+        let ends_in_joint = text.strip_suffix(['-', '–']).is_some_and(|rest| rest.ends_with(char::is_alphanumeric));
+        let is_one_run = text.ends_with(is_unspaced) && line.text.starts_with(is_unspaced);
+        if hyphens.breaks_word(text, &line.text) {
+            text.pop();
+        } else if !ends_in_joint && !is_one_run {
+            text.push(' ');
         }
         self.passage.push(&line.text, page);
         if page != self.page || line.baseline > self.top + self.size {

@@ -1,9 +1,11 @@
-//! PDF files. `lopdf` opens them and decodes their fonts, `content` finds where each text stands on its page, and
-//! `layout` puts those into paragraphs and tables.
+//! PDF files. `lopdf` opens them and decodes their fonts, `content` finds where each text stands on its page, `paint`
+//! which of it a reader sees, and `layout` puts those into paragraphs and tables.
 
 mod content;
 mod font;
+mod hyphens;
 mod layout;
+mod paint;
 
 use anyhow::{Context, Result, ensure};
 use lopdf::{LoadOptions, ObjectId};
