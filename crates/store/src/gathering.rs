@@ -2,7 +2,8 @@
 //!
 //! If a commit took only what waits at its start, the callers would fall into two groups that take turns, and each sync
 //! would serve half of them. So under load a transaction runs the writes as they come, and stays open for the rest for
-//! at most as long as a commit takes.
+//! at most as long as a sync takes. Where a commit's time goes into writing rows instead, two groups are better than one,
+//! since one is served while the other's rows are written.
 
 use std::thread;
 use std::time::{Duration, Instant};
@@ -12,13 +13,16 @@ use tokio::sync::mpsc::Receiver;
 /// With fewer callers than this, nobody is waited for.
 const LOAD: usize = 4;
 const LONGEST_WAIT: Duration = Duration::from_millis(5);
+/// About what each change of a record adds to a commit. A fuller transaction saves none of that.
+const TIME_OF_A_CHANGE: Duration = Duration::from_micros(10);
 const NAP: Duration = Duration::from_micros(100);
 
 /// What the last transactions have shown.
 #[derive(Default)]
 pub(crate) struct Pace {
     callers: usize,
-    commit_time: Duration,
+    /// What a commit takes, however little it holds.
+    sync_time: Duration,
 }
 
 /// The writes of one transaction, as they come.
@@ -43,16 +47,17 @@ impl Pace {
             expected: if is_under_load { self.callers } else { 0 },
             most: if is_under_load { receiver.max_capacity() } else { 1 + receiver.len() },
             receiver,
-            patience: self.commit_time.min(LONGEST_WAIT),
+            patience: self.sync_time.min(LONGEST_WAIT),
             started: Instant::now(),
             last_event: Instant::now(),
         }
     }
 
     /// To be called after the commit, and before its callers hear of it.
-    pub fn learn_from<T>(&mut self, gathering: &Gathering<T>) {
+    pub fn learn_from<T>(&mut self, gathering: &Gathering<T>, changes: usize) {
         self.callers = gathering.count + gathering.receiver.len();
-        self.commit_time = (3 * self.commit_time + gathering.last_event.elapsed()) / 4;
+        let for_rows = TIME_OF_A_CHANGE.saturating_mul(changes.try_into().unwrap_or(u32::MAX));
+        self.sync_time = (3 * self.sync_time + gathering.last_event.elapsed().saturating_sub(for_rows)) / 4;
     }
 
     pub fn callers(&self) -> usize {

@@ -4,8 +4,9 @@
 //! are, and SQL can search for them. A leaf with no control character, as version 1 stored it, expands to itself.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 
@@ -23,7 +24,7 @@ const HEX_DIGITS: usize = 64;
 const BASE64_DIGITS: usize = 43;
 
 /// Stored databases depend on this list, so it may only grow at its end.
-const PHRASES: [&str; 42] = [
+const PHRASES: [&str; 48] = [
     r#"{"envelope":{""#,
     r#"","envelope_type":""#,
     r#"envelope_type":"IntentEnvelope","expires_at":""#,
@@ -66,14 +67,30 @@ const PHRASES: [&str; 42] = [
     r#"","role":"proxy"}],"spec_version":"nexus-1","target":{"did":""#,
     r#"","role":"proxy"}],"spec_version":"nexus-1","status":""#,
     r#"","role":"proxy"}],"spec_version":"nexus-1","timestamp":""#,
+    r#"request_id":""#,
+    r#"capability":""#,
+    r#"","consumer":""#,
+    r#"","providers":[{"agent_id":""#,
+    r#"","price":"#,
+    r#"}],"request_id":""#,
 ];
 
-static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+/// The fast finder takes longer to build than a short command takes to run, so it is used only after this many leaves.
+const FEW_LEAVES: usize = 64;
+
+fn finder() -> &'static AhoCorasick {
+    static SMALL: LazyLock<AhoCorasick> = LazyLock::new(|| build_finder(AhoCorasickKind::NoncontiguousNFA));
+    static FAST: LazyLock<AhoCorasick> = LazyLock::new(|| build_finder(AhoCorasickKind::DFA));
+    static LEAVES: AtomicUsize = AtomicUsize::new(0);
+    if LEAVES.fetch_add(1, Ordering::Relaxed) < FEW_LEAVES { &SMALL } else { &FAST }
+}
+
+fn build_finder(kind: AhoCorasickKind) -> AhoCorasick {
     let mut builder = AhoCorasick::builder();
-    // The other kinds take longer to build than a short command takes to run.
-    builder.match_kind(MatchKind::LeftmostLongest).kind(Some(aho_corasick::AhoCorasickKind::NoncontiguousNFA));
+    // A prefilter would stop at each quotation mark, and a leaf is full of those.
+    builder.match_kind(MatchKind::LeftmostLongest).kind(Some(kind)).prefilter(false);
     builder.build(PHRASES).expect("a few short phrases fit any automaton")
-});
+}
 
 /// Where the first DID in the text ends, and that DID.
 fn first_did(text: &str) -> Option<(usize, &str)> {
@@ -108,7 +125,7 @@ pub(crate) fn abbreviate(leaf: &str) -> String {
         }
     }
     let mut stored = String::with_capacity(packed.len());
-    FINDER.replace_all_with(&packed, &mut stored, |phrase, _, stored| {
+    finder().replace_all_with(&packed, &mut stored, |phrase, _, stored| {
         let number = phrase.pattern().as_u32() as u8;
         match number.checked_sub(SHORT_PHRASES) {
             Some(later) => stored.extend([LATER_PHRASE, b'A' + later].map(char::from)),

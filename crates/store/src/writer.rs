@@ -87,7 +87,7 @@ fn commit(store: &mut Store, pace: &mut Pace, mut gathering: Gathering<Queued>, 
         // If the transaction could not begin, all that wait would fail the same way, each after its own wait.
         jobs.for_each(drop);
     }
-    pace.learn_from(&gathering);
+    pace.learn_from(&gathering, store.cache.get_mut().changes);
     match batch {
         Ok(results) => {
             for (result, failure) in results.into_iter().zip(failures) {
