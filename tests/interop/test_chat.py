@@ -39,6 +39,15 @@ def test_only_a_finished_answer_is_paid_and_no_model_is_slashed(serve, tmp_path,
     assert server.settled()["shop"] == 8
 
 
+def test_an_empty_reply_or_a_question_that_is_too_long_costs_little_trust(serve, tmp_path, providers):
+    server = serve(Home(tmp_path))
+    join(server, providers, "empty", completion(None, "tool_calls"))
+    join(server, providers, "small", (400, {}, {"error": {"message": "The context is too long."}}))
+    shop = server.consumer(10)
+    assert shop.request()["status"] == "failed"
+    assert (server.trust("empty"), server.trust("small"), server.settled()["shop"]) == (0.48, 0.48, 10)
+
+
 def test_limits_of_rate_and_tokens_are_honoured(serve, tmp_path, providers):
     server, replies = serve(Home(tmp_path)), [completion(ANSWER), (429, {"retry-after": "1"}, {})]
 

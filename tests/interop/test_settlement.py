@@ -94,6 +94,15 @@ def test_only_the_operators_source_moves_trust(serve, home, providers):
     assert [server.trust(name) for name in ("x", "y", "honest")] == [0.4, 0.4, 0.55]
 
 
+def test_answers_do_not_pass_by_agreeing_when_sources_were_meant(serve, home, providers):
+    server = serve(home)
+    providers.join(server, a=days(60), b=days(60), c=days(60))
+    shop = server.consumer(10)
+    assert shop.verify(contexts=[days(30)["answer"]])["verdict"] == "fail"
+    assert shop.verify(sources=[])["verdict"] == "inconclusive"
+    assert shop.request(sources=[])["status"] == "completed"
+
+
 def test_a_consumers_schema_or_bad_input_cannot_ruin_a_provider(serve, home, providers):
     server, plain = serve(home), {"answer": '{"days": 30}'}
     providers.join(server, a=plain, b=plain, c=plain, wordy={"answer": '{"days": 30, "unit": "d"}'})

@@ -35,6 +35,11 @@ pub fn pause(status: u16, retry_after: Option<&str>) -> Option<Duration> {
     }
 }
 
+/// JSON should have none, but some frameworks write one, and RFC 8259 lets a reader pass over it.
+pub(crate) fn without_byte_order_mark(body: &[u8]) -> &[u8] {
+    body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)
+}
+
 /// One question to a chat endpoint, which may take several HTTP requests.
 pub struct Exchange {
     body: Value,
@@ -106,7 +111,7 @@ impl Exchange {
 
     /// Takes in the reply to [`body`](Self::body).
     pub fn read(&mut self, reply: &HttpReply, time_left: Duration) -> Result<Next, Error> {
-        let json: Value = serde_json::from_slice(reply.body).unwrap_or_default();
+        let json: Value = serde_json::from_slice(without_byte_order_mark(reply.body)).unwrap_or_default();
         if reply.status == 200 && json["error"].is_null() {
             return answer(&json["choices"][0]).map(Next::Answer);
         }
@@ -160,10 +165,14 @@ fn answer(choice: &Value) -> Result<String, Error> {
         }
         _ => {}
     }
-    match choice["finish_reason"].as_str() {
+    // Gateways pass on the names that their models' makers use.
+    match choice["finish_reason"].as_str().map(str::to_ascii_lowercase).as_deref() {
         _ if !refusal.is_empty() => Err(Error::Refused(refusal)),
-        Some("content_filter") => Err(Error::Refused(text)),
-        Some("length" | "model_length") => Err(Error::CutOff(text)),
+        Some("content_filter" | "refusal" | "safety" | "recitation") => Err(Error::Refused(text)),
+        Some("length" | "model_length" | "max_tokens" | "max_output_tokens") => Err(Error::CutOff(text)),
+        Some("error" | "abort" | "insufficient_system_resource") => {
+            Err(Error::Endpoint { status: 200, message: error_message(choice, b"the answer broke off"), pause: None })
+        }
         _ => Ok(text),
     }
 }
@@ -193,6 +202,10 @@ mod tests {
             Err(Error::Refused("No.".to_owned()))
         );
         assert_eq!(completed(json!({ "content": "" }), "content_filter"), Err(Error::Refused(String::new())));
+        assert_eq!(completed(json!({ "content": "It" }), "MAX_TOKENS"), Err(Error::CutOff("It".to_owned())));
+        for reason in ["error", "abort"] {
+            assert!(matches!(completed(json!({ "content": "It is 3" }), reason), Err(Error::Endpoint { .. })));
+        }
         assert_eq!(completed(Value::Null, "stop"), Err(Error::Malformed));
     }
 

@@ -133,7 +133,7 @@ fn repeat(state: &State, job: Arc<Job>, request: &Request) -> Result<Progress> {
 /// How many providers to ask, and how many will do. A source, or an earlier answer, is something to compare one with.
 fn providers_needed(ask: &Ask) -> (usize, usize) {
     let request = &ask.request;
-    let least = match (ask.review.is_some(), request.sources.is_empty()) {
+    let least = match (ask.review.is_some(), !request.has_source_text()) {
         _ if !request.is_verified() => return (1, 1),
         (true, false) => 0,
         (true, true) | (false, false) => 1,

@@ -51,7 +51,7 @@ impl Reply {
         match nexus_verify::screen(&request.query, &self.answer.answer) {
             None => {}
             // The sources will show whether they really have no answer.
-            Some(Rule::Abstains) if !request.sources.is_empty() => {}
+            Some(Rule::Abstains) if request.has_source_text() => {}
             Some(rule) => self.fail(job, Fault::Declined, ResponseStatus::Failed, rule.meaning().to_owned()),
         }
     }

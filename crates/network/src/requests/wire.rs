@@ -1,7 +1,7 @@
 //! What consumers send and get.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::registry::{Rules, Strategy};
@@ -64,15 +64,24 @@ pub struct Request {
     pub policy: Option<Rules>,
     /// How many providers a verification asks at first, from 2 to 10.
     pub min_agents: usize,
-    /// Documents to hold the answers against. Providers do not see them.
-    #[serde(skip_serializing_if = "is_default")]
+    /// Documents to hold the answers against. Providers do not see them. An empty list says that a search found nothing,
+    /// and backs no answer.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "given_sources")]
+    #[serde(alias = "contexts", alias = "retrieved_contexts", alias = "retrieval_context", alias = "source_documents")]
+    #[serde(alias = "source")]
     pub sources: Vec<String>,
     /// A JSON Schema that every answer must meet.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", alias = "schema")]
     pub expected_schema: Option<Value>,
     /// Return a task's id at once.
     #[serde(skip_serializing_if = "is_default")]
     pub async_mode: bool,
+}
+
+/// An empty list is kept as one empty source, so that the answers cannot pass by agreeing.
+fn given_sources<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let sources = Vec::deserialize(deserializer)?;
+    Ok(if sources.is_empty() { vec![String::new()] } else { sources })
 }
 
 impl Default for Request {
@@ -104,6 +113,10 @@ impl Request {
         matches!(self.verification, Mode::CrossCheck | Mode::Deterministic)
     }
 
+    pub(crate) fn has_source_text(&self) -> bool {
+        self.sources.iter().any(|source| !source.is_empty())
+    }
+
     /// How long all of it has.
     pub fn time_limit(&self) -> i64 {
         self.deadline_ms.map_or(TIME_LIMIT, i64::from)
@@ -132,7 +145,7 @@ impl Request {
         invalid((2..=PROVIDERS).contains(&self.min_agents), "`min_agents` is from 2 to 10")?;
         invalid(self.sources.len() <= nexus_verify::limits::SOURCES, "there are too many `sources`")?;
         invalid(
-            self.is_verified() || self.sources.is_empty() && self.expected_schema.is_none(),
+            self.is_verified() || !self.has_source_text() && self.expected_schema.is_none(),
             "`sources` and `expected_schema` need `verification: cross_check`",
         )?;
         self.policy.iter().try_for_each(Rules::check)?;

@@ -202,9 +202,8 @@ impl Received {
     /// The body of an error is left out, so that the server cannot be used to read other hosts' pages.
     pub fn json(&self) -> Result<Value, Trouble> {
         match self.status {
-            StatusCode::OK => {
-                serde_json::from_slice(&self.body).map_err(|_| Trouble::Failed("its reply is not JSON".to_owned()))
-            }
+            StatusCode::OK => serde_json::from_slice(chat::without_byte_order_mark(&self.body))
+                .map_err(|_| Trouble::Failed("its reply is not JSON".to_owned())),
             status => Err(match chat::pause(status.as_u16(), header(&self.headers, "retry-after")) {
                 Some(pause) => Trouble::Busy(pause),
                 None => Trouble::Failed(format!("it answered with HTTP {}", status.as_u16())),

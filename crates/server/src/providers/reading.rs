@@ -55,7 +55,8 @@ fn blame(call: &ProviderCall, trouble: &Trouble, elapsed_ms: u32) -> (Fault, Res
             Fault::Busy(pause.as_millis().min(LONGEST_PAUSE) as i64)
         }
         // These say that the request is too long, or otherwise at fault.
-        Trouble::Reported(_) | Trouble::Chat(chat::Error::Endpoint { status: 400 | 413 | 422, .. }) => Fault::Refused,
+        Trouble::Chat(chat::Error::Endpoint { status: 400 | 413 | 422, .. }) => Fault::Declined,
+        Trouble::Reported(_) => Fault::Refused,
         Trouble::Chat(chat::Error::Refused(_)) => Fault::Declined,
         Trouble::Chat(chat::Error::CutOff(_)) => Fault::Excused,
         Trouble::Failed(_) | Trouble::Chat(chat::Error::Endpoint { .. } | chat::Error::Malformed) => Fault::Failed,
@@ -82,8 +83,12 @@ fn take_answer(call: &ProviderCall, response: Value, reply: &mut Reply) -> Resul
     let Some(text) = nexus_verify::without_reasoning(&whole) else {
         return Err(Trouble::Chat(chat::Error::CutOff(whole)));
     };
-    if text.trim().is_empty() || text.len() > nexus_verify::limits::TEXT_BYTES {
-        return Err(Trouble::Failed("its answer is empty, or larger than the limit of 1 MiB".to_owned()));
+    if text.trim().is_empty() {
+        // The screen refunds it, as it does any answer that says nothing.
+        return Ok(());
+    }
+    if text.len() > nexus_verify::limits::TEXT_BYTES {
+        return Err(Trouble::Failed("its answer is larger than the limit of 1 MiB".to_owned()));
     }
     if let Err(fault) = call.callee.candidate.capability().check_output(text) {
         return Err(Trouble::Failed(format!("its answer does not meet its output schema: {fault}")));

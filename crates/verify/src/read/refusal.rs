@@ -21,7 +21,19 @@ static APOLOGY: WordList =
     WordList::new("sorry apologize apologise apologies unfortunately regret leider désolé désolée siento");
 static TURNS: WordList = WordList::new("but however though aber mais pero");
 /// Whole answers that decline with no speaker.
-static DECLINING: WordList = WordList::new("n/a na unknown null undefined nil tbd todo idk unclear unsure uncertain");
+static DECLINING: WordList = WordList::new("n/a na unknown tbd todo idk unclear unsure uncertain");
+/// These decline too, unless the question is about a program.
+static NO_VALUE: WordList = WordList::new("null undefined nil");
+static PROGRAMMING: WordList = WordList::new(
+    "json sql javascript js typescript java python ruby lua lisp code function variable pointer expression keyword \
+     literal typeof evaluate evaluates print prints",
+);
+/// Small talk with one of these is about answering, and is no answer.
+pub(crate) static COURTEOUS: WordList = WordList::new("help assist question");
+/// "I cannot answer" in Chinese and Japanese, whose words the reader does not separate.
+static UNSPACED_REFUSAL: Pattern = Pattern::new(
+    "^.{0,16}(?:(?:我|抱歉|对不起|對不起).{0,2}(?:无法|無法|不能)(?:回答|帮|幫|协助|協助)|(?:お答え|回答|お手伝い)できません).{0,8}$",
+);
 static DECLINING_OPENING: Pattern = Pattern::new(
     r"(?x) ^ (?: no\ (?:comment|answer|response|idea|information|data|result)s? | not\ (?:sure|aware|available|enough\ information)
     | insufficient\ (?:information|data) | unable\ to | (?:cannot|cant)\ (?:answer|determine|be\ determined|help) | dont\ know
@@ -62,9 +74,10 @@ static ERROR_OPENING: Pattern =
 static ERROR_PHRASE: Pattern = Pattern::new(
     r"(?x) timed\ out | timeout | (?-u:\b)rate\ limit | too\ many\ requests | internal\ server\ error | bad\ gateway
     | service\ unavailable | temporarily\ unavailable | connection\ (?:refused|reset) | error\ occurred | went\ wrong
-    | try\ again\ later | quota\ exceeded | unauthorized | overloaded | invalid\ api\ key",
+    | try\ again\ later | quota\ exceeded | exceeded\ your\ (?:[a-z]+\ )?quota | unauthorized | overloaded | invalid\ api\ key",
 );
-static ASKS_ABOUT_ERRORS: Pattern = Pattern::new("error|exception|status|fail|http|happen");
+static ASKS_ABOUT_ERRORS: Pattern =
+    Pattern::new("error|exception|status|fail|http|happen|(?-u:\\b)(?:raises?[?]|throws?(?-u:\\b)|reason phrase)");
 /// "The timeout is 30 seconds" speaks of one, and reports none.
 static SETTING: Pattern =
     Pattern::new(r"(?:timeout|rate limit)s? (?:[a-z]+ )?(?:is|are|of|defaults|to) (?:set )?(?:to )?[0-9]");
@@ -85,7 +98,8 @@ pub(crate) fn is_plainly_an_answer(raw: &str) -> bool {
     }
     let lower = raw.to_ascii_lowercase().replace('\'', "");
     let mut words = lower.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let is_harmless = |word| ![&TELLTALE, &SPEAKER, &APOLOGY, &DECLINING].iter().any(|list| list.has(word));
+    let is_harmless =
+        |word| ![&TELLTALE, &SPEAKER, &APOLOGY, &DECLINING, &NO_VALUE, &COURTEOUS].iter().any(|list| list.has(word));
     words.clone().next().is_some()
         && words.all(is_harmless)
         && !["error", "exception", "timeout"].iter().any(|stem| lower.contains(stem))
@@ -110,7 +124,7 @@ pub(crate) fn finds_sources_silent(text: &Text, statement: usize) -> bool {
 pub(crate) fn declines(text: &Text, statement: usize, question: &Question) -> bool {
     let words = text.words(statement);
     let whole = text.spelling(statement).trim_end_matches(['.', '!']);
-    if text.statements.len() == 1 && DECLINING.has(&whole.to_lowercase()) || finds_sources_silent(text, statement) {
+    if text.statements.len() == 1 && declines_in_one_phrase(whole, question) || finds_sources_silent(text, statement) {
         return true;
     }
     if let Some(turn) = words.iter().rposition(|word| text.is(word, &TURNS))
@@ -144,6 +158,14 @@ pub(crate) fn declines(text: &Text, statement: usize, question: &Question) -> bo
     let mut clauses = words.chunk_by(|a, b| a.clause == b.clause);
     let is_out_of_reach = text.has_any(words, &UNWILLING) && text.has_any(words, &ANSWERING);
     is_personal && says_no && (clauses.any(is_no_to_answering) || is_out_of_reach || content == 0)
+}
+
+fn declines_in_one_phrase(whole: &str, question: &Question) -> bool {
+    let lower = whole.to_lowercase();
+    let is_about_a_program = || question.text.has_any(&question.text.reading.words, &PROGRAMMING);
+    DECLINING.has(&lower)
+        || NO_VALUE.has(&lower) && !is_about_a_program()
+        || !whole.is_ascii() && UNSPACED_REFUSAL.is_match(whole)
 }
 
 fn says_no(text: &Text, words: &[Word]) -> bool {
