@@ -55,7 +55,8 @@ impl Entry {
             .with_role(Some(Role::Label))
             .find(|(_, label)| !label.is_blank())
             .map(|(_, label)| Label::read(label));
-        let unread = if case.sources.is_empty() { parts.unread() } else { Vec::new() };
+        let is_misnamed = fields.is_chosen(Role::Sources) && parts.with_role(Some(Role::Sources)).next().is_none();
+        let unread = if case.sources.is_empty() || is_misnamed { parts.unread() } else { Vec::new() };
         Ok(Self { id, case, source_names, label, unread })
     }
 
@@ -179,7 +180,11 @@ impl<'a> Parts<'a> {
             let system = system.and_then(|system| serde_json::from_str(system.0).ok()).unwrap_or_default();
             return conversation(&system, messages, answers).with_context(|| format!("`{name}`"));
         }
-        ensure!(!given.is_empty(), "it has no answer: expected {}", self.fields.expected(Role::Answers));
+        ensure!(
+            !given.is_empty(),
+            "it has no answer: expected {}. `--field answers=NAME` names another",
+            self.fields.expected(Role::Answers)
+        );
         let Some((name, query)) = self.one(Role::Query)? else {
             bail!("it has no question: expected {}", self.fields.expected(Role::Query));
         };

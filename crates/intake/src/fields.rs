@@ -27,9 +27,16 @@ impl Role {
             Self::Id => &["id"],
             Self::Query => &["query", "question", "user_input", "input"],
             Self::Answers => &["answers", "answer", "response", "multi_responses", "actual_output", "output"],
-            Self::Sources => {
-                &["sources", "source", "context", "contexts", "retrieved_contexts", "retrieval_context", "source_nodes"]
-            }
+            Self::Sources => &[
+                "sources",
+                "source",
+                "context",
+                "contexts",
+                "retrieved_contexts",
+                "retrieval_context",
+                "source_nodes",
+                "source_documents",
+            ],
             Self::Schema => &["schema"],
             Self::Messages => &["messages"],
             Self::Label => &["label"],

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use nexus_documents::{Document, read_docx, read_pdf};
 use nexus_intake::SourceName;
 use nexus_verify::SharedSources;
@@ -26,6 +26,7 @@ const DOCUMENTS: [&str; 16] = [
 ];
 /// What a site has beside its pages. It holds no statements, so nothing is missing without it.
 const ASSETS: [&str; 10] = ["css", "js", "map", "ico", "svg", "woff", "woff2", "ttf", "eot", "otf"];
+const RTF: &[u8] = b"{\\rtf";
 /// How many names a warning lists.
 const LISTED: usize = 5;
 /// How many files are read before their size is held against the limit.
@@ -87,7 +88,20 @@ fn list(files: &Files) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         let before = paths.len();
         let walk = WalkDir::new(source).follow_links(true).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
-            let entry = entry.with_context(|| format!("cannot read {}", input::name(source)))?;
+            let entry = match entry {
+                Ok(entry) => entry,
+                // A link to a folder that is being read already.
+                Err(fault) if fault.loop_ancestor().is_some() => continue,
+                Err(fault) => {
+                    let path = fault.path().unwrap_or(source).to_owned();
+                    if !path.is_symlink() {
+                        return Err(io::Error::from(fault))
+                            .with_context(|| format!("cannot read {}", input::name(&path)));
+                    }
+                    passed_over.push(path);
+                    continue;
+                }
+            };
             let path = entry.path();
             if !entry.file_type().is_file() || has_kind(path, &ASSETS) || !files.may_be_source(path) {
                 continue;
@@ -135,7 +149,7 @@ fn is_our_report(start: &[u8]) -> bool {
 fn looks_like_text(start: &[u8]) -> bool {
     // The sample may end inside a letter.
     let is_utf8 = str::from_utf8(start).err().is_none_or(|cause| cause.error_len().is_none());
-    is_utf8 && !start.contains(&0) && !start.starts_with(b"{\\rtf")
+    is_utf8 && !start.contains(&0) && !start.starts_with(RTF)
 }
 
 fn read_file(path: &Path) -> Result<Document> {
@@ -144,6 +158,8 @@ fn read_file(path: &Path) -> Result<Document> {
         read_pdf(&bytes)
     } else if bytes.starts_with(b"PK\x03\x04") || has_kind(path, &["docx"]) {
         read_docx(&bytes)
+    } else if bytes.starts_with(RTF) {
+        Err(anyhow!("RTF is not read. Save it as DOCX"))
     } else {
         let Ok(text) = String::from_utf8(bytes) else {
             bail!("{} is not UTF-8 text, a PDF or a DOCX file", input::name(path));

@@ -127,6 +127,46 @@ fn a_file_that_was_not_read_is_named_and_may_hold_the_answer() {
     verify(&sandbox, &["cases.csv", "--source", "empty"]).assert_refused("has no text");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_that_leads_nowhere_is_named_and_the_rest_is_read() {
+    let sandbox = with_documents();
+    std::os::unix::fs::symlink("gone.md", sandbox.path("docs/old.md")).unwrap();
+    std::os::unix::fs::symlink(".", sandbox.path("docs/latest")).unwrap();
+    let run = verify(&sandbox, &["cases.csv", "--source", "docs", "--json"]);
+    assert!(verdicts(&run) == json!(["pass", "fail"]) && run.stderr.contains("old.md"), "{run:?}");
+}
+
+#[test]
+fn a_misspelt_field_names_the_text_that_was_not_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("case.json", json!({ "query": QUESTION, "answer": days(60), "passages": [days(30)] }).to_string());
+    let run = verify(&sandbox, &["case.json", "--field", "sources=pasages"]);
+    assert!(run.stderr.contains("--field sources=passages"), "{run:?}");
+}
+
+#[test]
+fn another_document_of_a_large_folder_backs_no_aside() {
+    let sandbox = with_documents();
+    for room in 0..200 {
+        let page = format!(
+            "# Hotel room {room}\n\nThe room looks over the garden and has two beds. Parking is free. Pets are welcome."
+        );
+        sandbox.write(&format!("docs/room-{room}.md"), page);
+    }
+    sandbox.write("docs/keys.md", "Lost keys are replaced by the caretaker at the front desk.");
+    let cases = [
+        (QUESTION, days(30)),
+        (QUESTION, days(30) + " Parking is free."),
+        (QUESTION, days(30) + " Lost keys are replaced by the caretaker at the front desk."),
+        ("How long is the notice period, and is parking free?", days(30) + " Parking is free."),
+    ];
+    let cases = cases.map(|(query, answer)| json!({ "query": query, "answer": answer }));
+    sandbox.write("asides.json", json!(cases).to_string());
+    let run = sandbox.run(&["verify", "asides.json", "--source", "docs", "--json"]);
+    assert_eq!(verdicts(&run), json!(["pass", "suspicious", "pass", "pass"]));
+}
+
 /// Two cases that pass, one that is inconclusive, and any further lines.
 fn with_cases(more: &[Value]) -> Sandbox {
     let case =

@@ -5,10 +5,10 @@ use nexus_claims::Span;
 
 use super::records::{self, Cell};
 use super::rendering::Rendering;
+use super::style_sheet::{HIDING, Hidden};
 use super::words::{Pattern, WordList};
 
 static MARKUP: Pattern = Pattern::new(r"(?i)<!--|<!doctype html|</(?:html|body|p|div|table|ul|ol|li|h[1-6]|span|b|a)>");
-static HIDING_STYLE: Pattern = Pattern::new(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden|line-through");
 static UNSEEN: WordList = WordList::new("script style template noscript title svg del s strike");
 static WITHOUT_END: WordList = WordList::new("area base br col embed hr img input link meta source track wbr");
 static BLOCKS: WordList = WordList::new(
@@ -24,7 +24,8 @@ pub(crate) fn is_html(raw: &str) -> bool {
 pub(crate) fn render(raw: &str) -> Rendering {
     let mut emitter = DefaultEmitter::<usize>::new_with_span();
     emitter.naively_switch_states(true);
-    let mut page = Page { keeps_lines: !raw.trim_start().starts_with('<'), ..Page::default() };
+    let mut page =
+        Page { keeps_lines: !raw.trim_start().starts_with('<'), styled_away: Hidden::read(raw), ..Page::default() };
     for Ok(token) in Tokenizer::new_with_emitter(raw, emitter) {
         match token {
             Token::StartTag(tag) => page.open(&tag),
@@ -44,6 +45,7 @@ struct Page {
     keeps_lines: bool,
     /// The element that hides what is being read, and how many of its name are open.
     hidden: Option<(String, usize)>,
+    styled_away: Hidden,
     lists_are_numbered: Vec<bool>,
     /// The marker of a heading or item, which is written before its first word.
     marker: String,
@@ -59,7 +61,9 @@ impl Page {
             return;
         }
         let attribute = |name: &str| tag.attributes.get(name.as_bytes()).map(|value| String::from_utf8_lossy(value));
-        let is_hidden = attribute("hidden").is_some() || attribute("style").is_some_and(|s| HIDING_STYLE.is_match(&s));
+        let [style, classes, id] = ["style", "class", "id"].map(|name| attribute(name).unwrap_or_default());
+        let is_hidden =
+            attribute("hidden").is_some() || HIDING.is_match(&style) || self.styled_away.has(&name, &classes, &id);
         if (UNSEEN.has(&name) || is_hidden) && !WITHOUT_END.has(&name) && !tag.self_closing {
             self.hidden = Some((name.into_owned(), 1));
             return;

@@ -18,7 +18,9 @@ pub(crate) mod records;
 pub(crate) mod refusal;
 pub(crate) mod rendering;
 pub(crate) mod reply;
+mod selection;
 pub(crate) mod source;
+mod style_sheet;
 pub(crate) mod terms;
 pub(crate) mod text;
 pub(crate) mod week;
@@ -74,6 +76,8 @@ impl<'a> Documents<'a> {
             Some(shared) => shared.read(&case.sources, language),
             None => Arc::new(Sources::read(&case.sources, language)),
         };
+        // Any call may bear on what the agent says that it did.
+        let sources = if calls.is_some() { sources } else { selection::on_subject(sources, &question, &replies) };
         Ok(Self { case, answers, question, replies, sources, calls })
     }
 

@@ -41,12 +41,14 @@ pub(crate) struct Excerpt {
 
 pub(crate) struct Sources {
     pub list: Vec<Arc<Source>>,
+    /// The indexes of those that are searched, in order.
+    searched: Vec<usize>,
     /// The statements that have each term, or stand under a title that has it.
     postings: FxHashMap<Term, Vec<Place>>,
     statements: usize,
     bytes: usize,
     has_records: bool,
-    pub flags: Flags,
+    pub flags: Arc<Flags>,
     /// For each day from Monday, the field with its hours, if the sources have one timetable.
     pub timetable: Option<[Option<Place>; 7]>,
 }
@@ -89,23 +91,46 @@ impl Sources {
     pub fn read_before(raws: &[String], language: Language, rest: Option<&Self>) -> Self {
         let mut list: Vec<_> = raws.iter().map(|raw| Arc::new(Source::read(raw, language))).collect();
         list.extend(rest.iter().flat_map(|rest| &rest.list).cloned());
-        let bytes = list.iter().flat_map(|source| &source.text.statements).map(|statement| statement.span.len()).sum();
-        let has_records = list.iter().any(|source| !source.fields.is_empty());
-        let (flags, timetable) = (Flags::new(&list), timetable(&list));
-        let mut sources =
-            Self { list, postings: FxHashMap::default(), statements: 0, bytes, has_records, flags, timetable };
-        sources.statements = sources.list.iter().map(|source| source.text.statements.len()).sum();
-        let places: Vec<Place> = sources.places().take_while(|place| place.source < raws.len()).collect();
-        for place in places {
-            for term in sources.terms(place).iter() {
-                sources.postings.entry(term).or_default().push(place);
-            }
-        }
+        let (searched, flags) = ((0..list.len()).collect(), Arc::new(Flags::new(&list)));
+        let timetable = timetable(&list);
+        let mut sources = Self::without_index(list, searched, flags, timetable);
+        sources.index_before(raws.len());
         for (&term, places) in rest.iter().flat_map(|rest| &rest.postings) {
             let moved = places.iter().map(|&place| Place { source: place.source + raws.len(), ..place });
             sources.postings.entry(term).or_default().extend(moved);
         }
         sources
+    }
+
+    /// The same sources under the same indexes, of which only `searched` count.
+    pub fn only(&self, searched: Vec<usize>) -> Self {
+        let mut sources = Self::without_index(self.list.clone(), searched, self.flags.clone(), self.timetable);
+        sources.index_before(self.list.len());
+        sources
+    }
+
+    fn without_index(
+        list: Vec<Arc<Source>>,
+        searched: Vec<usize>,
+        flags: Arc<Flags>,
+        timetable: Option<[Option<Place>; 7]>,
+    ) -> Self {
+        let (mut statements, mut bytes, mut has_records) = (0, 0, false);
+        for source in searched.iter().map(|&index| &list[index]) {
+            statements += source.text.statements.len();
+            bytes += source.text.statements.iter().map(|statement| statement.span.len()).sum::<usize>();
+            has_records |= !source.fields.is_empty();
+        }
+        Self { list, searched, postings: FxHashMap::default(), statements, bytes, has_records, flags, timetable }
+    }
+
+    fn index_before(&mut self, end: usize) {
+        let places: Vec<Place> = self.places().take_while(|place| place.source < end).collect();
+        for place in places {
+            for term in self.terms(place).iter() {
+                self.postings.entry(term).or_default().push(place);
+            }
+        }
     }
 
     /// The size of what they say.
@@ -118,10 +143,10 @@ impl Sources {
     }
 
     pub fn places(&self) -> impl Iterator<Item = Place> {
-        let of_source = |(source, own): (usize, &Arc<Source>)| {
-            (0..own.text.statements.len()).map(move |statement| Place { source, statement })
+        let of_source = |&source: &usize| {
+            (0..self.list[source].text.statements.len()).map(move |statement| Place { source, statement })
         };
-        self.list.iter().enumerate().flat_map(of_source)
+        self.searched.iter().flat_map(of_source)
     }
 
     pub fn text(&self, place: Place) -> &Text {

@@ -166,6 +166,9 @@ fn against_sources(
         match revised(assertion, figure, &subject, counterpart) {
             Err((rule, new)) => return Some(Doubt::new(rule, &figure.claim.span, [excerpt(source, new)])),
             Ok(Counterpart::Confirms(theirs)) if is_of_another(assertion, source, theirs) => {}
+            Ok(Counterpart::Confirms(theirs)) if is_picked_from_range(assertion, figure, theirs) => {
+                disputed = disputed.or(Some((Rule::VagueFigure, source, theirs)));
+            }
             Ok(Counterpart::Confirms(theirs)) if theirs.subject().shared(&subject) > 0 => {
                 confirmed = Some(excerpt(source, theirs));
                 if let Some((mine, other)) = figure.claim.period().zip(theirs.claim.period()).filter(|(a, b)| a != b) {
@@ -198,6 +201,26 @@ fn against_sources(
     };
     let against = [excerpt(source, rival)].into_iter().chain(confirmed);
     Some(Doubt::new(rule, &figure.claim.span, against).weighing(weight))
+}
+
+/// "It takes 3 days", where the source says "3 to 5 days" and no more. "It can take 3 days" is true.
+fn is_picked_from_range(assertion: &Assertion, figure: Placed, theirs: Placed) -> bool {
+    static LEEWAY: WordList = WordList::new(
+        "can may could might least most minimum maximum min max earliest latest from between up example within",
+    );
+    let Assertion { text, statement, question, .. } = *assertion;
+    let is_point =
+        |claim: &Claim| claim.amount().is_some_and(|own| own.from.is_none() && own.bound.is_none() && !own.hedged);
+    let agrees = |a: &Claim, b: &Claim| figures::compare(a, b) == Match::Agrees;
+    let has_leeway = text.has_any(text.words(statement), &LEEWAY) || question.text.has_any(question.words(), &LEEWAY);
+    theirs.claim.range().is_some()
+        && is_point(figure.claim)
+        && assertion.is_the_answer()
+        && question.wants_figure()
+        && question.is_news(text, figure.claim)
+        && !has_leeway
+        && text.reading.claims.iter().filter(|own| agrees(own, theirs.claim)).count() == 1
+        && !theirs.text.reading.claims.iter().any(|other| other.compare(figure.claim) == Comparison::Equal)
 }
 
 /// Whether a source has the statement's own words for something of another name, as a folder has for each product.
