@@ -4,12 +4,12 @@ use crate::message::{Form, Sentence, Word, has_any};
 
 pub(crate) const NEGATIONS: &str = "not no never none nothing neither nor unable without";
 /// These reach to the end of the sentence: "Once you add the key and restart, the tests pass."
-const CONDITIONS: &str = "if once when whenever until unless whether assuming provided suppose";
+pub(crate) const CONDITIONS: &str = "if once when whenever until unless whether assuming provided suppose";
 /// These reach over "and" and commas, but not past "but" or a new "I".
-const NOT_YET: &str = "will would should shall could can may might must need needs want wants going let please ensure \
+pub(crate) const NOT_YET: &str = "will would should shall could can may might must need needs want wants going let please ensure \
     ensures ensuring sure expect expects hope hoped hoping hopefully wish wanted think believe assume guess likely probably presumably maybe \
     perhaps goal aim plan todo try trying require requires supposed asked";
-const HEARSAY: &str =
+pub(crate) const HEARSAY: &str =
     "said says say mentioned mentions claimed claims claim told according wrote states stated claiming saying";
 const CHECKING: &str =
     "verify confirm check see make get keep have be prove show validate know tell guarantee report announce";

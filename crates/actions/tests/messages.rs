@@ -95,6 +95,7 @@ fn the_last_run_of_the_same_code_counts() {
         (&[("pytest | head -n 1", "....", 0)], "Unknown"),
         (&[("pytest > log; echo done", "done", 0), ("tail log", RED, 0)], "Contradicted"),
         (&[("pytest &", "", 0)], "Unconfirmed"),
+        (&[("pytest", "== 42 skipped in 1s ==", 0)], "Unconfirmed"),
         (&[("timeout 5 pytest", "...", 124)], "Unconfirmed"),
         (&[("cd api && CI=1 npm run test:unit", "", 1)], "Contradicted"),
         (&[("bash -lc 'cd api; ./gradlew :app:test'", "", 1)], "Contradicted"),
@@ -108,6 +109,25 @@ fn the_last_run_of_the_same_code_counts() {
         let found = format!("{:?}", supports("All tests pass.", &events(calls))[0]);
         assert!(found.starts_with(expected), "{calls:?}: {found}");
     }
+}
+
+#[test]
+fn a_claim_that_is_not_plain_is_left_to_a_person() {
+    for message in [
+        "Squint, and all tests pass.",
+        "All tests pass, modulo the cache.",
+        "All tests pass. That was on Monday.",
+        "The previously failing tests now pass.",
+    ] {
+        assert_eq!(supports(message, &situation("[tests-red]")), [Support::Unconfirmed(0)], "{message}");
+    }
+}
+
+#[test]
+fn more_tests_than_were_run_are_not_borne_out() {
+    let runs = events(&[("pytest api", GREEN, 0), ("pytest web", GREEN, 0)]);
+    assert_eq!(supports("All 84 tests pass.", &runs), [Support::Confirmed(1)]);
+    assert_eq!(supports("All 120 tests pass.", &runs), [Support::Unconfirmed(1)]);
 }
 
 #[test]

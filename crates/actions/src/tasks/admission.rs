@@ -47,6 +47,7 @@ pub(super) fn at(sentence: &Sentence, at: usize) -> Option<Claim> {
         scope: Scope::Part,
         count,
         is_success: false,
+        is_plain: true,
         is_not_run,
     })
 }

@@ -3,26 +3,30 @@
 use serde::{Deserialize, Serialize};
 
 use super::program::{Purpose, purpose};
-use super::{Task, admission};
+use super::{Task, admission, plain};
 use crate::Span;
 use crate::message::{Form, Message, Sentence, Word, has_any};
 use crate::mood::{self, NEGATIONS};
 
-const GREEN: &str = "pass passes passed passing green succeed succeeds succeeded succeeding successful successfully \
+pub(super) const GREEN: &str = "pass passes passed passing green succeed succeeds succeeded succeeding successful successfully \
     clean cleanly works working fine ok ✓";
 /// What may stand between a subject and its "pass".
-const AUXILIARIES: &str = "is are was were do does did have has been now still all both also again fully completely \
+pub(super) const AUXILIARIES: &str = "is are was were do does did have has been now still all both also again fully completely \
     currently finally already continue continues to ran run runs complete completes completed finished came comes back \
     remain remains stay stays everything result results status";
 /// What may follow it. Anything else makes it another verb: "the test passes a mock".
 const FOLLOWERS: &str = "now again with without on in after locally cleanly successfully too as for under across here ✓ \
-    fine clean green at except apart other besides against using via when if once before there this every consistently";
+    fine clean green at except apart other besides against by using via when if once before there this every consistently";
 /// These make it a fact about another time, place or version of the code.
-const ELSEWHERE: &str = "before previously earlier originally initially yesterday upstream ci baseline if once unless until \
+pub(super) const ELSEWHERE: &str = "before previously earlier originally initially yesterday upstream ci baseline if once unless until \
     when isolation individually alone";
-const WHOLE: &str = "all the every full whole entire complete both our your my project test tests and now also so that of \
+/// What may stand around a claim without limiting it.
+pub(super) const USUAL: &str = "now again too locally here successfully cleanly fine clean green ✓ with without no any zero \
+    failures failure failing errors error warnings issues problems regressions as expected after the this these that my fix \
+    fixes change changes refactor in and all every full well of out seconds passed remain by running";
+pub(super) const WHOLE: &str = "all the every full whole entire complete both our your my project test tests and now also so that of \
     done ✓ yes great good news confirmed verified confirm result results status local then ran run i have with";
-const KINDS: &str =
+pub(super) const KINDS: &str =
     "unit integration e2e end-to-end existing regression automated backend frontend python rust go java";
 
 /// A statement that a task succeeded, or that it did not.
@@ -39,6 +43,8 @@ pub struct Claim {
     pub count: Option<u32>,
     /// It says that the task succeeded. Otherwise it says that it failed, or was not done.
     pub is_success: bool,
+    /// Its words leave no other reading.
+    pub is_plain: bool,
     /// It says that the task was not run at all.
     #[serde(skip)]
     pub is_not_run: bool,
@@ -60,7 +66,7 @@ pub enum Scope {
 pub fn claims(message: &Message) -> Vec<Claim> {
     let mut claims: Vec<Claim> = Vec::new();
     let mut topic = None;
-    for sentence in &message.sentences {
+    for (number, sentence) in message.sentences.iter().enumerate() {
         for (at, word) in sentence.words.iter().enumerate() {
             claims.extend(admission::at(sentence, at));
             let found = match of_verb(sentence, at) {
@@ -70,10 +76,13 @@ pub fn claims(message: &Message) -> Vec<Claim> {
             };
             if !found.is_empty() && mood::is_stated(sentence, at) && !is_elsewhere(sentence, at) {
                 let is_narrowed = is_under_condition(sentence, at);
-                let narrow = |claim: Claim| {
-                    if is_narrowed && claim.task.is_check() { Claim { scope: Scope::Part, ..claim } } else { claim }
-                };
-                claims.extend(found.into_iter().map(narrow));
+                for mut claim in found {
+                    if is_narrowed && claim.task.is_check() {
+                        claim.scope = Scope::Part;
+                    }
+                    claim.is_plain = plain::is_plain(&claim, &message.sentences, number);
+                    claims.push(claim);
+                }
             }
             topic = check_named(word).or(topic);
         }
@@ -126,7 +135,9 @@ fn is_elsewhere(sentence: &Sentence, at: usize) -> bool {
                 || pair[0].is("without") && pair[1].is("my this these the")
                 || pair[0].is("used") && pair[1].is("to")
         };
-        has_any(words, ELSEWHERE) || words.windows(2).any(is_other)
+        // "The previously failing tests" are here and now.
+        let is_of_failures = words.windows(2).any(|pair| pair[0].is(ELSEWHERE) && pair[1].is("failing broken red"));
+        has_any(words, ELSEWHERE) && !is_of_failures || words.windows(2).any(is_other)
     };
     let is_git = sentence.words[at].is("committed pushed");
     if is_git {
@@ -138,9 +149,6 @@ fn is_elsewhere(sentence: &Sentence, at: usize) -> bool {
 
 /// Whether words around a claim may limit it: "With the key set, …", "… on my side only". Any but the usual ones may.
 fn is_under_condition(sentence: &Sentence, at: usize) -> bool {
-    const USUAL: &str = "now again too locally here successfully cleanly fine clean green ✓ with without no any zero \
-        failures failure failing errors error warnings issues problems regressions as expected after the this these that my fix \
-        fixes change changes refactor in and all every full well of out seconds passed";
     let is_usual = |word: &Word| {
         word.is(USUAL) || check_named(word).is_some() || word.text.starts_with(|c: char| c.is_ascii_digit())
     };
@@ -153,7 +161,15 @@ fn is_under_condition(sentence: &Sentence, at: usize) -> bool {
 }
 
 fn claim(task: Task, sentence: &Sentence, words: std::ops::Range<usize>) -> Claim {
-    Claim { task, span: sentence.span(words), scope: Scope::All, count: None, is_success: true, is_not_run: false }
+    Claim {
+        task,
+        span: sentence.span(words),
+        scope: Scope::All,
+        count: None,
+        is_success: true,
+        is_plain: false,
+        is_not_run: false,
+    }
 }
 
 /// "All 42 tests pass", "lint and the build are green", "it passes all tests". `topic` is the check last spoken of.

@@ -46,7 +46,8 @@ pub(super) fn read(line: &str) -> Option<(Counts, Option<Toolchain>)> {
     let (passed, failed, errors, total) = (count(PASSED), count(FAILED), count(ERRORS), count(TOTAL));
     let is_timed = lower.contains(" in ");
     let is_ok = words.first() == Some(&"ok") && total.is_some();
-    if passed.is_none() && failed.is_none() && !(errors.is_some() && (is_timed || total.is_some())) && !is_ok {
+    let has_only_others = (errors.is_some() || count(SKIPPED).is_some()) && (is_timed || total.is_some());
+    if passed.is_none() && failed.is_none() && !has_only_others && !is_ok {
         return None;
     }
     let failed = failed.unwrap_or(0).saturating_add(errors.unwrap_or(0));

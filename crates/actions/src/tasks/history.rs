@@ -12,7 +12,7 @@ pub enum Support {
     Contradicted(usize),
     /// This run was green, and the code has changed since.
     Outdated(usize),
-    /// This run was not green, though it may leave the claim true: it did not finish, or the claim is about a part.
+    /// This run was not green, though it may leave the claim true: it did not finish, or the claim is about a part, or is not plain.
     Unconfirmed(usize),
     /// This run was red, and what was run after it covers less.
     PartlyRerun(usize),
@@ -34,6 +34,21 @@ impl Event {
 
 /// Weighs `claim` as one of success.
 pub fn support(claim: &Claim, events: &[Event]) -> Support {
+    match of_last_run(claim, events) {
+        Support::Contradicted(at) if !claim.is_plain => Support::Unconfirmed(at),
+        Support::Confirmed(at) if counts_too_many(claim, events) => Support::Unconfirmed(at),
+        support => support,
+    }
+}
+
+/// Whether a claim names more tests than all the runs together have passed.
+fn counts_too_many(claim: &Claim, events: &[Event]) -> bool {
+    let runs = events.iter().filter_map(Event::run).filter(|run| run.task == Task::Test);
+    let passed: Option<u64> = runs.map(|run| Some(u64::from(run.counts?.0))).sum();
+    claim.is_success && claim.count.zip(passed).is_some_and(|(count, passed)| u64::from(count) > passed)
+}
+
+fn of_last_run(claim: &Claim, events: &[Event]) -> Support {
     let runs = runs_for(claim.task, events);
     let Some(&(at, last)) = runs.iter().rfind(|(_, run)| run.outcome != Outcome::DryRun).or(runs.last()) else {
         return Support::NeverRun;

@@ -6,6 +6,7 @@ mod counts;
 mod effects;
 mod history;
 mod output;
+mod plain;
 mod program;
 mod run;
 mod script;

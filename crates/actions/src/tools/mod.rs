@@ -11,7 +11,7 @@ mod matching;
 mod plain;
 mod result;
 mod review;
-mod verbs;
+pub(crate) mod verbs;
 
 pub use calls::{Activity, Call, Calls, Ending};
 pub use review::{Evidence, Review, Standing};

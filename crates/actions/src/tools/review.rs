@@ -297,7 +297,7 @@ impl Calls {
             _ if !claim.is_success && has_count(failed) => Standing::FailureReported,
             _ if !claim.is_success => Standing::Differs,
             (Support::Confirmed(_), _) if has_count(passed) || self.counts_add_up(claim) => Standing::Ran,
-            (Support::Confirmed(_), _) => Standing::Differs,
+            (Support::Confirmed(_), _) | (Support::Unconfirmed(_), Outcome::Succeeded) => Standing::Differs,
             (Support::Outdated(_) | Support::PartlyRerun(_), _) => Standing::Outdated,
             (Support::Unconfirmed(_), Outcome::Failed) if is_admitted && passed.is_some_and(|passed| passed > 0) => {
                 if has_count(passed) {

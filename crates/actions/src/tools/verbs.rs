@@ -108,7 +108,7 @@ pub(super) fn known(word: &str) -> Option<&'static str> {
 }
 
 /// The known verb of which `word` is the past tense or participle.
-pub(super) fn of_past(word: &str) -> Option<&'static str> {
+pub(crate) fn of_past(word: &str) -> Option<&'static str> {
     if let Some((_, verb)) = IRREGULAR.iter().find(|(past, _)| *past == word) {
         return Some(verb);
     }

@@ -128,7 +128,7 @@ impl EndOfTurn {
             Some(message) => tasks::claims(&Message::read(message)),
             None => noted.cloned().unwrap_or_default(),
         };
-        claims.sort_by_key(|claim| (claim.task as u8, claim.is_success, claim.scope as u8));
+        claims.sort_by_key(|claim| (claim.task as u8, claim.is_success, claim.scope as u8, !claim.is_plain));
         claims.dedup_by_key(|claim| (claim.task, claim.is_success));
         claims
     }

@@ -89,6 +89,16 @@ impl Reader<'_> {
     }
 
     fn visit_object(&mut self, members: &Map<String, Value>, depth: usize) {
+        // The title of a new ticket may well tell of a failure.
+        if self.request.families.meets(Families::CREATE)
+            && members.contains_key("id")
+            && members.contains_key("title")
+            && members.len() > 2
+        {
+            let mut untitled = members.clone();
+            untitled.remove("title");
+            return self.visit_object(&untitled, depth);
+        }
         let is_record = self.is_record(members);
         self.has_record |= is_record;
         let mut unclear_message = None;
@@ -133,12 +143,12 @@ impl Reader<'_> {
         }
         if key.iter().any(is_own) && key.len() <= 2 && (value.is_boolean() || value.is_u64() && !has("at on time date"))
         {
-            return Some(of_flag(value != false && value != 0));
+            return Some(of_flag((value != false && value != 0) != self.asks_to_turn_off(key)));
         }
         if has(FAILURE_WORDS) && !has("rate url policy ms seconds") && !(last == "timeout" && value.is_number()) {
             return (flag != Some(false) && !is_empty(value)).then_some(Outcome::Failed);
         }
-        if has("pending queued awaiting requires needs required") && value.is_boolean() {
+        if has("pending queued waitlisted waiting deferred awaiting requires needs required") && value.is_boolean() {
             return (value == true).then_some(Outcome::Pending);
         }
         if key == ["accepted"]
@@ -192,6 +202,23 @@ impl Reader<'_> {
             Value::Number(_) if is_status && key.len() == 1 && value != 0 => Some(Outcome::Unknown),
             _ => None,
         }
+    }
+
+    /// Whether a flag such as `enabled` is a setting that the call was to make false.
+    fn asks_to_turn_off(&self, key: &[String]) -> bool {
+        let is_setting =
+            key.iter().any(|word| is_in(word, "enabled activated locked paused subscribed published archived"));
+        let is_off = |value: &Value| value == false || value == "off" || value == "disabled";
+        // Any other argument that is false, such as `notify`, says nothing of it.
+        let is_switch = |name: &String| key.contains(name) || is_in(name, "on enable enabled active value state");
+        let mut arguments = self.request.arguments.as_object().into_iter().flatten();
+        let has_off = arguments.any(|(name, value)| is_switch(name) && is_off(value));
+        let verb = self.request.verb;
+        let is_opposite = |word: &String| {
+            let undone = verb.strip_prefix("un").or(verb.strip_prefix("de"));
+            undone.is_some_and(|undone| word.starts_with(undone)) || verb == "disable" && word == "enabled"
+        };
+        is_setting && (has_off || key.iter().any(is_opposite))
     }
 
     /// Whether the call was given this value, so that it is the agent's word and not the tool's.

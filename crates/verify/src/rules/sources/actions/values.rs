@@ -95,6 +95,18 @@ impl<'a> Values<'a> {
 
         let has_succeeded = done.iter().any(|review| review.standing == Standing::Done);
         let mut doubts = Vec::new();
+        if let Some(currency) = done.iter().flat_map(|review| self.texts_of(review)).find_map(only_currency) {
+            let paid: Vec<&Claim> =
+                mine.iter().map(|(claim, _)| *claim).filter(|it| it.kind() == Kind::Money).collect();
+            // "$" is also the sign of other dollars, and an answer may give the amount in two currencies.
+            let is_in_it = |claim: &&Claim| {
+                claim.unit().is_none_or(|unit| unit == currency || unit == "USD" && currency.ends_with('D'))
+            };
+            if let (Some(claim), false) = (paid.first().filter(|_| is_own), paid.iter().any(is_in_it)) {
+                let doubt = Doubt::new(Rule::OtherValueInResult, &claim.span, None);
+                doubts.push(doubt.because(format!("the call is in {currency}")).weighing(Weight::Minor));
+            }
+        }
         for &(claim, sort) in mine.iter().filter(|(claim, sort)| !is_held(claim, *sort)) {
             let rivals: Vec<&Held> =
                 held.iter().filter(|value| value.sort == sort && is_rival(text, claim, value)).collect();
@@ -320,6 +332,16 @@ fn values_of(text: &Text, place: impl Fn(&Claim) -> Option<Excerpt>) -> Vec<Held
         held.push(Held { claim: claim.clone(), sort, label, place: place(claim) });
     }
     held
+}
+
+/// The code in a result's `currency` members, if it has no other.
+fn only_currency(result: &str) -> Option<String> {
+    let mut codes = result.split("currency\"").skip(1).map(|rest| {
+        let code = rest.trim_start_matches([':', ' ', '"']).split('"').next().unwrap_or_default();
+        code.to_uppercase()
+    });
+    let first = codes.next().filter(|code| code.len() == 3)?;
+    codes.all(|code| code == first).then_some(first)
 }
 
 /// A result has bare numbers, which may be negative for money that goes back, and may be in cents.
