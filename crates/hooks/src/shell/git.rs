@@ -28,6 +28,20 @@ pub fn note_effects(command: &Command, call: &mut ToolCall) {
             call.writes_unnamed_files = true;
             Some(GitStep::Discard(Discard { takes_untracked: true, ..git.discard(paths) }))
         }
+        "read-tree" if git.has(&["--reset"]) && git.has_letter('u') => git.reset(call),
+        "rm" | "checkout-index" if git.is_forced() && !git.has(&["--cached", "--dry-run", "--prefix"]) => {
+            git.on_files(call);
+            let paths = git.paths_or_here(git.operands_without(&[]));
+            Some(GitStep::Discard(Discard {
+                takes_unstaged: true,
+                takes_staged: git.subcommand == "rm",
+                ..git.discard(paths)
+            }))
+        }
+        "show" | "cat-file" | "diff" if let Some(paths) = git.undone_by_hand(command) => {
+            call.writes_unnamed_files = true;
+            Some(GitStep::Discard(Discard { takes_unstaged: true, ..git.discard(paths) }))
+        }
         "stash" => git.stash(call),
         "merge" | "rebase" | "pull" if !git.has(&["--abort", "--quit"]) => Some(GitStep::Merge),
         "show" | "cat-file" | "diff" | "log" => return git.show(&command.output, call),
@@ -57,8 +71,29 @@ impl<'c> Git<'c> {
         }
     }
 
+    /// Git takes the start of a long option for all of it.
     fn has(&self, options: &[&str]) -> bool {
-        self.args.iter().any(|arg| options.contains(&arg.split('=').next().unwrap_or_default()))
+        let names = self.args.iter().filter_map(|arg| arg.split('=').next()).filter(|name| name.len() > "--x".len());
+        names.into_iter().any(|name| options.iter().any(|option| option.starts_with(name)))
+    }
+
+    fn is_forced(&self) -> bool {
+        self.has_letter('f') || self.has(&["--force", "--discard-changes"])
+    }
+
+    /// The files that `git show HEAD:a > a` or `git diff a | git apply -R` puts back.
+    fn undone_by_hand(&self, command: &Command) -> Option<Vec<String>> {
+        if let Output::Filter(filter) = &command.output {
+            let has = |words: &[&str]| filter.iter().any(|word| words.contains(&word.as_str()));
+            let is_reversed = has(&["apply", "patch"]) && has(&["-R", "--reverse"]) && !has(&["--cached", "--check"]);
+            let mut named = self.operands_without(&[]);
+            named.retain(|word| word != "HEAD");
+            return (self.subcommand == "diff" && is_reversed).then(|| self.paths_or_here(named));
+        }
+        let (_, shown) = operands(self.args).find_map(|word| word.split_once(':'))?;
+        let target = command.source.rsplit_once('>')?.1.trim().trim_matches(['"', '\'']);
+        (!target.is_empty() && Path::new(shown).ends_with(target.trim_start_matches("./")))
+            .then(|| vec![target.to_owned()])
     }
 
     /// Whether a short option is given, alone or with others.
@@ -108,9 +143,11 @@ impl<'c> Git<'c> {
                 .count(),
         };
         let (revisions, paths) = named.split_at(named.len().saturating_sub(path_count));
-        if paths.is_empty() {
-            let is_forced = self.has_letter('f') || self.has(&["--force", "--discard-changes"]);
-            return is_forced.then(|| GitStep::Discard(self.discard_all()));
+        // After a last `--`, `xargs` adds the paths.
+        let gets_paths =
+            revisions.iter().all(|revision| revision == "HEAD") && self.args.last().is_some_and(|last| last == "--");
+        if paths.is_empty() && !gets_paths {
+            return self.is_forced().then(|| GitStep::Discard(self.discard_all()));
         }
         self.revert(paths, revisions.first().map(String::as_str), !revisions.is_empty(), call)
     }

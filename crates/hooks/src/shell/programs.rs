@@ -53,7 +53,10 @@ pub fn note_effects(command: &Command, call: &mut ToolCall) {
             let targets = args.iter().filter_map(|arg| Some(paths::resolve(&call.folder, arg.strip_prefix("of=")?)));
             note_writes(targets.collect(), call);
         }
-        "find" if has_any(&["sed", "perl", "-delete"]) => call.writes_unnamed_files = true,
+        "find" if has_any(&["sed", "perl", "rm", "-delete"]) => {
+            note_writes(found_files(&call.folder, args), call);
+            call.writes_unnamed_files = true;
+        }
         _ if has_any(&["--write", "--fix"]) => {
             call.possible_writes.extend(existing(named));
             call.writes_unnamed_files = true;
@@ -76,6 +79,23 @@ pub fn note_effects(command: &Command, call: &mut ToolCall) {
         }
         _ => call.writes_unnamed_files |= may_write(&command.words),
     }
+}
+
+/// The files that `find FOLDER -name PATTERN` finds in its first levels. With any other test, only it knows which.
+fn found_files(folder: &Path, args: &[String]) -> Vec<PathBuf> {
+    let tests: Vec<_> =
+        args.iter().map(String::as_str).take_while(|arg| !matches!(*arg, "-exec" | "-delete")).collect();
+    let (start, pattern) = match tests[..] {
+        [start] | [start, "-type", "f"] => (start, "*"),
+        [start, "-name", pattern]
+        | [start, "-type", "f", "-name", pattern]
+        | [start, "-name", pattern, "-type", "f"] => (start, pattern),
+        _ => return Vec::new(),
+    };
+    let at_level = |level: &&str| paths::expand(folder, &format!("{start}/{level}{pattern}"));
+    let mut files = existing(["", "*/", "*/*/"].iter().flat_map(at_level).collect());
+    files.truncate(paths::MOST_MATCHES);
+    files
 }
 
 /// Whether a command may be a script or a tool that rewrites files. What changes while it runs is then its runner's own.
