@@ -19,22 +19,26 @@ const BRANCHES: usize = 12;
 
 /// The uses in a session's own lines that held when it wrote them, and fail in `now`.
 pub(crate) fn written_code(plan: &Plan, pins: &Pins, now: &dyn View) -> Vec<Finding> {
-    let disk = pins.disk();
+    nexus_surface::on_large_stack(|| {
+        pins.written().iter().flat_map(|path| written_file(plan, pins, path, now)).collect()
+    })
+}
+
+/// The same for one file.
+pub(crate) fn written_file(plan: &Plan, pins: &Pins, path: &str, now: &dyn View) -> Vec<Finding> {
+    let own: HashSet<_> = pins.belief(path).into_iter().flat_map(|belief| belief.own_lines).collect();
+    let text = now.text(path);
+    // A line such as `});` is anybody's.
+    let is_own = |line: &str| own.contains(&lines::key(line)) && line.contains(char::is_alphanumeric);
+    let parts = lines::spans_where(&text, is_own);
+
     let oldest = |path: &str| pins.versions(path).pop();
-    let at_start = |path: &str| Some(disk.committed(plan.commit.as_deref()?, path)).filter(|text| !text.is_empty());
+    let at_start =
+        |path: &str| Some(pins.disk().committed(plan.commit.as_deref()?, path)).filter(|text| !text.is_empty());
+    let (oldest, at_start) = (Altered { under: pins, text: &oldest }, Altered { under: pins, text: &at_start });
+    let (oldest, at_start) = (Overlay::with(&oldest, path, text.clone()), Overlay::with(&at_start, path, text));
     let hints = |name: &str| pins.files_with(NameKind::Declared, name);
-    let mut findings = Vec::new();
-    for (path, belief) in pins.all().into_iter().filter(|(_, belief)| !belief.own_lines.is_empty()) {
-        let (own, text): (HashSet<_>, _) = (belief.own_lines.into_iter().collect(), now.text(&path));
-        // A line such as `});` is anybody's.
-        let is_own = |line: &str| own.contains(&lines::key(line)) && line.contains(char::is_alphanumeric);
-        let parts = lines::spans_where(&text, is_own);
-        let (oldest, at_start) = (Altered { under: pins, text: &oldest }, Altered { under: pins, text: &at_start });
-        let (oldest, at_start) =
-            (Overlay::with(&oldest, &path, text.clone()), Overlay::with(&at_start, &path, text.clone()));
-        findings.extend(breaks::between(&path, &parts, now, &[pins, &oldest, &at_start], &hints));
-    }
-    findings
+    breaks::between(path, &parts, now, &[pins, &oldest, &at_start], &hints)
 }
 
 /// The uses in the lines that `result` adds to `base` which fail there, and hold on one of the `sides` that it was made

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use syntax_tree::syntax_tree;
 
 /// Changes whenever the same source would get other hashes, or another index.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// The largest file that is parsed.
 pub const FILE_BYTES: usize = 4 << 20;
 /// [`parse`] makes a stack of this size for itself, unless the thread has one.
@@ -218,8 +218,12 @@ fn within_limits(
 ) -> Result<(), String> {
     check_limits(path, text)?;
     let language = Language::of(path).ok_or("its language is not supported")?;
-    stacker::maybe_grow(STACK_BYTES - (1 << 20), STACK_BYTES, || read(language))
-        .map_err(|(offset, cause)| format!("line {}: {cause}", line_of(text, offset) + 1))
+    on_large_stack(|| read(language)).map_err(|(offset, cause)| format!("line {}: {cause}", line_of(text, offset) + 1))
+}
+
+/// Work that parses many files runs in this, so that they share one stack.
+pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES - (1 << 20), STACK_BYTES, work)
 }
 
 /// The line, from 0, that has this byte.

@@ -3,6 +3,7 @@
 mod git;
 mod reading;
 mod ruling;
+mod stopping;
 mod writing;
 
 use std::ops::Range;

@@ -8,7 +8,7 @@ use crate::check::{Check, Findings};
 use crate::plan::{Plan, Standing};
 use crate::stopped::StoppedCall;
 use crate::write::Write;
-use crate::{Change, Code, Decision, Finding, Replan, Step, history};
+use crate::{Change, Code, Decision, Finding, Replan, Step};
 
 impl Session<'_, '_> {
     /// Checks a call that is about to run, and announces its writes unless it is blocked.
@@ -128,7 +128,7 @@ impl Session<'_, '_> {
 
     pub(super) fn rule_on_stop(&mut self) -> Result<Ruling> {
         let mut plan = self.take_plan();
-        let mut findings = history::written_code(&plan, &self.pins, &self.worktree.disk);
+        let mut findings = self.recheck_written(&plan);
         // Only this check is quieted, so that a stale write or commit is still stopped.
         findings.retain(|finding| plan.settled.insert(Hash::value(("stop", finding.key))));
         let mut ruling = Ruling::default();

@@ -168,6 +168,13 @@ impl<'a> Pins<'a> {
         all
     }
 
+    /// The files in which the actor has written lines.
+    pub fn written(&self) -> BTreeSet<String> {
+        let sql = "SELECT path FROM beliefs WHERE json_array_length(data, '$.own_lines') > 0";
+        let new = self.changes.beliefs.iter().filter(|(_, belief)| !belief.own_lines.is_empty());
+        self.rows(sql, [], |row| Ok(row.get(0)?)).into_iter().chain(new.map(|(path, _)| path.clone())).collect()
+    }
+
     /// The files that are no longer as they were pinned. As slow as [`all`](Self::all).
     pub fn changed(&self) -> Vec<String> {
         let is_changed = |(path, belief): &(String, Belief)| self.current(path, belief).hash != belief.pinned;
