@@ -195,7 +195,11 @@ impl Judged {
             else {
                 continue;
             };
-            let is_override = matches!(subject, Subject::Indexed(Use { need: Need::Overrides(_), .. }));
+            let is_override = matches!(subject, Subject::Indexed(Use { need: Need::Overrides(..), .. }));
+            // A method that did not fit the inherited one before is an overload of it.
+            if is_override && matches!(earlier, Some((_, Verdict { state: State::Misfit(_), .. }))) {
+                continue;
+            }
             let is_guess = before.as_ref().is_some_and(Origin::is_guess);
             let misfit = match &verdict.state {
                 // Its type is unknown only because something before it broke.
@@ -348,3 +352,6 @@ pub fn between(path: &str, parts: &[Span], bad: &dyn View, good: &[&dyn View], h
     Finding::deduplicate(&mut findings);
     findings
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use nexus_surface::Language;
 use nexus_surface::index::{Argument, CALL, CONSTRUCTOR, Parameter, Passing, ShapeKind, Term, TermId};
 
-use super::Resolver;
+use super::generics::parameters_of;
 use super::value::{File, Lookup, Misfit, Node, Origin, Value};
+use super::{Resolver, State};
 
 /// The most overloads whose results are followed.
 const RESULTS: usize = 4;
@@ -15,7 +16,8 @@ const RESULTS: usize = 4;
 struct Overload {
     /// Each with the term of its type.
     parameters: Vec<(Parameter, Node)>,
-    result: Option<Node>,
+    /// `None` for a constructor that is not written out.
+    function: Option<Node>,
     language: Language,
 }
 
@@ -24,7 +26,7 @@ type Binding = (TermId, usize);
 
 impl Overload {
     fn without_parameters(language: Language) -> Self {
-        Self { parameters: Vec::new(), result: None, language }
+        Self { parameters: Vec::new(), function: None, language }
     }
 
     fn place(&self, is_wanted: impl Fn(&Parameter) -> bool) -> Option<usize> {
@@ -67,7 +69,9 @@ impl Overload {
         for (place, (parameter, _)) in self.parameters.iter().enumerate() {
             let is_required =
                 !parameter.is_optional && (is_positional(parameter) || parameter.passing == Passing::Name);
-            if is_required && !has_spread && bindings.iter().all(|(_, taken)| *taken != place) {
+            // In Go, a spread list is only for the last parameter.
+            let may_be_spread = has_spread && self.language != Language::Go;
+            if is_required && !may_be_spread && bindings.iter().all(|(_, taken)| *taken != place) {
                 return Err(format!("{} is missing", self.describe(place)));
             }
         }
@@ -108,11 +112,7 @@ impl Resolver<'_> {
                     let this = Parameter { name: "self".to_owned(), ..Parameter::default() };
                     parameters.insert(0, (this, node.at(TermId::UNKNOWN)));
                 }
-                Some(vec![Overload {
-                    parameters,
-                    result: Some(node.at(signature.result)),
-                    language: node.file.language,
-                }])
+                Some(vec![Overload { parameters, function: Some(node.clone()), language: node.file.language }])
             }
             // In Go and Rust, this converts a value or makes a tuple.
             Value::Class(class) if matches!(class.file.language, Language::Go | Language::Rust) => None,
@@ -136,6 +136,7 @@ impl Resolver<'_> {
                 }
                 Some(all)
             }
+            Value::External(name) if &**name == "symbol" => Some(Vec::new()),
             Value::Alias(_) if subject.language == Language::Script => Some(Vec::new()),
             Value::Primitive(_) | Value::Literal(..) | Value::List(_) => Some(Vec::new()),
             _ => None,
@@ -152,11 +153,12 @@ impl Resolver<'_> {
         }
         let mut fields = Vec::new();
         if self.constructor_fields(class, &mut fields) {
-            return Some(vec![Overload { parameters: fields, result: None, language }]);
+            return Some(vec![Overload { parameters: fields, function: None, language }]);
         }
         let is_inherited = matches!(language, Language::Script | Language::Python | Language::Ruby | Language::Php);
         match &self.bases(class)[..] {
             _ if language == Language::C => None,
+            _ if self.has_lost_base(class) => Some(Vec::new()),
             [Value::Instance(base)] if is_inherited => self.overloads(&Value::Class(base.clone())),
             [_, ..] if is_inherited => None,
             _ => Some(vec![Overload::without_parameters(language)]),
@@ -193,6 +195,23 @@ impl Resolver<'_> {
     /// `file` has the arguments' terms.
     pub(super) fn check_call(&mut self, callee: &Value, file: &Rc<File>, arguments: &[Argument]) -> Result<(), Misfit> {
         let place = Node::new(file, TermId::UNKNOWN);
+        match callee {
+            Value::Any(parts) if self.is_strict => {
+                let is_inert = |part: &&Value| self.overloads(part).is_some_and(|overloads| overloads.is_empty());
+                if let Some(inert) = parts.iter().find(is_inert) {
+                    return Err(Misfit::new(format!("it may be {}, which cannot be called", inert.describe())));
+                }
+            }
+            // Python finds out that a class is abstract when it is made. One that declares such methods stands for its heirs.
+            Value::Class(class) if file.language == Language::Python => {
+                if let State::Misfit(misfit) = self.check_implementation(class, &[]).state
+                    && class.shape().is_some_and(|shape| shape.members.iter().all(|member| !member.is_abstract))
+                {
+                    return Err(misfit);
+                }
+            }
+            _ => {}
+        }
         let Some(overloads) = self.overloads(callee) else { return Ok(()) };
         // In Go, the results of one call may be all the arguments of another.
         if let ([Argument::Positional(only)], Language::Go) = (arguments, file.language)
@@ -219,12 +238,8 @@ impl Resolver<'_> {
                 continue;
             }
             let expected = self.value(&overload.parameters[parameter].1);
-            if let Err(misfit) = self.accepts(&expected, &given, argument.is_written_in_place()) {
-                return Err(Misfit {
-                    cause: format!("for {}, {}", overload.describe(parameter), misfit.cause),
-                    ..misfit
-                });
-            }
+            self.accepts(&expected, &given, argument.is_written_in_place())
+                .map_err(|misfit| misfit.within(&format!("for {}", overload.describe(parameter))))?;
         }
         Ok(())
     }
@@ -254,10 +269,46 @@ impl Resolver<'_> {
         if overloads.len() > RESULTS {
             return Value::Unknown;
         }
-        let results = overloads.iter().map(|it| it.result.as_ref().map_or(Value::Unknown, |result| self.value(result)));
-        match results.collect::<Vec<_>>() {
-            several if several.len() > 1 => Value::any(several).narrowed(),
-            one => Value::any(one),
+        let mut results = Vec::new();
+        for overload in &overloads {
+            let function = self.instantiated(overload, callee, arguments, true);
+            let result = function.and_then(|function| Some(function.at(function.signature()?.result)));
+            results.push(result.map_or(Value::Unknown, |result| self.value(&result)));
         }
+        if results.len() > 1 { Value::any(results).narrowed() } else { Value::any(results) }
+    }
+
+    /// An overload's function, with the type arguments that a call gives it. `place` has the call's arguments.
+    fn instantiated(
+        &mut self,
+        overload: &Overload,
+        place: &Node,
+        arguments: &[Argument],
+        reads_callbacks: bool,
+    ) -> Option<Node> {
+        let function = overload.function.as_ref()?;
+        if parameters_of(function).is_empty() {
+            return Some(function.clone());
+        }
+        let mut given = Vec::new();
+        for (argument, parameter) in overload.bind(arguments).unwrap_or_default() {
+            let argument = place.at(argument);
+            if reads_callbacks || argument.signature().is_none() {
+                given.push((overload.parameters[parameter].1.id, self.value(&argument)));
+            }
+        }
+        Some(self.inferred(function, &given))
+    }
+
+    /// What a call expects as its argument in one place.
+    pub(super) fn expected_argument(&mut self, call: &Node, argument: usize) -> Option<Value> {
+        let Term::Call(callee, arguments) = call.term() else { return None };
+        let callee = self.value(&call.at(*callee));
+        let mut overloads = self.overloads(&callee)?;
+        overloads.retain(|overload| overload.bind(arguments).is_ok());
+        let [overload] = &overloads[..] else { return None };
+        let function = self.instantiated(overload, call, arguments, false)?;
+        let (_, wanted) = overload.parameters.get(argument)?;
+        Some(self.value(&function.at(wanted.id)))
     }
 }

@@ -17,8 +17,8 @@ pub(super) fn is_builtin(language: Language, name: &str) -> bool {
     let names = match language {
         Language::Script => {
             "Array Boolean Date Error Event File Function Headers JSON Map Math Number Object Omit Partial Pick Promise \
-             Record RegExp Request Response Set String Symbol URL console document fetch process require window \
-             describe it test expect bigint symbol"
+             Record Required RegExp Request Response Set String Symbol URL console document fetch process require window \
+             describe it test expect bigint symbol unknown"
         }
         Language::Python => {
             "Exception ValueError all any bool bytes dict enumerate filter float format id input int isinstance iter len \
@@ -68,18 +68,52 @@ pub(super) fn is_plain_member(language: Language, name: &str) -> bool {
     names.split(' ').any(|plain| plain == name) || name.starts_with(|letter: char| letter.is_ascii_digit())
 }
 
+/// Whether a member is one that only strings, only numbers or only lists have, and the value is another of those.
+pub(super) fn is_of_other_primitive(language: Language, value: &Value, name: &str) -> bool {
+    let (of_strings, of_lists, of_numbers) = match language {
+        Language::Script => (
+            "charAt endsWith localeCompare match padEnd padStart replace replaceAll split startsWith substring toLowerCase \
+             toUpperCase trim",
+            "every filter find flatMap forEach join map pop push reduce some sort",
+            "toFixed toPrecision",
+        ),
+        Language::Python => {
+            ("encode endswith format join lower replace split startswith strip upper", "append extend insert sort", "")
+        }
+        _ => return false,
+    };
+    let is_in = |names: &str| names.split(' ').any(|known| known == name);
+    match (value, value.primitive()) {
+        (Value::List(_), _) => is_in(of_numbers) || is_in(of_strings),
+        (_, Some(Primitive::String)) => is_in(of_lists) || is_in(of_numbers),
+        (_, Some(Primitive::Integer | Primitive::Number | Primitive::Boolean)) => {
+            is_in(of_strings) || is_in(of_lists) || name == "length"
+        }
+        _ => false,
+    }
+}
+
+/// Whether an `Option`, a `Result` or an `Optional` may have a method of this name, as a type of ours may.
+pub(super) fn is_wrapper_member(name: &str) -> bool {
+    let names = "and clone cmp context default eq equals err expect filter flatten fmt from get hash hashCode insert inspect \
+                 into isEmpty iter map ok or replace stream take toString unwrap zip";
+    names.split(' ').any(|known| known == name) || ["as_", "is_", "map_"].iter().any(|start| name.starts_with(start))
+}
+
 /// The strings that a type allows, if it is nothing but a list of them.
 fn strings(value: &Value) -> Option<Vec<Rc<str>>> {
     match value {
         Value::Literal(Primitive::String, text) => Some(vec![text.clone()]),
-        Value::Any(parts) => Some(parts.iter().map(strings).collect::<Option<Vec<_>>>()?.concat()),
+        Value::Any(parts) | Value::Narrowed(parts) if !parts.is_empty() => {
+            Some(parts.iter().map(strings).collect::<Option<Vec<_>>>()?.concat())
+        }
         _ => None,
     }
 }
 
 /// Whether a string or a number may be of this type, in a language that otherwise keeps types apart.
 pub(super) fn takes_anything(name: &str) -> bool {
-    matches!(name, "" | "CharSequence" | "Comparable" | "Number" | "Serializable" | "Constable")
+    matches!(name, "" | "CharSequence" | "Comparable" | "Number" | "Serializable" | "Constable" | "Record" | "Enum")
 }
 
 impl Resolver<'_> {
@@ -87,6 +121,11 @@ impl Resolver<'_> {
     pub(super) fn library_type(&mut self, name: &str, place: &Node, arguments: &[TermId]) -> Value {
         let name = last_part(name);
         let is_table = matches!(name, "Record" | "Map" | "ReadonlyMap" | "Dictionary" | "dict" | "Dict" | "Mapping");
+        if let ("Record", &[keys, value]) = (name, arguments)
+            && let Some(names) = strings(&self.value(&place.at(keys)))
+        {
+            return Value::Keyed(names.into(), self.value(&place.at(value)).into());
+        }
         if let (true, &[_, value]) = (is_table, arguments) {
             return Value::Table(name.into(), self.value(&place.at(value)).into());
         }
@@ -104,9 +143,11 @@ impl Resolver<'_> {
             }
             "Promise" | "PromiseLike" | "Awaitable" | "Task" => Value::Promise(first().awaited().into()),
             "Option" | "Optional" | "Result" => Value::Wrapped(first().into()),
-            "Readonly" | "NonNullable" | "Box" | "Rc" | "Arc" | "shared_ptr" | "unique_ptr" => first(),
+            "NonNullable" => first().without_null(),
+            "Required" => Value::Required(first().into()),
+            "Readonly" | "Box" | "Rc" | "Arc" | "shared_ptr" | "unique_ptr" => first(),
             // Which fields these keep or need is not followed.
-            "Partial" | "Required" | "Omit" | "Pick" => Value::Partial(first().into()),
+            "Partial" | "Omit" | "Pick" => Value::Partial(first().into()),
             "PropsWithChildren" => Value::all(vec![first(), Value::external("")]),
             "Awaited" => first().awaited(),
             "ReturnType" => {
@@ -119,7 +160,7 @@ impl Resolver<'_> {
                     _ => Value::Unknown,
                 }
             }
-            "Exclude" | "Extract" | "Parameters" | "InstanceType" | "NoInfer" => Value::Unknown,
+            "Exclude" | "Extract" | "Parameters" | "InstanceType" | "NoInfer" | "Unpack" | "AnyStr" => Value::Unknown,
             _ => Value::external(name),
         }
     }
@@ -151,7 +192,9 @@ impl Resolver<'_> {
             (Value::Wrapped(inner), "unwrap" | "expect" | "get" | "orElseThrow") => (**inner).clone(),
             (Value::List(item), "find" | "at" | "pop" | "getFirst") => (**item).clone(),
             (Value::List(item), "get") if callee.file.language == Language::Java => (**item).clone(),
-            (Value::List(_), "filter" | "slice" | "iter" | "into_iter" | "clone") => receiver.clone(),
+            (Value::List(item), "filter") => Value::List((**item).clone().narrowed().into()),
+            (_, "Symbol") if is_script => Value::external("symbol"),
+            (Value::List(_), "slice" | "iter" | "into_iter" | "clone") => receiver.clone(),
             (Value::List(_) | Value::Primitive(_) | Value::Literal(..), _) => return None,
             (_, "memo" | "forwardRef" | "observer" | "freeze" | "useCallback") if is_script => first(),
             (_, "object" | "strictObject" | "Object") if is_script => match first() {

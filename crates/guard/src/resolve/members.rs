@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use nexus_surface::Language;
-use nexus_surface::index::{CONSTRUCTOR, ShapeKind, Term, Visibility};
+use nexus_surface::index::{CONSTRUCTOR, ITERATOR, Member, Shape, ShapeKind, Term, Visibility};
 
-use super::Resolver;
-use super::library::is_plain_member;
+use super::library::{is_of_other_primitive, is_plain_member, is_wrapper_member};
 use super::value::{Lookup, Node, Route, Value};
+use super::{Resolver, State};
 
 /// A member of something that is not ours, which is taken to exist.
 fn foreign(name: &str) -> Lookup {
@@ -15,8 +15,10 @@ fn foreign(name: &str) -> Lookup {
 }
 
 /// Whether every object of the language has this member.
-fn is_universal(name: &str) -> bool {
-    name.starts_with("__") && name.ends_with("__")
+pub(super) fn is_universal(name: &str) -> bool {
+    name.starts_with("__")
+        && name.ends_with("__")
+        && !matches!(name, ITERATOR | "__aiter__" | "__getitem__" | "__await__")
         || matches!(name, "toString" | "valueOf" | "equals" | "hashCode" | "getClass" | "ToString" | "Equals" | "to_s")
 }
 
@@ -45,7 +47,7 @@ impl Resolver<'_> {
             Value::Instance(node) => self.in_shape(node, name, false, from),
             Value::Class(node) => self.in_shape(node, name, true, from),
             Value::Alias(aliased) if aliased.file.language == Language::Script => Lookup::Missing { is_certain: false },
-            Value::Alias(aliased) => match self.value(aliased) {
+            Value::Alias(alias) => match self.aliased(alias) {
                 Value::Instance(class) => self.in_shape(&class, name, true, from),
                 _ => Lookup::Unknown,
             },
@@ -53,10 +55,20 @@ impl Resolver<'_> {
             Value::Promise(_) if matches!(self.subject.language, Language::Script | Language::Python) => {
                 Lookup::Missing { is_certain: self.subject.language == Language::Script }
             }
-            Value::Partial(inner) => match self.member(inner, name, from) {
-                Lookup::Found(value, origin) => Lookup::Found(value.narrowed(), origin),
-                other => other,
-            },
+            Value::Partial(inner) => self.member(inner, name, from).map(Value::narrowed),
+            Value::Required(inner) => self.member(inner, name, from).map(|value| value.without_null()),
+            Value::Retyped(inner) => self.member(inner, name, from).map(|_| Value::Unknown),
+            Value::Keyed(names, value) if names.iter().any(|known| **known == *name) => {
+                Lookup::Found((**value).clone(), None)
+            }
+            Value::Keyed(..) if !is_universal(name) => Lookup::Missing { is_certain: true },
+            // What is inside has it, so the code has forgotten to take that out.
+            Value::Wrapped(inner)
+                if !is_wrapper_member(name) && matches!(self.member(inner, name, from), Lookup::Found(_, Some(_))) =>
+            {
+                Lookup::Missing { is_certain: true }
+            }
+            _ if is_of_other_primitive(self.subject.language, owner, name) => Lookup::Missing { is_certain: true },
             Value::Picked(whole, selection) if selection.keeps(name) => self.member(whole, name, from),
             Value::Picked(..) if !is_universal(name) => Lookup::Missing { is_certain: true },
             // Code may hang more on a function, and a library on any of these.
@@ -79,10 +91,10 @@ impl Resolver<'_> {
                         lookup => lookup,
                     });
                 }
-                if lookups.is_empty() {
-                    Lookup::Unknown
-                } else {
-                    Lookup::among(lookups, |values| Value::any(values).narrowed())
+                match lookups.len() {
+                    0 => Lookup::Unknown,
+                    1 => lookups.remove(0),
+                    _ => Lookup::among(lookups, |values| Value::any(values).narrowed()),
                 }
             }
             Value::All(parts) => self.in_all(parts, name, from),
@@ -112,7 +124,9 @@ impl Resolver<'_> {
     /// The keys of a `TypedDict` are its fields.
     pub(super) fn entry(&mut self, owner: &Value, key: Option<&str>, from: &str) -> Lookup {
         match (owner, key) {
-            (Value::Instance(class), Some(key)) if self.is_typed_dict(class) => self.member(owner, key, from),
+            (Value::Instance(class), Some(key)) if self.is_typed_dict(class) => {
+                self.member(owner, key, from).map(Value::narrowed)
+            }
             _ => Lookup::Found(owner.entry(), None),
         }
     }
@@ -130,13 +144,25 @@ impl Resolver<'_> {
         self.values(class, class.shape().map_or(&[][..], |shape| &shape.bases))
     }
 
-    /// The search for a base that a class names, if its module no longer has that.
-    fn lost_base(&mut self, class: &Node) -> Option<Lookup> {
-        class.shape()?.bases.iter().find_map(|base| match class.file.index.term(*base) {
-            Term::Instance(name, _) => {
-                Some(self.lookup(&class.at(*name))).filter(|found| matches!(found, Lookup::Missing { .. }))
+    /// Whether a class names a base that its module no longer has, or does not give that its type arguments.
+    pub(super) fn has_lost_base(&mut self, class: &Node) -> bool {
+        let index = &class.file.index;
+        let is_relative = |member: &Member| match index.term(member.term) {
+            Term::Member(module, _) => {
+                matches!(index.term(*module), Term::Module(path) if path.starts_with("./") || path.starts_with("../"))
             }
-            _ => None,
+            _ => false,
+        };
+        class.shape().iter().flat_map(|shape| &shape.bases).any(|base| {
+            let Term::Instance(name, arguments) = index.term(*base) else { return false };
+            match (self.lookup(&class.at(*name)), index.term(*name)) {
+                (Lookup::Missing { is_certain }, _) => is_certain,
+                (Lookup::Outside(_), Term::Name(name)) => index.named(name).iter().any(is_relative),
+                (Lookup::Found(named, _), _) if class.file.language == Language::Script && self.is_strict => {
+                    matches!(self.check_type_arguments(&named, arguments.len()), State::Misfit(_))
+                }
+                _ => false,
+            }
         })
     }
 
@@ -152,12 +178,14 @@ impl Resolver<'_> {
                     *base = Value::Class(node.clone());
                 }
             }
-            let mut inherited = self.in_all(&bases, name, from);
-            if matches!(inherited, Lookup::Unknown)
-                && let Some(missing) = self.lost_base(class)
-            {
-                inherited = missing;
-            }
+            let inherited = if bases.len() == 1 && self.has_lost_base(class) {
+                Lookup::Missing { is_certain: true }
+            } else {
+                match self.in_all(&bases, name, from) {
+                    Lookup::Unknown if self.has_lost_base(class) => Lookup::Missing { is_certain: true },
+                    inherited => inherited,
+                }
+            };
             found = Lookup::among(vec![found, inherited], Value::all);
         }
         match found {
@@ -225,21 +253,23 @@ impl Resolver<'_> {
         Lookup::Missing { is_certain: true }
     }
 
-    /// A member of a value whose type is unknown. `before` is the code up to the member's name.
+    /// A member of a value whose type is unknown. `before` and `after` are the code around the member's name.
     ///
-    /// `cache.get` is not taken for `Store.get`, but `store.get` is, and so is `cache.getByOwner`.
-    pub(super) fn guess_member(&mut self, name: &str, before: &str) -> Lookup {
+    /// `cache.get` is not taken for `Store.get`, but `store.get` is, and so are `cache.getByOwner` and any field.
+    pub(super) fn guess_member(&mut self, name: &str, before: &str, after: &str) -> Lookup {
         let receiver = before.trim_end_matches(['.', '?', '-', '>', ' ', '\n']);
         let receiver = receiver.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
-        let is_likely = |class: &str| {
-            let class = class.to_lowercase();
+        let is_called = after.trim_start().starts_with('(');
+        let is_likely = |shape: &Shape| {
+            let class = shape.name.to_lowercase();
             is_distinctive(name)
+                || !is_called && !class.is_empty()
                 || receiver.len() > 2 && class.len() > 2 && (class.ends_with(&receiver) || receiver.ends_with(&class))
         };
         let mut lookups = Vec::new();
         for path in self.hinted(self.subject.language, name) {
             let Some(file) = self.file(&path) else { continue };
-            for shape in file.index.shapes().filter(|shape| is_likely(&shape.name)) {
+            for shape in file.index.shapes().filter(|shape| is_likely(shape)) {
                 for member in shape.members.iter().filter(|member| member.name == name) {
                     lookups.push(self.declared(&file, &shape.name, member));
                 }

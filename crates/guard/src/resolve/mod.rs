@@ -4,16 +4,21 @@
 //! `check/breaks.rs` asks whether it held in one view and fails in another.
 
 mod calls;
+mod fields;
 mod fit;
+mod generics;
+mod heirs;
 mod library;
 mod members;
 mod names;
 mod narrowing;
+mod operations;
 mod value;
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+use nexus_surface::Language;
 use nexus_surface::index::{Argument, Need, ShapeKind, Term, TermId, Use};
 pub use value::{File, Misfit, Origin};
 use value::{Lookup, Node, Value};
@@ -26,6 +31,9 @@ const MOST_STEPS: usize = 20_000;
 
 /// The files that may declare a name, for when no import says where it is.
 pub type Hints<'a> = &'a dyn Fn(&str) -> Vec<String>;
+
+/// A term, by the addresses of its file and of its type arguments.
+type NodeKey = (*const File, TermId, Option<*const (TermId, Value)>);
 
 /// Whether a use is right.
 #[derive(Clone)]
@@ -40,6 +48,12 @@ pub enum State {
     /// What it names is nowhere in this code, so it may be a library's.
     Outside,
     Unknown,
+}
+
+impl From<Result<(), Misfit>> for State {
+    fn from(fit: Result<(), Misfit>) -> Self {
+        fit.map_or_else(Self::Misfit, |()| Self::Holds)
+    }
 }
 
 #[derive(Clone)]
@@ -57,11 +71,11 @@ pub struct Resolver<'v> {
     files: BTreeMap<String, Option<Rc<File>>>,
     /// The files that were needed and do not parse, each with the cause.
     pub unparsed: BTreeMap<String, String>,
-    /// By file, term and type arguments. The node keeps those addresses from being used again.
-    known: HashMap<(*const File, TermId, Option<*const Value>), (Node, Lookup)>,
+    /// The node keeps the addresses in its key from being used again.
+    known: HashMap<NodeKey, (Node, Lookup)>,
     /// The modules that are being searched for a name.
     searching: Vec<(String, String)>,
-    /// The use that is being judged follows no test, so every alternative of a union must fit.
+    /// Every alternative of a union must fit, as in the languages whose tests are followed.
     is_strict: bool,
     depth: usize,
     steps: usize,
@@ -77,7 +91,10 @@ impl<'v> Resolver<'v> {
             unparsed: BTreeMap::new(),
             known: HashMap::new(),
             searching: Vec::new(),
-            is_strict: false,
+            is_strict: match subject.language {
+                Language::Script => !subject.path.ends_with("js") && !subject.path.ends_with("jsx"),
+                other => other == Language::Python,
+            },
             depth: 0,
             steps: 0,
         }
@@ -90,19 +107,41 @@ impl<'v> Resolver<'v> {
 
     pub fn judge(&mut self, used: &Use) -> Verdict {
         self.steps = 0;
-        self.is_strict = true;
-        let strict = self.judge_need(used);
-        self.is_strict = false;
-        // Looking for a test costs more than the check, and few uses need it.
-        if matches!(strict.state, State::Misfit(_)) && narrowing::may_be_narrowed(&self.subject, &used.span) {
-            return self.judge_need(used);
-        }
-        strict
-    }
-
-    fn judge_need(&mut self, used: &Use) -> Verdict {
         match used.need {
-            Need::Overrides(term) => self.used_name(term, used).verdict(),
+            Need::Overrides(inherited, own) => match self.used_name(inherited, used) {
+                Lookup::Found(inherited, origin) => {
+                    let own = self.value(&self.own(own));
+                    Verdict { state: self.check_override(&inherited, &own).into(), origin }
+                }
+                other => other.verdict(),
+            },
+            Need::Implements(class, ref interfaces) => {
+                let class = self.own(class);
+                let interfaces = self.values(&class, interfaces);
+                self.check_implementation(&class, &interfaces)
+            }
+            Need::TypeArguments(name, count) => match self.lookup(&self.own(name)) {
+                Lookup::Found(named, origin) => Verdict { state: self.check_type_arguments(&named, count), origin },
+                _ => Lookup::Unknown.verdict(),
+            },
+            Need::Comparable(value, literal) => {
+                let state =
+                    operations::check_comparison(&self.value(&self.own(value)), &self.value(&self.own(literal)));
+                self.verdict_on(value, state)
+            }
+            Need::Iterable(list) => {
+                let value = self.value(&self.own(list));
+                let state = self.check_iterable(&value);
+                self.verdict_on(list, state)
+            }
+            Need::Awaitable(promise) => {
+                let state = self.check_awaitable(&self.own(promise));
+                self.verdict_on(promise, state)
+            }
+            Need::Synchronous(call) => {
+                let state = self.check_synchronous(&self.own(call));
+                self.verdict_on(call, state)
+            }
             Need::Exists(term) => {
                 let verdict = self.used_name(term, used).verdict();
                 match (&verdict.state, self.check_owner(term)) {
@@ -117,7 +156,7 @@ impl<'v> Resolver<'v> {
                     (self.parsed_type(&self.own(*callee)), &arguments[..])
                 {
                     let given = self.value(&self.own(*value));
-                    let state = self.accepts(&expected, &given, false).map_or_else(State::Misfit, |()| State::Holds);
+                    let state = self.accepts(&expected, &given, false).into();
                     return Verdict { state, origin: self.source_of(&schema) };
                 }
                 self.judge_call(*callee, used, &mut |resolver, callee| resolver.check_call(callee, &subject, arguments))
@@ -131,9 +170,7 @@ impl<'v> Resolver<'v> {
                 let (given, wanted) = (self.value(&value), self.value(&expected));
                 let state = match (&given, &wanted) {
                     (Value::Unknown, _) | (_, Value::Unknown) => State::Unknown,
-                    _ => self
-                        .accepts(&wanted, &given, value.is_written_in_place())
-                        .map_or_else(State::Misfit, |()| State::Holds),
+                    _ => self.accepts(&wanted, &given, value.is_written_in_place()).into(),
                 };
                 let origin = self.source_of(&value).or_else(|| self.source_of(&expected));
                 Verdict { state, origin: origin.map(|origin| Origin { is_indirect: true, ..origin }) }
@@ -143,9 +180,7 @@ impl<'v> Resolver<'v> {
                 let origin = self.source_of(&call);
                 let given = match self.value(&call) {
                     Value::Tuple(results) => Some(results.len()),
-                    _ if self.subject.language == nexus_surface::Language::Go && self.is_go_function_call(&call) => {
-                        Some(1)
-                    }
+                    _ if self.subject.language == Language::Go && self.is_go_function_call(&call) => Some(1),
                     _ => None,
                 };
                 let state = match given {
@@ -158,6 +193,12 @@ impl<'v> Resolver<'v> {
                 Verdict { state, origin }
             }
         }
+    }
+
+    /// A verdict on what is done with a value.
+    fn verdict_on(&mut self, value: TermId, state: State) -> Verdict {
+        let origin = self.source_of(&self.own(value));
+        Verdict { state, origin: origin.map(|origin| Origin { is_indirect: true, ..origin }) }
     }
 
     /// Judges `owner.name` or `name`, as they are found in code that does not parse.
@@ -181,7 +222,7 @@ impl<'v> Resolver<'v> {
     ) -> Verdict {
         match self.used_name(callee, used) {
             Lookup::Found(callee, origin) => {
-                let state = check(self, &callee).map_or_else(State::Misfit, |()| State::Holds);
+                let state = check(self, &callee).into();
                 Verdict { state, origin: self.constructor_origin(&callee).or(origin) }
             }
             other => other.verdict(),
@@ -192,12 +233,12 @@ impl<'v> Resolver<'v> {
         let node = self.own(term);
         match (self.lookup(&node), node.term()) {
             (Lookup::Unknown, Term::Member(owner, name)) if matches!(self.value(&node.at(*owner)), Value::Unknown) => {
-                let before = node.file.text.get(..used.span.start as usize).unwrap_or_default();
-                self.guess_member(name, before)
+                let (before, rest) = node.file.text.split_at_checked(used.span.start as usize).unwrap_or_default();
+                self.guess_member(name, before, rest.get(name.len()..).unwrap_or_default())
             }
             // Its static import may be still to be written.
             (outside @ Lookup::Outside(_), Term::Within { name, .. }) => {
-                Some(self.guess_member(name, "")).filter(Lookup::is_found).unwrap_or(outside)
+                Some(self.guess_member(name, "", "(")).filter(Lookup::is_found).unwrap_or(outside)
             }
             (found, _) => found,
         }
@@ -205,11 +246,17 @@ impl<'v> Resolver<'v> {
 
     /// The verdict on a member of a value that may be null, or of another type that lacks it.
     fn check_owner(&mut self, member: TermId) -> Option<Verdict> {
-        let (node, path) = (self.own(member), self.subject.path.clone());
+        let node = self.own(member);
         let (&Term::Member(owner, ref name), true) = (node.term(), self.is_strict) else { return None };
-        let Value::Any(parts) = self.value(&node.at(owner)) else { return None };
+        let parts = match self.value(&node.at(owner)) {
+            Value::Any(parts) => parts,
+            top if top.is_top() => [top].into(),
+            _ => return None,
+        };
         let lacks_it = |part: &&Value| {
-            part.is_null() || matches!(self.member(part, name, &path), Lookup::Missing { is_certain: true })
+            // An object that is written beside others has their fields too, as optional ones.
+            let is_written = matches!(part, Value::Instance(node) if node.is(ShapeKind::Object));
+            part.is_null() || part.is_top() || !is_written && self.lacks(part, name)
         };
         let lacking = parts.iter().find(lacks_it)?;
         let state = State::Misfit(Misfit::new(format!("it may be {}, which has no `{name}`", lacking.describe())));
@@ -218,7 +265,7 @@ impl<'v> Resolver<'v> {
 
     /// What a C++ namespace holds is indexed as if it stood at the top of its file.
     fn in_namespace(&mut self, owner: &Node, name: &str) -> Option<Lookup> {
-        let (Term::Name(namespace), nexus_surface::Language::C) = (owner.term(), owner.file.language) else {
+        let (Term::Name(namespace), Language::C) = (owner.term(), owner.file.language) else {
             return None;
         };
         if self.lookup(owner).is_found() {
@@ -240,9 +287,13 @@ impl<'v> Resolver<'v> {
             | Term::Instance(inner, _)
             | Term::Await(inner)
             | Term::Narrowed(inner)
+            | Term::Tested(inner, ..)
+            | Term::Assigned(_, inner)
+            | Term::Applied(inner, _)
             | Term::Nth(inner, _)
             | Term::Entry(inner, None)
             | Term::Item(inner) => self.source_of(&node.at(*inner)),
+            Term::Union(parts) => self.bounded(None, |resolver| resolver.source_of(&node.at(*parts.last()?))),
             _ => self.lookup(node).verdict().origin,
         }
     }
@@ -292,7 +343,7 @@ impl<'v> Resolver<'v> {
     }
 
     fn lookup(&mut self, node: &Node) -> Lookup {
-        let key = (Rc::as_ptr(&node.file), node.id, node.generics.as_deref().map(<[Value]>::as_ptr));
+        let key = (Rc::as_ptr(&node.file), node.id, node.generics.as_deref().map(<[_]>::as_ptr));
         if let Some((_, known)) = self.known.get(&key) {
             return known.clone();
         }
@@ -326,7 +377,61 @@ impl<'v> Resolver<'v> {
                 let named = self.value(&node.at(*class));
                 self.instance_of(&named, node, arguments)
             }
-            Term::Alias(aliased) => Value::Alias(node.at(*aliased)),
+            Term::Alias(..) => Value::Alias(node.clone()),
+            Term::Applied(function, arguments) => match self.value(&node.at(*function)) {
+                Value::Function { node: function, gets_self } => {
+                    Value::Function { node: self.applied(&function, node, arguments), gets_self }
+                }
+                other => other,
+            },
+            Term::Expected(call, argument) => {
+                self.expected_argument(&node.at(*call), *argument).unwrap_or(Value::Unknown)
+            }
+            Term::Parameter(function, at) => match &self.value(&node.at(*function)).without_null() {
+                Value::Function { node, .. }
+                    if let Some(parameter) = node.signature().and_then(|it| it.parameters.get(*at)) =>
+                {
+                    self.value(&node.at(parameter.term))
+                }
+                _ => Value::Unknown,
+            },
+            Term::Unless(checked, bound, otherwise) => match self.value(&node.at(*checked)) {
+                // Of a union, some parts may fit.
+                checked @ (Value::Instance(_) | Value::Primitive(_) | Value::Literal(..)) => {
+                    let bound = self.value(&node.at(*bound));
+                    if self.accepts(&bound, &checked, false).is_ok() {
+                        Value::Unknown
+                    } else {
+                        self.value(&node.at(*otherwise))
+                    }
+                }
+                _ => Value::Unknown,
+            },
+            Term::Tested(value, test, holds) => {
+                let found = match self.lookup(&node.at(*value)) {
+                    Lookup::Unknown => Lookup::Found(Value::Unknown, None),
+                    found => found,
+                };
+                return found.map(|value| self.tested(value, *test, *holds, node));
+            }
+            Term::Assigned(declared, value) => match self.value(&node.at(*declared)) {
+                top if top.is_top() => Value::Unknown,
+                union @ (Value::Any(_) | Value::Narrowed(_)) => {
+                    narrowing::assigned(union, &self.value(&node.at(*value)))
+                }
+                plain => plain,
+            },
+            Term::Indexed(owner, key) => match self.value(&node.at(*key)) {
+                Value::Literal(_, name) => {
+                    let owner = self.value(&node.at(*owner));
+                    self.member(&owner, &name, &node.file.path).value()
+                }
+                _ => Value::Unknown,
+            },
+            Term::Retyped(source) => match self.value(&node.at(*source)) {
+                fields @ (Value::Instance(_) | Value::All(_) | Value::Picked(..)) => Value::Retyped(fields.into()),
+                _ => Value::Unknown,
+            },
             Term::Promise(inner) => Value::Promise(self.value(&node.at(*inner)).awaited().into()),
             Term::Await(inner) => self.value(&node.at(*inner)).awaited(),
             Term::List(item) => Value::List(self.value(&node.at(*item)).into()),
@@ -335,16 +440,16 @@ impl<'v> Resolver<'v> {
                 let owner = self.value(&node.at(*owner));
                 return self.entry(&owner, key.as_deref(), &node.file.path);
             }
-            Term::Generic(place, bound) => match node.generics.as_ref().and_then(|all| all.get(*place)) {
-                None | Some(Value::Unknown) => self.value(&node.at(*bound)),
+            Term::Generic { bound, .. } => match node.argument(node.id) {
                 Some(given) => given.clone(),
+                None => self.value(&node.at(*bound)),
             },
             Term::Tuple(items) => Value::Tuple(self.values(node, items)),
             Term::Nth(several, at) => match self.value(&node.at(*several)) {
                 Value::Tuple(items) => items.get(*at).cloned().unwrap_or(Value::Unknown),
                 other => other.item(),
             },
-            Term::Union(parts) => Value::Any(self.values(node, parts)),
+            Term::Union(parts) => Value::union(self.values(node, parts).iter().cloned()),
             Term::Narrowed(inner) => self.value(&node.at(*inner)).narrowed(),
             Term::Key(owner) => {
                 let owner = self.value(&node.at(*owner));
@@ -363,10 +468,10 @@ impl<'v> Resolver<'v> {
     /// A value of the type that `named` is. `arguments` are the type's, in the file of `place`.
     fn instance_of(&mut self, named: &Value, place: &Node, arguments: &[TermId]) -> Value {
         match named {
-            Value::Class(class) => Value::Instance(self.given(class, place, arguments)),
-            Value::Alias(aliased) => {
-                let aliased = self.given(aliased, place, arguments);
-                self.value(&aliased)
+            Value::Class(class) => Value::Instance(self.applied(class, place, arguments)),
+            Value::Alias(alias) => {
+                let alias = self.applied(alias, place, arguments);
+                self.aliased(&alias)
             }
             Value::External(name) | Value::Module { name, .. } => self.library_type(name, place, arguments),
             // A type may share its name with a value, or have several declarations.
@@ -383,14 +488,12 @@ impl<'v> Resolver<'v> {
         }
     }
 
-    /// A generic type with its arguments.
-    fn given(&mut self, generic: &Node, place: &Node, arguments: &[TermId]) -> Node {
-        if arguments.is_empty() {
-            return generic.clone();
+    /// A value of the type that an alias names.
+    fn aliased(&mut self, alias: &Node) -> Value {
+        match alias.term() {
+            Term::Alias(aliased, _) => self.value(&alias.at(*aliased)),
+            _ => Value::Unknown,
         }
-        let values = self.values(place, arguments);
-        let says_anything = values.iter().any(|value| !matches!(value, Value::Unknown));
-        Node { generics: says_anything.then_some(values), ..generic.clone() }
     }
 
     fn positional(&mut self, place: &Node, arguments: &[Argument], at: usize) -> Value {

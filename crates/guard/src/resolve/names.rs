@@ -1,5 +1,6 @@
 //! Finds a name in a file, a module or a package, as each language does.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use nexus_surface::Language;
@@ -266,6 +267,13 @@ impl Resolver<'_> {
             if paths.len() + self.files.len() > NEIGHBOURS {
                 break;
             }
+        }
+        // These need no import for a class of their own folder.
+        if matches!(subject.language, Language::Java | Language::CSharp | Language::Php) {
+            let words: HashSet<_> = subject.text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+            let is_named = |path: &String| path.rsplit(['/', '.']).nth(1).is_some_and(|class| words.contains(class));
+            let siblings = self.view.list(folder_of(&subject.path)).into_iter().filter(is_named);
+            paths.extend(siblings.filter(|path| Language::of(path) == Some(subject.language)));
         }
         if subject.language == Language::Go {
             paths = paths.iter().flat_map(|path| self.view.list(folder_of(path))).collect();

@@ -1,68 +1,80 @@
-//! Whether code may have tested a value before it uses it.
-//!
-//! A test narrows a union: after `if user is not None`, `user` is no longer optional. Which way is not followed. If any word
-//! of a use has been tested, one alternative that fits is enough. If none has, all must fit.
+//! What is left of a union after a test or an assignment.
 
-use nexus_surface::Language;
-use nexus_surface::index::Span;
+use nexus_surface::index::{CALL, Primitive, Test};
 
-use super::File;
-use crate::lines;
+use super::Resolver;
+use super::value::{Lookup, Node, Value};
 
-const BEFORE_TESTED: [&str; 9] = ["if", "elif", "not", "while", "and", "or", "match", "switch", "typeof"];
-const AFTER_TESTED: [&str; 13] =
-    ["is ", "and ", "or ", "if ", "in ", "instanceof", "?", "!", "&&", "||", "==", ":=", "= "];
-/// How far before a use its function is searched.
-const SEARCHED_BYTES: usize = 6_000;
-
-fn is_name(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_' || letter == '$'
-}
-
-pub(super) fn may_be_narrowed(file: &File, used: &Span) -> bool {
-    // Other languages have no unions.
-    if !matches!(file.language, Language::Script | Language::Python) || file.path.ends_with("js") {
-        return true;
-    }
-    let around = file.index.bodies.iter().filter(|body| body.start <= used.start && used.end <= body.end);
-    let start = (around.map(|body| body.start as usize).min().unwrap_or(0))
-        .max((used.start as usize).saturating_sub(SEARCHED_BYTES));
-    let last_line = lines::line_at(&file.text, used.end);
-    let end = last_line.as_ptr().addr() - file.text.as_ptr().addr() + last_line.len();
-    let scope = file.text.get(file.text.floor_char_boundary(start)..end).unwrap_or_default();
-
-    // The use itself, with the chain of names before it.
-    let (before, _) = file.text.split_at_checked(used.start as usize).unwrap_or_default();
-    let chain_start = before.trim_end_matches(|letter: char| is_name(letter) || ".?!".contains(letter)).len();
-    let code = file.text.get(chain_start..used.end as usize).unwrap_or_default();
-    // No test narrows the result of a call.
-    let is_chain_cut = code.starts_with(['?', '!']) || code.starts_with('.') && !before[..chain_start].ends_with(')');
-    let words = code.split(|letter| !is_name(letter)).filter(|word| !matches!(*word, "" | "self" | "this"));
-    is_chain_cut || words.take(32).any(|word| is_tested(word, scope))
-}
-
-/// Such as `isUser(`.
-fn is_in_type_guard(line: &str) -> bool {
-    line.strip_suffix('(')
-        .and_then(|call| call.rsplit(|letter| !is_name(letter)).next())
-        .is_some_and(|name| name.starts_with("is"))
-}
-
-fn is_tested(word: &str, scope: &str) -> bool {
-    scope.match_indices(word).any(|(at, _)| {
-        let (before, after) = (&scope[..at], &scope[at + word.len()..]);
-        if before.ends_with(is_name) || after.starts_with(is_name) {
-            return false;
+impl Resolver<'_> {
+    /// `place` has the terms of the test.
+    pub(super) fn tested(&mut self, value: Value, test: Test, holds: bool, place: &Node) -> Value {
+        match (test, holds) {
+            _ if value.is_top() => Value::Unknown,
+            (Test::Truthy, true) => value.keeping(&mut |part| {
+                !part.is_null() && !matches!(part, Value::Literal(Primitive::Boolean, truth) if &**truth == "false")
+            }),
+            (Test::Truthy, false) => value,
+            (Test::Null, true) => value.keeping(&mut |part| part.is_null() || matches!(part, Value::Unknown)),
+            (Test::Null, false) => value.without_null(),
+            (Test::Is(wanted), _) => {
+                let wanted = self.value(&place.at(wanted));
+                self.of_type(&value, wanted, holds)
+            }
+            (Test::HasMember, true) => Value::Unknown,
+            // A type guard has a result of another type.
+            (Test::PassedTo(call), _) if self.value(&place.at(call)).primitive() == Some(Primitive::Boolean) => value,
+            (Test::HasMember | Test::PassedTo(_) | Test::Other, _) => value.narrowed(),
         }
-        let is_set_field = after.starts_with(" = ") && before.ends_with('.');
-        let is_followed = AFTER_TESTED
-            .iter()
-            .any(|sign| after.trim_start_matches(' ').starts_with(sign) && (*sign != "= " || is_set_field));
-        let line = before.rsplit('\n').next().unwrap_or_default();
-        // In a condition, a call such as `isinstance(a, B)` or `isUser(a)` is a test too.
-        let is_in_condition = line
-            .split(|letter| !is_name(letter))
-            .any(|own| BEFORE_TESTED.contains(&own) || own.starts_with("assert") || own == "invariant");
-        is_followed || is_in_condition || line.contains(['!', '&', '|']) || is_in_type_guard(line)
-    })
+    }
+
+    fn of_type(&mut self, value: &Value, wanted: Value, holds: bool) -> Value {
+        let (mut is_in_doubt, mut is_any_left) = (false, false);
+        let left = value.keeping(&mut |part| {
+            let answers: Vec<_> = wanted.alternatives().iter().map(|wanted| self.is_a(part, wanted)).collect();
+            let is_so = answers.contains(&Some(true));
+            let is_open = !is_so && answers.contains(&None);
+            is_in_doubt |= is_open;
+            is_any_left |= is_so;
+            is_open || is_so == holds
+        });
+        match (holds && !is_any_left, is_in_doubt) {
+            // It is an heir of what was declared.
+            (true, false) => wanted.narrowed(),
+            (true, true) => Value::union([left, wanted]).narrowed(),
+            (false, true) => left.narrowed(),
+            (false, false) => left,
+        }
+    }
+
+    /// `None` if that is not known.
+    fn is_a(&mut self, value: &Value, wanted: &Value) -> Option<bool> {
+        match (value, wanted) {
+            _ if value.is_null() => Some(wanted.is_null()),
+            (_, Value::Primitive(wanted)) if let Some(own) = value.primitive() => {
+                Some(own == *wanted || (own, *wanted) == (Primitive::Boolean, Primitive::Integer))
+            }
+            (Value::Function { .. }, Value::Function { .. }) | (Value::List(_), Value::List(_)) => Some(true),
+            (Value::Instance(own), Value::Instance(class)) => Some(self.inherits(own, class)),
+            (Value::Instance(class), Value::Function { .. }) => {
+                Some(matches!(self.member(value, CALL, &class.file.path), Lookup::Found(_, Some(_))))
+            }
+            (Value::Instance(_), Value::Primitive(_)) if !self.may_be_foreign(value) => Some(false),
+            (Value::Function { .. } | Value::List(_), Value::Primitive(_))
+            | (
+                Value::Primitive(_) | Value::Literal(..) | Value::List(_),
+                Value::Function { .. } | Value::Instance(_),
+            ) => Some(false),
+            _ => None,
+        }
+    }
+}
+
+/// A variable that has been given a value may be null only if that value may.
+pub(super) fn assigned(declared: Value, value: &Value) -> Value {
+    let may_be_null = matches!(value, Value::Any(parts) if parts.iter().any(Value::is_null));
+    if may_be_null && declared.alternatives().iter().any(Value::is_null) {
+        declared.without_null().narrowed().or_null()
+    } else {
+        declared.narrowed()
+    }
 }

@@ -3,10 +3,13 @@
 use std::rc::Rc;
 
 use nexus_surface::Language;
-use nexus_surface::index::{Index, Member, Primitive, Shape, ShapeKind, Span, Term, TermId};
+use nexus_surface::index::{Index, Member, Primitive, Shape, ShapeKind, Signature, Span, Term, TermId};
 
 use super::{State, Verdict};
 use crate::text::Text;
+
+/// A union of more than this is taken for unknown.
+const MOST_ALTERNATIVES: usize = 200;
 
 /// One version of a source file, with its index.
 pub struct File {
@@ -27,8 +30,8 @@ impl File {
 pub struct Node {
     pub file: Rc<File>,
     pub id: TermId,
-    /// The type arguments of the class that it is part of.
-    pub generics: Option<Rc<[Value]>>,
+    /// The type parameters around it that have an argument.
+    pub generics: Option<Rc<[(TermId, Value)]>>,
 }
 
 impl Node {
@@ -43,6 +46,27 @@ impl Node {
     /// Another term of the same file.
     pub fn at(&self, id: TermId) -> Self {
         Self { id, ..self.clone() }
+    }
+
+    pub fn argument(&self, generic: TermId) -> Option<&Value> {
+        self.generics.as_ref()?.iter().find(|(known, _)| *known == generic).map(|(_, value)| value)
+    }
+
+    /// The same term, with arguments for some more type parameters.
+    pub fn with(&self, arguments: impl IntoIterator<Item = (TermId, Value)>) -> Self {
+        let mut all: Vec<_> = arguments.into_iter().filter(|(_, value)| !matches!(value, Value::Unknown)).collect();
+        if all.is_empty() {
+            return self.clone();
+        }
+        all.extend(self.generics.iter().flat_map(|outer| outer.iter().cloned()));
+        Self { generics: Some(all.into()), ..self.clone() }
+    }
+
+    pub fn signature(&self) -> Option<&Signature> {
+        match self.term() {
+            Term::Function(signature) => Some(signature),
+            _ => None,
+        }
     }
 
     pub fn shape(&self) -> Option<&Shape> {
@@ -105,6 +129,12 @@ pub enum Value {
     All(Rc<[Value]>),
     /// A value that may lack any of this one's fields.
     Partial(Rc<Value>),
+    /// A value that has all of this one's fields.
+    Required(Rc<Value>),
+    /// A value with this one's fields, but of other types.
+    Retyped(Rc<Value>),
+    /// A value with fields of these names, each of which is such a value.
+    Keyed(Rc<[Rc<str>]>, Rc<Value>),
     /// A value with some of this one's fields.
     Picked(Rc<Value>, Rc<Selection>),
     /// A validator, such as zod's, of such values.
@@ -138,28 +168,94 @@ impl Value {
         }
     }
 
-    pub fn any(mut values: Vec<Self>) -> Self {
-        match values.len() {
-            0 => Self::Unknown,
-            1 => values.remove(0),
-            _ => Self::Any(values.into()),
+    pub fn any(values: Vec<Self>) -> Self {
+        if values.is_empty() { Self::Unknown } else { Self::union(values) }
+    }
+
+    /// One of these. With none it is a value that cannot be, as in a branch that is never taken.
+    pub fn union(values: impl IntoIterator<Item = Self>) -> Self {
+        let mut parts: Vec<Self> = Vec::new();
+        for value in values {
+            for part in if let Self::Any(inner) = &value { inner } else { std::slice::from_ref(&value) } {
+                if !parts.iter().any(|known| known.is_same(part)) {
+                    parts.push(part.clone());
+                }
+            }
+            if parts.len() > MOST_ALTERNATIVES {
+                return Self::Unknown;
+            }
+        }
+        if parts.len() == 1 { parts.remove(0) } else { Self::Any(parts.into()) }
+    }
+
+    /// False if that cannot be seen at a glance.
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unknown, Self::Unknown) => true,
+            (Self::Primitive(a), Self::Primitive(b)) => a == b,
+            (Self::Literal(a, text), Self::Literal(b, other)) => a == b && text == other,
+            (Self::External(a), Self::External(b)) => a == b,
+            (Self::List(a), Self::List(b)) => Rc::ptr_eq(a, b),
+            (Self::Narrowed(a), Self::Narrowed(b)) | (Self::All(a), Self::All(b)) => Rc::ptr_eq(a, b),
+            (Self::Instance(a), Self::Instance(b))
+            | (Self::Function { node: a, .. }, Self::Function { node: b, .. }) => {
+                a.is_same(b) && a.generics.as_ref().map(Rc::as_ptr) == b.generics.as_ref().map(Rc::as_ptr)
+            }
+            _ => false,
         }
     }
 
-    pub fn or_null(self) -> Self {
-        let null = Self::Primitive(Primitive::Null);
+    /// What it may be.
+    pub fn alternatives(&self) -> Vec<Self> {
         match self {
-            Self::Any(parts) => Self::Any(parts.iter().cloned().chain([null]).collect()),
-            Self::Unknown | Self::Function { .. } => self,
-            other => Self::Any([other, null].into()),
+            Self::Any(parts) | Self::Narrowed(parts) => parts.iter().flat_map(Self::alternatives).collect(),
+            other => vec![other.clone()],
+        }
+    }
+
+    /// The same without the alternatives that fail a test.
+    pub fn keeping(&self, is_kept: &mut dyn FnMut(&Self) -> bool) -> Self {
+        match self {
+            Self::Any(parts) => Self::union(parts.iter().map(|part| part.keeping(is_kept))),
+            Self::Narrowed(parts) => Self::union(parts.iter().map(|part| part.keeping(is_kept))).narrowed(),
+            _ if is_kept(self) => self.clone(),
+            _ => Self::union([]),
+        }
+    }
+
+    pub fn without_null(&self) -> Self {
+        self.keeping(&mut |part| !part.is_null())
+    }
+
+    pub fn or_null(self) -> Self {
+        match self {
+            Self::Unknown => self,
+            other => Self::union([other, Self::Primitive(Primitive::Null)]),
         }
     }
 
     pub fn narrowed(self) -> Self {
-        match self {
-            Self::Any(parts) => Self::Narrowed(parts),
-            other => other,
+        match &self {
+            Self::Any(_) => match Self::union(self.alternatives()) {
+                Self::Any(parts) => Self::Narrowed(parts),
+                only => only.narrowed(),
+            },
+            Self::Primitive(Primitive::Null) => Self::Narrowed([self].into()),
+            _ if self.is_top() => Self::Unknown,
+            _ => self,
         }
+    }
+
+    pub fn primitive(&self) -> Option<Primitive> {
+        match self {
+            Self::Primitive(primitive) | Self::Literal(primitive, _) => Some(*primitive),
+            _ => None,
+        }
+    }
+
+    /// TypeScript's `unknown`, with which nothing can be done before a test.
+    pub fn is_top(&self) -> bool {
+        matches!(self, Self::External(name) if &**name == "unknown")
     }
 
     pub fn is_null(&self) -> bool {
@@ -169,9 +265,9 @@ impl Value {
     pub fn awaited(self) -> Self {
         match self {
             Self::Promise(inner) => (*inner).clone(),
-            Self::Any(parts) => Self::Any(parts.iter().cloned().map(Self::awaited).collect()),
-            Self::Narrowed(parts) => Self::Narrowed(parts.iter().cloned().map(Self::awaited).collect()),
-            Self::External(_) => Self::Unknown,
+            Self::Any(parts) => Self::union(parts.iter().cloned().map(Self::awaited)),
+            Self::Narrowed(parts) => Self::union(parts.iter().cloned().map(Self::awaited)).narrowed(),
+            Self::External(_) if !self.is_top() => Self::Unknown,
             other => other,
         }
     }
@@ -189,8 +285,9 @@ impl Value {
     /// What it holds under a key or an index.
     pub fn entry(&self) -> Self {
         match self {
-            Self::Table(_, value) => (**value).clone(),
-            other => other.item(),
+            // Tests of an entry are not followed.
+            Self::Table(_, value) | Self::Keyed(_, value) => (**value).clone().narrowed(),
+            other => other.item().narrowed(),
         }
     }
 
@@ -216,7 +313,7 @@ impl Value {
             Self::Any(parts) | Self::Narrowed(parts) => {
                 parts.iter().take(6).map(Self::describe).collect::<Vec<_>>().join(" or ")
             }
-            Self::Partial(inner) | Self::Picked(inner, _) => inner.describe(),
+            Self::Partial(inner) | Self::Required(inner) | Self::Picked(inner, _) => inner.describe(),
             _ => "another type".to_owned(),
         }
     }
@@ -292,6 +389,11 @@ impl Misfit {
     pub fn new(cause: String) -> Self {
         Self { cause, refused_by: None }
     }
+
+    /// The same, as a fault of a part: "in `name`, …".
+    pub fn within(self, part: &str) -> Self {
+        Self { cause: format!("{part}, {}", self.cause), ..self }
+    }
 }
 
 /// The result of looking for a name.
@@ -316,6 +418,13 @@ impl Lookup {
 
     pub fn is_found(&self) -> bool {
         matches!(self, Self::Found(..))
+    }
+
+    pub fn map(self, change: impl FnOnce(Value) -> Value) -> Self {
+        match self {
+            Self::Found(value, origin) => Self::Found(change(value), origin),
+            other => other,
+        }
     }
 
     pub fn by(self, route: Route) -> Self {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::flow::{Change, Flow};
 use super::{Argument, Index, Member, Need, Primitive, Shape, Span, Term, TermId, Use, Visibility, Wildcard};
 
 pub(crate) struct IndexBuilder<'w> {
@@ -12,6 +13,11 @@ pub(crate) struct IndexBuilder<'w> {
     locals: HashMap<String, Vec<TermId>>,
     /// The names that each open scope has bound.
     scopes: Vec<Vec<String>>,
+    /// What is known of the variables at the place that is being read, and all that has been learnt of them so far.
+    pub flow: Flow,
+    pub(super) changes: Vec<Change>,
+    /// The code that is being read is meant to fail, or is prepared for that, so it needs nothing.
+    pub may_fail: bool,
 }
 
 fn touches(part: &Span, span: &Span) -> bool {
@@ -20,7 +26,15 @@ fn touches(part: &Span, span: &Span) -> bool {
 
 impl<'w> IndexBuilder<'w> {
     pub fn new(wanted: &'w [Span]) -> Self {
-        Self { index: Index::default(), wanted, locals: HashMap::new(), scopes: Vec::new() }
+        Self {
+            index: Index::default(),
+            wanted,
+            locals: HashMap::new(),
+            scopes: Vec::new(),
+            flow: Flow::default(),
+            changes: Vec::new(),
+            may_fail: false,
+        }
     }
 
     pub fn finish(mut self) -> Index {
@@ -71,6 +85,10 @@ impl<'w> IndexBuilder<'w> {
         }
     }
 
+    pub fn alias(&mut self, aliased: TermId) -> TermId {
+        self.add(Term::Alias(aliased, Vec::new()))
+    }
+
     pub fn module(&mut self, name: &str) -> TermId {
         self.add(Term::Module(name.to_owned()))
     }
@@ -113,14 +131,23 @@ impl<'w> IndexBuilder<'w> {
         }
     }
 
+    /// One of these, each of which code must be ready for.
+    pub fn union(&mut self, terms: Vec<TermId>) -> TermId {
+        match terms[..] {
+            [] => TermId::UNKNOWN,
+            [only] => only,
+            _ => self.add(Term::Union(terms)),
+        }
+    }
+
     /// A name that is used here.
     pub fn name(&mut self, name: &str, span: Span) -> TermId {
-        if let Some(local) = self.local(name) {
-            return local;
-        }
-        let term = self.add(Term::Name(name.to_owned()));
-        self.need(Need::Exists(term), span);
-        term
+        let declared = self.local(name).unwrap_or_else(|| {
+            let term = self.add(Term::Name(name.to_owned()));
+            self.need(Need::Exists(term), span);
+            term
+        });
+        self.refined(name, declared)
     }
 
     /// A member that is used here.
@@ -130,11 +157,21 @@ impl<'w> IndexBuilder<'w> {
         term
     }
 
-    /// Names the type parameter in this place of a class.
-    pub fn bind_generic(&mut self, name: &str, place: usize, bound: TermId) {
-        let generic = self.add(Term::Generic(place, bound));
-        let alias = self.add(Term::Alias(generic));
+    /// Names a type parameter, and returns a value of it.
+    pub fn bind_generic(&mut self, name: &str, bound: TermId, is_optional: bool) -> TermId {
+        let generic = self.add(Term::Generic { bound, is_optional });
+        let alias = self.alias(generic);
         self.bind(name, alias);
+        generic
+    }
+
+    /// Notes a comparison, if one of its sides is a literal.
+    pub fn compare(&mut self, left: TermId, right: TermId, span: Span) {
+        for (value, literal) in [(left, right), (right, left)] {
+            if matches!(self.index.term(literal), Term::Literal(Primitive::String, _)) {
+                self.need(Need::Comparable(value, literal), span.clone());
+            }
+        }
     }
 
     pub fn call(&mut self, callee: TermId, arguments: Vec<Argument>, span: Span) -> TermId {
@@ -150,11 +187,11 @@ impl<'w> IndexBuilder<'w> {
     }
 
     /// Notes that a method of a class with these bases may be meant to override one of theirs.
-    pub fn overrides(&mut self, bases: &[TermId], name: &str, span: Span) {
+    pub fn overrides(&mut self, bases: &[TermId], name: &str, own: TermId, span: Span) {
         if !bases.is_empty() && self.is_wanted(&span) {
             let all = self.add(Term::Intersection(bases.to_vec()));
             let inherited = self.add(Term::Member(all, name.to_owned()));
-            self.need(Need::Overrides(inherited), span);
+            self.need(Need::Overrides(inherited, own), span);
         }
     }
 
@@ -164,7 +201,7 @@ impl<'w> IndexBuilder<'w> {
             let mut inner = self.index.bodies.iter().rev().take_while(|body| body.start >= span.start);
             inner.any(|body| body.start < part.start && part.end <= body.end && body.end <= span.end)
         };
-        if self.wanted_in(&span).any(|part| !is_in_callback(part)) {
+        if !self.may_fail && self.wanted_in(&span).any(|part| !is_in_callback(part)) {
             self.index.uses.push(Use { need, span });
         }
     }
@@ -208,6 +245,7 @@ impl<'w> IndexBuilder<'w> {
 
     pub fn close_scope(&mut self) {
         for name in self.scopes.pop().unwrap_or_default() {
+            self.forget(&name);
             self.locals.get_mut(&name).and_then(Vec::pop);
         }
     }
@@ -222,5 +260,10 @@ impl<'w> IndexBuilder<'w> {
 
     pub fn local(&self, name: &str) -> Option<TermId> {
         self.locals.get(name)?.last().copied()
+    }
+
+    /// How many meanings a name has here, which tells a variable from one that it hides.
+    pub(super) fn depth(&self, name: &str) -> usize {
+        self.locals.get(name).map_or(0, Vec::len)
     }
 }

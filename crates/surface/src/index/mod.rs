@@ -5,16 +5,20 @@
 //! the file are left. What those mean depends on other files, and is for the reader of the index to work out.
 
 mod builder;
+mod flow;
 mod terms;
 
 use std::ops::Range;
 
 pub(crate) use builder::IndexBuilder;
+pub(crate) use flow::{Branches, Reach};
 use serde::{Deserialize, Serialize};
 use terms::Terms;
 
 /// The member that runs when a value itself is called.
 pub const CALL: &str = "__call__";
+/// The member that lets a loop run over a value.
+pub const ITERATOR: &str = "__iter__";
 /// The member that makes a value of a class, unless the language has a name of its own for that.
 pub const CONSTRUCTOR: &str = "constructor";
 
@@ -75,8 +79,16 @@ pub enum Term {
     Call(TermId, Vec<Argument>),
     /// A value of the named type, with the type's arguments.
     Instance(TermId, Vec<TermId>),
-    /// Another name for a type.
-    Alias(TermId),
+    /// Another name for a type, with its type parameters.
+    Alias(TermId, Vec<TermId>),
+    /// A function with the type arguments that a call gives it.
+    Applied(TermId, Vec<TermId>),
+    /// What this call expects as its argument in this place.
+    Expected(TermId, usize),
+    /// What this function gets as its parameter in this place.
+    Parameter(TermId, usize),
+    /// The third, if the first surely does not fit the second. What it is otherwise is not followed.
+    Unless(TermId, TermId, TermId),
     /// A value that comes later.
     Promise(TermId),
     /// What a promise gives.
@@ -93,18 +105,48 @@ pub enum Term {
     Union(Vec<TermId>),
     /// This, which the code may have narrowed to any of its alternatives.
     Narrowed(TermId),
+    /// This, where a test of it has held, or has failed.
+    Tested(TermId, Test, bool),
+    /// A variable of the first type, which has been given the second value.
+    Assigned(TermId, TermId),
     /// The name of any member of this.
     Key(TermId),
+    /// The member of the first that the second names.
+    Indexed(TermId, TermId),
+    /// A value with the same fields as this, but of other types.
+    Retyped(TermId),
     /// All of these at once.
     Intersection(Vec<TermId>),
     /// Something with members.
     Shape(Shape),
     /// Something that can be called.
     Function(Signature),
-    /// A value of the type parameter in this place of its class, or else of the parameter's bound.
-    Generic(usize, TermId),
+    /// A value of a type parameter.
+    Generic {
+        /// What it is known to be if it has no argument.
+        bound: TermId,
+        /// Its argument may be left out.
+        is_optional: bool,
+    },
     /// What the first holds under a key or an index, which is given if it is a plain string.
     Entry(TermId, Option<String>),
+}
+
+/// What a condition asks of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Test {
+    /// Whether it counts as true.
+    Truthy,
+    /// Whether it is null.
+    Null,
+    /// Whether it is of this type.
+    Is(TermId),
+    /// Whether it has some member.
+    HasMember,
+    /// The result of this call, which gets the value and may be a type guard.
+    PassedTo(TermId),
+    /// Something that is not followed, and may rule out any alternative.
+    Other,
 }
 
 /// What sort of thing has members.
@@ -138,6 +180,8 @@ pub struct Shape {
     pub bases: Vec<TermId>,
     /// It may have members that are not listed.
     pub is_open: bool,
+    /// Its type parameters.
+    pub generics: Vec<TermId>,
 }
 
 /// Who can use a member.
@@ -169,6 +213,8 @@ pub struct Member {
     pub is_static: bool,
     /// It only passes on something that is declared elsewhere.
     pub is_import: bool,
+    /// It has no body, and is for an heir to implement.
+    pub is_abstract: bool,
 }
 
 impl Member {
@@ -215,6 +261,15 @@ pub struct Signature {
     pub result: TermId,
     /// When it is called through its class, the first argument is `self`.
     pub takes_self: bool,
+    /// Its type parameters.
+    pub generics: Vec<TermId>,
+}
+
+impl Signature {
+    pub(crate) fn taking_anything(result: TermId) -> Self {
+        let takes = |passing| Parameter { passing, ..Parameter::default() };
+        Self { parameters: vec![takes(Passing::OtherPositions), takes(Passing::OtherNames)], result, ..Self::default() }
+    }
 }
 
 /// One argument of a call.
@@ -233,8 +288,20 @@ pub enum Argument {
 pub enum Need {
     /// This name or member exists.
     Exists(TermId),
-    /// This member of a base class exists, or else the new method overrides nothing.
-    Overrides(TermId),
+    /// The first, a member of a base class, exists, and the second can stand in for it.
+    Overrides(TermId, TermId),
+    /// This class has every abstract member of its bases, and of these interfaces.
+    Implements(TermId, Vec<TermId>),
+    /// This type takes so many type arguments.
+    TypeArguments(TermId, usize),
+    /// The first can be equal to the second, which is a literal.
+    Comparable(TermId, TermId),
+    /// A loop can run over this.
+    Iterable(TermId),
+    /// This can be awaited.
+    Awaitable(TermId),
+    /// This call, which is not awaited, is not of an asynchronous function.
+    Synchronous(TermId),
     /// The arguments of this call fit.
     Call(TermId),
     /// The first, a component, takes the second as its properties.

@@ -1,14 +1,12 @@
 //! The terms of Python's expressions and annotations.
 
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{Comprehension, Expr, ExprCall, ExprDict, ExprSubscript, Number, Operator};
+use ruff_python_ast::{CmpOp, Comprehension, Expr, ExprCall, ExprDict, ExprSubscript, Number, Operator};
 use ruff_text_size::Ranged;
 
 use super::index::{Reader, UNKNOWN, last_name};
-use super::span;
-use crate::index::{
-    Argument, Member, Need, Parameter, Passing, Primitive, Shape, ShapeKind, Signature, Span, Term, TermId,
-};
+use super::{flow, span};
+use crate::index::{Argument, Member, Need, Primitive, Shape, ShapeKind, Signature, Span, Term, TermId};
 
 /// The longest annotation in quotes that is read.
 const QUOTED_BYTES: usize = 200;
@@ -27,7 +25,8 @@ impl Reader<'_, '_> {
             Expr::Name(name) => self.file.name(&name.id, span(name)),
             Expr::Attribute(attribute) => {
                 let owner = self.value(&attribute.value);
-                self.file.member(owner, &attribute.attr, span(&attribute.attr))
+                let declared = self.file.member(owner, &attribute.attr, span(&attribute.attr));
+                flow::path(expression).map_or(declared, |path| self.file.refined(&path, declared))
             }
             Expr::Call(call) => self.call(call),
             Expr::StringLiteral(text) => self.file.literal(Primitive::String, text.value.to_str()),
@@ -51,6 +50,7 @@ impl Reader<'_, '_> {
             }
             Expr::Await(waiting) => {
                 let promise = self.value(&waiting.value);
+                self.file.need(Need::Awaitable(promise), span(waiting));
                 self.file.add(Term::Await(promise))
             }
             Expr::Subscript(subscript) => {
@@ -66,19 +66,22 @@ impl Reader<'_, '_> {
                 }
                 entry
             }
-            Expr::If(choice) => {
-                self.visit_expr(&choice.test);
-                let either = vec![self.value(&choice.body), self.value(&choice.orelse)];
-                self.file.any_of(either)
+            Expr::If(choice) => self.choice(choice),
+            Expr::Compare(it) if let ([CmpOp::Eq | CmpOp::NotEq], [right]) = (&*it.ops, &*it.comparators) => {
+                let (left, right) = (self.value(&it.left), self.value(right));
+                self.file.compare(left, right, span(it));
+                UNKNOWN
+            }
+            Expr::Compare(it) => {
+                self.value(&it.left);
+                self.values(&it.comparators);
+                UNKNOWN
             }
             Expr::BinOp(sum) if sum.op == Operator::Add => {
                 let operands = [self.value(&sum.left), self.value(&sum.right)];
                 self.file.sum(&operands)
             }
-            Expr::BoolOp(logical) => {
-                let either = self.values(&logical.values);
-                self.file.any_of(either)
-            }
+            Expr::BoolOp(logical) => self.logical_value(logical),
             Expr::Named(named) => {
                 let value = self.value(&named.value);
                 self.assign(&named.target, value, span(named));
@@ -89,7 +92,7 @@ impl Reader<'_, '_> {
                 let parameters = lambda.parameters.as_deref().map(|all| self.parameters(all, None)).unwrap_or_default();
                 let result = self.value(&lambda.body);
                 self.file.close_scope();
-                self.file.add(Term::Function(Signature { parameters, result, takes_self: false }))
+                self.file.add(Term::Function(Signature { parameters, result, ..Signature::default() }))
             }
             Expr::ListComp(it) => {
                 let item = self.comprehension(&it.generators, &it.elt);
@@ -115,9 +118,11 @@ impl Reader<'_, '_> {
     }
 
     fn comprehension(&mut self, generators: &[Comprehension], element: &Expr) -> TermId {
+        let outer_flow = self.file.enter_body();
         self.file.open_scope();
         for generator in generators {
             let list = self.value(&generator.iter);
+            self.file.need(Need::Iterable(list), span(&generator.iter));
             match &generator.target {
                 Expr::Name(name) => {
                     let item = self.file.add(Term::Item(list));
@@ -130,11 +135,12 @@ impl Reader<'_, '_> {
                 }
             }
             for condition in &generator.ifs {
-                self.visit_expr(condition);
+                self.file.flow = self.condition(condition).yes;
             }
         }
         let item = self.value(element);
         self.file.close_scope();
+        self.file.flow = outer_flow;
         item
     }
 
@@ -221,6 +227,7 @@ impl Reader<'_, '_> {
                 "Any" | "object" => UNKNOWN,
                 "Self" => self.file.instance(self.class),
                 _ => {
+                    self.bind_type_variable(expression);
                     let class = self.value(expression);
                     self.file.instance(class)
                 }
@@ -262,9 +269,7 @@ impl Reader<'_, '_> {
             "tuple" | "Tuple" if written.iter().any(Expr::is_ellipsis_literal_expr) => self.file.add(Term::List(first)),
             "tuple" | "Tuple" => self.file.add(Term::Tuple(arguments)),
             "Callable" if let [_, result] = arguments[..] => {
-                let takes = |passing| Parameter { passing, ..Parameter::default() };
-                let parameters = vec![takes(Passing::OtherPositions), takes(Passing::OtherNames)];
-                self.file.add(Term::Function(Signature { parameters, result, takes_self: false }))
+                self.file.add(Term::Function(Signature::taking_anything(result)))
             }
             "type" | "Type" => match self.file.index.term(first) {
                 &Term::Instance(class, _) => class,

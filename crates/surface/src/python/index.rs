@@ -3,13 +3,12 @@
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{
     ExceptHandler, Expr, Parameters, Stmt, StmtAnnAssign, StmtClassDef, StmtFunctionDef, StmtImport, StmtImportFrom,
-    TypeParams,
 };
 use ruff_text_size::Ranged;
 
-use super::{dotted, span};
+use super::{dotted, flow, span};
 use crate::index::{
-    IndexBuilder, Member, Need, Parameter, Passing, Shape, ShapeKind, Signature, Span, Term, TermId, Visibility,
+    IndexBuilder, Member, Need, Parameter, Passing, Reach, Shape, ShapeKind, Signature, Span, Term, TermId, Visibility,
 };
 
 pub(super) const UNKNOWN: TermId = TermId::UNKNOWN;
@@ -35,6 +34,9 @@ pub(super) struct Reader<'b, 'w> {
     returned: Vec<TermId>,
     /// Its variables that have an annotation, which later assignments do not change.
     annotated: Vec<String>,
+    /// The file's `TypeVar`s, and while a signature is read, the type parameters that it has.
+    type_variables: Vec<String>,
+    generics: Option<Vec<TermId>>,
 }
 
 pub(super) fn read(body: &[Stmt], file: &mut IndexBuilder) {
@@ -47,6 +49,8 @@ pub(super) fn read(body: &[Stmt], file: &mut IndexBuilder) {
         expected: UNKNOWN,
         returned: Vec::new(),
         annotated: Vec::new(),
+        type_variables: Vec::new(),
+        generics: None,
     };
     reader.visit_body(body);
 }
@@ -120,8 +124,14 @@ impl Reader<'_, '_> {
         match target {
             Expr::Name(name) if self.annotated.iter().any(|known| *known == name.id.as_str()) => {
                 let declared = self.file.local(&name.id).unwrap_or(UNKNOWN);
-                let narrowed = self.file.narrowed(declared);
-                self.file.bind(&name.id, narrowed);
+                let declared =
+                    if let &Term::Assigned(inner, _) = self.file.index.term(declared) { inner } else { declared };
+                self.file.assign(value, declared, whole);
+                let term = self.file.add(Term::Assigned(declared, value));
+                self.file.set_value(&name.id, term);
+            }
+            Expr::Name(name) if self.block == Block::Function && self.file.local(&name.id).is_some() => {
+                self.file.set_value(&name.id, value);
             }
             Expr::Name(name) => {
                 let is_local = self.block == Block::Function;
@@ -142,9 +152,22 @@ impl Reader<'_, '_> {
                 }
             }
             Expr::Starred(rest) => self.assign(&rest.value, UNKNOWN, whole),
-            Expr::Attribute(attribute) if dotted(&attribute.value).as_deref() == Some("self") => {
-                let term = self.file.widened(value);
-                self.attributes.push(Member::new(attribute.attr.as_str(), term, whole));
+            Expr::Attribute(attribute) => {
+                let owner = self.value(&attribute.value);
+                let field = if dotted(&attribute.value).as_deref() == Some("self") {
+                    let is_literal = matches!(self.file.index.term(value), Term::Literal(..) | Term::Primitive(_));
+                    let term = if is_literal { self.file.widened(value) } else { value };
+                    self.attributes.push(Member::new(attribute.attr.as_str(), term, whole));
+                    self.file.add(Term::Member(owner, attribute.attr.to_string()))
+                } else {
+                    let field = self.file.member(owner, &attribute.attr, span(&attribute.attr));
+                    self.file.assign(value, field, whole);
+                    field
+                };
+                if let Some(path) = flow::path(target) {
+                    let term = self.file.add(Term::Assigned(field, value));
+                    self.file.set_value(&path, term);
+                }
             }
             _ => {
                 let field = self.value(target);
@@ -161,12 +184,17 @@ impl Reader<'_, '_> {
         let declared = self.annotation(&assignment.annotation);
         let value = assignment.value.as_deref().map_or(UNKNOWN, |value| self.value(value));
         self.file.assign(value, declared, span(assignment));
+        let assigned = self.file.add(Term::Assigned(declared, value));
         let Expr::Name(name) = &*assignment.target else {
+            if let Some(path) = flow::path(&assignment.target) {
+                self.file.set_value(&path, assigned);
+            }
             let attribute = assignment.target.as_attribute_expr().map(|attribute| attribute.attr.as_str());
             return self.attributes.extend(attribute.map(|name| Member::new(name, declared, span(assignment))));
         };
         if self.block == Block::Function {
             self.annotated.push(name.id.to_string());
+            return self.file.bind(&name.id, assigned);
         }
         self.define(Member {
             is_optional: assignment.value.as_deref().is_some_and(is_default) || wrapper == "NotRequired",
@@ -177,13 +205,17 @@ impl Reader<'_, '_> {
 
     fn alias(&mut self, target: &Expr, value: &Expr, whole: Span) {
         let aliased = self.annotation(value);
-        let alias = self.file.add(Term::Alias(aliased));
+        let alias = self.file.alias(aliased);
         self.assign(target, alias, whole);
     }
 
-    fn bind_type_parameters(&mut self, parameters: Option<&TypeParams>) {
-        for parameter in parameters.iter().flat_map(|all| all.iter()) {
-            self.file.bind(parameter.name(), UNKNOWN);
+    /// A `TypeVar` is a type parameter of the function whose signature names it, unless it is one of its class.
+    pub fn bind_type_variable(&mut self, annotation: &Expr) {
+        if let (Expr::Name(name), Some(generics)) = (annotation, &mut self.generics)
+            && self.type_variables.iter().any(|known| *known == name.id.as_str())
+            && self.file.local(&name.id).is_none()
+        {
+            generics.push(self.file.bind_generic(&name.id, UNKNOWN, true));
         }
     }
 
@@ -209,8 +241,10 @@ impl Reader<'_, '_> {
         if has("contextmanager") {
             signature.result = UNKNOWN;
         }
+        let term = if has("property") { signature.result } else { self.file.add(Term::Function(signature)) };
         if is_method && !function.name.starts_with("__") {
-            self.file.overrides(&self.shape.bases, &function.name, span(&function.name));
+            let own = if has("overload") || has("setter") { UNKNOWN } else { term };
+            self.file.overrides(&self.shape.bases, &function.name, own, span(&function.name));
         }
 
         let siblings = if is_method { &self.shape.members[..] } else { self.file.declared_mut() };
@@ -220,17 +254,23 @@ impl Reader<'_, '_> {
         if has("setter") || has("deleter") || follows_overload && !has("overload") && self.block != Block::Function {
             return;
         }
-        let term = if has("property") { signature.result } else { self.file.add(Term::Function(signature)) };
         let member = Member::new(function.name.as_str(), term, span(function));
-        self.define(Member { is_optional: has("overload"), is_static: true, ..member });
+        self.define(Member {
+            is_optional: has("overload"),
+            is_static: true,
+            is_abstract: has("abstractmethod"),
+            ..member
+        });
     }
 
     fn signature(&mut self, function: &StmtFunctionDef, receiver: Option<TermId>) -> Signature {
         self.file.open_scope();
         let outer_annotated = std::mem::take(&mut self.annotated);
-        self.bind_type_parameters(function.type_params.as_deref());
+        let written = function.type_params.iter().flat_map(|all| all.iter());
+        self.generics = Some(written.map(|it| self.file.bind_generic(it.name(), UNKNOWN, true)).collect());
         let declared = function.returns.as_deref().map(|result| self.annotation(result));
         let parameters = self.parameters(&function.parameters, receiver);
+        let generics = self.generics.take().unwrap_or_default();
 
         let body = function.body.first().map_or(function.end(), Ranged::start).to_u32()..function.end().to_u32();
         let outer_block = std::mem::replace(&mut self.block, Block::Function);
@@ -238,7 +278,9 @@ impl Reader<'_, '_> {
         let outer_returned = std::mem::take(&mut self.returned);
         // A method may set attributes.
         if receiver.is_some() || declared.is_none() || self.file.is_wanted(&body) {
+            let outer_flow = self.file.enter_body();
             self.visit_body(&function.body);
+            self.file.flow = outer_flow;
         }
         let returned = std::mem::replace(&mut self.returned, outer_returned);
         (self.block, self.expected, self.annotated) = (outer_block, outer_expected, outer_annotated);
@@ -250,7 +292,7 @@ impl Reader<'_, '_> {
         if function.is_async && !is_generator {
             result = self.file.add(Term::Promise(result));
         }
-        Signature { parameters, result, takes_self: false }
+        Signature { parameters, result, takes_self: false, generics }
     }
 
     /// Also binds them. A method's first parameter is bound to `receiver`, and left out.
@@ -311,8 +353,8 @@ impl Reader<'_, '_> {
         }
 
         self.file.open_scope();
-        for (place, name) in type_parameters(class).into_iter().enumerate() {
-            self.file.bind_generic(name, place, UNKNOWN);
+        for name in type_parameters(class) {
+            shape.generics.push(self.file.bind_generic(name, UNKNOWN, true));
         }
         let outer_class = std::mem::replace(&mut self.class, id);
         let outer_block = std::mem::replace(&mut self.block, Block::Class);
@@ -355,7 +397,26 @@ impl Reader<'_, '_> {
 
 impl<'a> Visitor<'a> for Reader<'_, '_> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
+        self.file.start_statement();
         match statement {
+            Stmt::If(choice) => self.if_statement(choice),
+            Stmt::While(repeat) => self.repeat(repeat),
+            Stmt::Try(attempt) => self.attempt(attempt),
+            Stmt::Match(choice) => self.match_statement(choice),
+            Stmt::Expr(statement) => self.expression_statement(&statement.value),
+            Stmt::Assert(assertion) => {
+                let branches = self.condition(&assertion.test);
+                self.file.flow = branches.no;
+                assertion.msg.iter().for_each(|message| self.visit_expr(message));
+                self.file.flow = branches.yes;
+                if assertion.test.is_boolean_literal_expr() {
+                    self.file.set_reach(Reach::InDoubt);
+                }
+            }
+            Stmt::Raise(_) | Stmt::Break(_) | Stmt::Continue(_) => {
+                visitor::walk_stmt(self, statement);
+                self.file.set_reach(Reach::Ended);
+            }
             Stmt::FunctionDef(function) => self.function(function),
             Stmt::ClassDef(class) => self.class(class),
             Stmt::Import(import) => self.import(import),
@@ -366,7 +427,10 @@ impl<'a> Visitor<'a> for Reader<'_, '_> {
                 self.alias(&it.targets[0], &it.value, span(it))
             }
             Stmt::Assign(assignment) => {
-                let value = self.value(&assignment.value);
+                if last_name(&assignment.value) == "TypeVar" {
+                    self.type_variables.push(last_name(&assignment.targets[0]).to_owned());
+                }
+                let value = self.assigned_value(&assignment.value);
                 for target in &assignment.targets {
                     self.assign(target, value, span(assignment));
                 }
@@ -377,13 +441,18 @@ impl<'a> Visitor<'a> for Reader<'_, '_> {
                     self.returned.push(self.file.narrowed(term));
                     self.file.assign(term, self.expected, span(back));
                 }
+                self.file.set_reach(Reach::Ended);
             }
             Stmt::For(each) => {
                 let list = self.value(&each.iter);
+                self.file.need(Need::Iterable(list), span(&*each.iter));
+                let mut start = self.file.start_loosely();
                 let item = self.file.add(Term::Item(list));
                 self.assign(&each.target, item, span(&*each.target));
                 self.visit_body(&each.body);
+                self.file.loosen(&mut start);
                 self.visit_body(&each.orelse);
+                self.file.end_loosely(start);
             }
             Stmt::With(with) => {
                 for item in &with.items {
@@ -396,7 +465,10 @@ impl<'a> Visitor<'a> for Reader<'_, '_> {
                         self.assign(target, entered, span(item));
                     }
                 }
+                let may_fail = self.file.may_fail;
+                self.file.may_fail |= with.items.iter().any(|item| expects_misfit(&item.context_expr));
                 self.visit_body(&with.body);
+                self.file.may_fail = may_fail;
             }
             _ => visitor::walk_stmt(self, statement),
         }
@@ -419,9 +491,19 @@ impl<'a> Visitor<'a> for Reader<'_, '_> {
     }
 }
 
+/// `pytest.raises(TypeError)`, or `self.assertRaises(AttributeError)`.
+fn expects_misfit(manager: &Expr) -> bool {
+    let Expr::Call(call) = manager else { return false };
+    last_name(&call.func).to_lowercase().contains("raises") && call.arguments.args.iter().any(flow::is_error_of_misfit)
+}
+
 /// From `class Page[T]` or `class Page(Generic[T])`.
 fn type_parameters(class: &StmtClassDef) -> Vec<&str> {
-    let generic = class.bases().iter().filter_map(Expr::as_subscript_expr).find(|it| last_name(&it.value) == "Generic");
+    let generic = class
+        .bases()
+        .iter()
+        .filter_map(Expr::as_subscript_expr)
+        .find(|it| matches!(last_name(&it.value), "Generic" | "Protocol"));
     match generic.map(|generic| &*generic.slice) {
         Some(Expr::Tuple(names)) => names.iter().map(last_name).collect(),
         Some(name) => vec![last_name(name)],

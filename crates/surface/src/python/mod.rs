@@ -1,6 +1,7 @@
 //! Python.
 
 mod expressions;
+mod flow;
 mod index;
 
 use std::collections::{HashMap, HashSet};

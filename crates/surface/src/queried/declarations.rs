@@ -120,6 +120,12 @@ impl<'r> Reader<'r, '_> {
         }
     }
 
+    /// Those that are followed to their arguments.
+    fn type_parameters(&mut self, found: &Match) -> Vec<TermId> {
+        let names = found.all("generics");
+        names.into_iter().map(|name| self.file.bind_generic(self.spelled(name), UNKNOWN, true)).collect()
+    }
+
     fn scope(&mut self, found: &Match<'r>) {
         if let Some(name) = found.text_of("declares") {
             self.define(self.declared(found, name, UNKNOWN));
@@ -150,11 +156,7 @@ impl<'r> Reader<'r, '_> {
         self.file.open_scope();
         self.bind_generics(found);
         // In Go and Rust, a type's methods name its parameters anew.
-        if self.language.has_implicit_this() {
-            for (place, name) in found.all("generics").into_iter().enumerate() {
-                self.file.bind_generic(self.spelled(name), place, UNKNOWN);
-            }
-        }
+        let generics = if self.language.has_implicit_this() { self.type_parameters(found) } else { Vec::new() };
         let bases: Vec<_> = found.all("bases").into_iter().map(|base| self.annotation(base)).collect();
         let shape = Shape {
             kind,
@@ -162,7 +164,12 @@ impl<'r> Reader<'r, '_> {
             bases: bases.clone(),
             is_open: found.has("open"),
             members: Vec::new(),
+            generics,
         };
+        if let (Some(place), ShapeKind::Class, false) = (found.first("name"), kind, found.has("abstract")) {
+            let interfaces = found.all("interfaces").into_iter().map(|name| self.annotation(name)).collect();
+            self.file.need(Need::Implements(id, interfaces), span(place));
+        }
         let lends_names = found.has("namespace") || self.language.has_implicit_this();
 
         let outer = std::mem::replace(&mut self.owner, Owner::Class(shape));
@@ -217,11 +224,31 @@ impl<'r> Reader<'r, '_> {
         self.file.open_scope();
         self.bind_generics(found);
         let outer = self.enter_methods(found.text_of("owner").unwrap_or_default());
+        let first = self.file.declared_mut().len();
         if let Some(body) = found.first("body") {
             self.visit_children(body);
         }
         self.leave_methods(outer);
+        if let Some(interface) = found.first("interface") {
+            self.implementation(interface, first, span(found.node));
+        }
         self.file.close_scope();
+    }
+
+    /// Holds the methods of a block, which are the declarations from `first` on, against the trait that they are for.
+    fn implementation(&mut self, written: Node<'r>, first: usize, block: Span) {
+        if !self.file.is_wanted(&block) {
+            return;
+        }
+        let interface = self.annotation(written);
+        let mut members = self.file.declared_mut()[first..].to_vec();
+        members.retain(|member| !member.is_import);
+        for member in &mut members {
+            member.name = member.name.rsplit('.').next().unwrap_or_default().to_owned();
+            self.file.overrides(&[interface], &member.name, member.term, member.span.start..member.span.start + 1);
+        }
+        let methods = self.file.add(Term::Shape(Shape { members, ..Shape::default() }));
+        self.file.need(Need::Implements(methods, vec![interface]), span(written));
     }
 
     fn embedded(&mut self, found: &Match<'r>) {
@@ -247,7 +274,7 @@ impl<'r> Reader<'r, '_> {
         // `typedef struct user user` says nothing new.
         let Some(name) = found.text_of("name") else { return };
         if found.text_of("type").is_none_or(|written| written.rsplit(' ').next() != Some(name)) {
-            let term = self.file.add(Term::Alias(aliased));
+            let term = self.file.alias(aliased);
             self.add_symbol(found, name, Kind::Type);
             self.define(self.declared(found, name, term));
         }
@@ -266,11 +293,12 @@ impl<'r> Reader<'r, '_> {
             let is_constructor = found.has("constructor") || self.language == Language::C && is_named_as_class;
             let name = if is_constructor { CONSTRUCTOR } else { written.rsplit("::").next().unwrap_or(written) };
             if let (Some(class), Some(place), false) = (class, found.first("name"), is_constructor) {
-                self.file.overrides(&class.bases, name, span(place));
+                self.file.overrides(&class.bases, name, term, span(place));
             }
             self.add_symbol(found, name, if self.classes.is_empty() { Kind::Function } else { Kind::Method });
             if outside.is_none() {
-                self.define(self.declared(found, name, term));
+                let is_abstract = self.language != Language::C && !found.has("body") && !found.has("native");
+                self.define(Member { is_abstract, ..self.declared(found, name, term) });
             }
         }
         if let Some(outer) = outer {
@@ -281,7 +309,7 @@ impl<'r> Reader<'r, '_> {
 
     fn signature(&mut self, found: &Match<'r>) -> Signature {
         self.file.open_scope();
-        self.bind_generics(found);
+        let generics = self.type_parameters(found);
         if let (Some(receiver), Some(class)) = (found.text_of("receiver"), self.classes.last()) {
             let this = self.file.instance(class.term);
             self.file.bind(receiver, this);
@@ -309,7 +337,7 @@ impl<'r> Reader<'r, '_> {
         if found.has("async") {
             result = self.file.add(Term::Promise(result));
         }
-        Signature { parameters, result, takes_self: found.has("self") || found.has("owner") }
+        Signature { parameters, result, takes_self: found.has("self") || found.has("owner"), generics }
     }
 
     fn result(&mut self, found: &Match<'r>) -> TermId {

@@ -182,6 +182,7 @@ impl<'r> Reader<'r, '_> {
         if let Owner::Class(shape) = std::mem::replace(&mut self.owner, outer) {
             self.file.set(term, Term::Shape(shape));
         }
+        self.file.need(Need::Implements(term, Vec::new()), span(body).start..span(body).start + 1);
         self.file.index.bodies.push(span(body));
     }
 

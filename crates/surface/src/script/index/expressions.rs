@@ -8,11 +8,11 @@ use oxc_ast::ast::{
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::GetSpan;
 
-use super::{Reader, UNKNOWN, range};
-use crate::index::{Argument, Member, Need, Primitive, Shape, ShapeKind, Term, TermId};
+use super::{Reader, UNKNOWN, flow, range};
+use crate::index::{Argument, Member, Need, Primitive, Shape, ShapeKind, Span, Term, TermId};
 
 /// How many items of a list are looked at to tell what it is a list of.
-const ITEMS: usize = 8;
+const ITEMS: usize = 64;
 
 impl Reader<'_, '_> {
     pub(super) fn value(&mut self, expression: &Expression) -> TermId {
@@ -50,7 +50,11 @@ impl Reader<'_, '_> {
                         _ => self.visit_array_expression_element(element),
                     }
                 }
-                let item = self.file.any_of(items);
+                if items.len() < array.elements.len() {
+                    items.push(UNKNOWN);
+                }
+                let item = self.file.union(items);
+                let item = self.file.narrowed(item);
                 self.file.add(Term::List(item))
             }
             Expression::ObjectExpression(object) => self.object(object),
@@ -60,8 +64,7 @@ impl Reader<'_, '_> {
             Expression::CallExpression(call) => self.call(call),
             Expression::NewExpression(new) => {
                 let class = self.value(&new.callee);
-                let arguments = self.arguments(&new.arguments);
-                self.file.call(class, arguments, range(new.span));
+                self.call_with(class, &new.arguments, None, range(new.span));
                 self.named_type(class, new.type_arguments.as_deref())
             }
             Expression::ImportExpression(import) => match &import.source {
@@ -77,16 +80,28 @@ impl Reader<'_, '_> {
             }
             Expression::ChainExpression(chain) => match &chain.expression {
                 ChainElement::CallExpression(call) => self.call(call),
-                ChainElement::TSNonNullExpression(sure) => self.value(&sure.expression),
+                ChainElement::TSNonNullExpression(sure) => {
+                    let value = self.value(&sure.expression);
+                    self.present(value)
+                }
                 other => other.as_member_expression().map_or(UNKNOWN, |member| self.member(member)),
             },
             Expression::TSNonNullExpression(sure) => {
                 let value = self.value(&sure.expression);
-                self.file.narrowed(value)
+                self.present(value)
             }
             Expression::BinaryExpression(sum) if sum.operator == BinaryOperator::Addition => {
                 let operands = [self.value(&sum.left), self.value(&sum.right)];
                 self.file.sum(&operands)
+            }
+            Expression::BinaryExpression(comparison) if comparison.operator.is_equality() => {
+                let (left, right) = (self.value(&comparison.left), self.value(&comparison.right));
+                self.file.compare(left, right, range(comparison.span));
+                UNKNOWN
+            }
+            Expression::TSTypeAssertion(cast) => {
+                self.visit_expression(&cast.expression);
+                self.annotation(&cast.type_annotation)
             }
             Expression::TSInstantiationExpression(generic) => self.value(&generic.expression),
             Expression::TSAsExpression(cast) => {
@@ -103,15 +118,8 @@ impl Reader<'_, '_> {
                 self.file.assign(value, expected, range(checked.span));
                 value
             }
-            Expression::ConditionalExpression(choice) => {
-                self.visit_expression(&choice.test);
-                let either = vec![self.value(&choice.consequent), self.value(&choice.alternate)];
-                self.file.any_of(either)
-            }
-            Expression::LogicalExpression(logical) => {
-                let either = vec![self.value(&logical.left), self.value(&logical.right)];
-                self.file.any_of(either)
-            }
+            Expression::ConditionalExpression(choice) => self.choice(choice),
+            Expression::LogicalExpression(logical) => self.logical_value(logical),
             Expression::AssignmentExpression(assignment) => self.assignment(assignment),
             Expression::JSXElement(element) => self.element(element),
             _ => {
@@ -127,7 +135,16 @@ impl Reader<'_, '_> {
     }
 
     fn member(&mut self, member: &MemberExpression) -> TermId {
-        let owner = self.value(member.object());
+        let declared = self.declared_member(member);
+        flow::member_path(member).map_or(declared, |path| self.file.refined(&path, declared))
+    }
+
+    /// A member as it is without the tests of it.
+    fn declared_member(&mut self, member: &MemberExpression) -> TermId {
+        let mut owner = self.value(member.object());
+        if member.optional() {
+            owner = self.present(owner);
+        }
         match member {
             MemberExpression::StaticMemberExpression(named) => {
                 self.file.member(owner, &named.property.name, range(named.property.span))
@@ -152,25 +169,43 @@ impl Reader<'_, '_> {
         if let Some(results) = self.all_promises(call) {
             return results;
         }
-        let callee = match &call.callee {
+        let mut callee = match &call.callee {
             Expression::Super(_) => self.file.add(Term::Member(self.base, "constructor".to_owned())),
             callee => self.value(callee),
         };
+        if call.optional {
+            callee = self.present(callee);
+        }
         let mut types = Vec::new();
         for argument in call.type_arguments.iter().flat_map(|all| &all.params) {
             types.push(self.annotation(argument));
         }
-        let arguments = self.call_arguments(call, callee);
         let start = match call.callee.as_member_expression().and_then(MemberExpression::static_property_info) {
             Some((name, _)) => name.start,
             None => call.span.start,
         };
-        let result = self.file.call(callee, arguments, start..call.span.end);
+        let item = self.callback_item(call, callee);
+        // What `user?.save(user.id)` is given is only worked out if there is a user.
+        let is_optional = call.callee.as_member_expression().is_some_and(MemberExpression::optional);
+        let tested = if is_optional || call.optional { flow::path(&call.callee) } else { None };
+        let outer = tested.map(|path| {
+            let outer = self.file.flow.clone();
+            self.file.trust(&path);
+            outer
+        });
+        let result = self.call_with(callee, &call.arguments, item, start..call.span.end);
+        if let Some(outer) = outer {
+            self.file.flow = outer;
+        }
         match (call.callee_name(), &types[..]) {
             (Some("forwardRef"), &[_, properties]) | (Some("memo"), &[properties]) => self.component(properties),
             (Some("useState"), &[state]) => {
                 let parts = vec![self.file.narrowed(state), UNKNOWN];
                 self.file.add(Term::Tuple(parts))
+            }
+            (_, [_, ..]) if let Term::Call(_, arguments) = self.file.index.term(result).clone() => {
+                let applied = self.file.add(Term::Applied(callee, types));
+                self.file.add(Term::Call(applied, arguments))
             }
             _ => result,
         }
@@ -193,33 +228,36 @@ impl Reader<'_, '_> {
     }
 
     /// The callback of a list's own method, such as `map`, gets the list's items, and that of `then` the promise's result.
-    fn call_arguments(&mut self, call: &CallExpression, callee: TermId) -> Vec<Argument> {
-        let (&Term::Member(owner, _), [ast::Argument::ArrowFunctionExpression(arrow)]) =
-            (self.file.index.term(callee), &call.arguments[..])
-        else {
-            return self.arguments(&call.arguments);
+    fn callback_item(&mut self, call: &CallExpression, callee: TermId) -> Option<TermId> {
+        let &Term::Member(owner, _) = self.file.index.term(callee) else { return None };
+        let item = match call.callee_name()? {
+            "map" | "flatMap" | "forEach" | "filter" | "find" | "findIndex" | "some" | "every" => Term::Item(owner),
+            "then" => Term::Await(owner),
+            _ => return None,
         };
-        let given = match call.callee_name() {
-            Some("map" | "flatMap" | "forEach" | "filter" | "find" | "some" | "every") => Term::Item(owner),
-            Some("then") => Term::Await(owner),
-            _ => return self.arguments(&call.arguments),
-        };
-        let given = self.file.add(given);
-        vec![Argument::Positional(self.arrow_given(arrow, given))]
+        Some(self.file.add(item))
     }
 
-    fn arguments(&mut self, arguments: &[ast::Argument]) -> Vec<Argument> {
-        let mut terms = Vec::new();
-        for argument in arguments {
-            match argument.as_expression() {
-                Some(value) => terms.push(Argument::Positional(self.value(value))),
-                None => {
-                    self.visit_argument(argument);
-                    terms.push(Argument::Spread);
+    /// If the first argument is an arrow, `item` is what that gets.
+    fn call_with(&mut self, callee: TermId, written: &[ast::Argument], item: Option<TermId>, span: Span) -> TermId {
+        let call = self.file.add(Term::Unknown);
+        let mut arguments = Vec::new();
+        for (argument, value) in written.iter().enumerate() {
+            arguments.push(match value.as_expression() {
+                Some(Expression::ArrowFunctionExpression(arrow)) => {
+                    let expected = self.file.add(Term::Expected(call, argument));
+                    Argument::Positional(self.arrow_for(arrow, expected, item.filter(|_| argument == 0)))
                 }
-            }
+                Some(value) => Argument::Positional(self.value(value)),
+                None => {
+                    self.visit_argument(value);
+                    Argument::Spread
+                }
+            });
         }
-        terms
+        self.file.set(call, Term::Call(callee, arguments));
+        self.file.need(Need::Call(call), span);
+        call
     }
 
     fn object(&mut self, object: &ObjectExpression) -> TermId {
@@ -248,8 +286,19 @@ impl Reader<'_, '_> {
     pub(super) fn assignment(&mut self, assignment: &AssignmentExpression) -> TermId {
         let value = self.value(&assignment.right);
         let Some(target) = assignment.left.as_member_expression() else {
-            if !matches!(assignment.left, AssignmentTarget::AssignmentTargetIdentifier(_)) {
-                self.visit_assignment_target(&assignment.left);
+            match &assignment.left {
+                AssignmentTarget::AssignmentTargetIdentifier(name) => {
+                    let declared = match self.file.local(&name.name) {
+                        Some(local) if let &Term::Assigned(declared, _) = self.file.index.term(local) => declared,
+                        local => local.unwrap_or(UNKNOWN),
+                    };
+                    if self.has_types {
+                        self.store(assignment, Some(name.name.to_string()), declared, value);
+                    } else if assignment.operator == AssignmentOperator::Assign {
+                        self.file.set_value(&name.name, value);
+                    }
+                }
+                pattern => self.visit_assignment_target(pattern),
             }
             return value;
         };
@@ -257,11 +306,20 @@ impl Reader<'_, '_> {
             let term = self.file.widened(value);
             self.assigned.push(Member { is_optional: true, ..Member::new(name, term, range(assignment.span)) });
         }
-        let field = self.member(target);
-        if assignment.operator == AssignmentOperator::Assign {
-            self.file.assign(value, field, range(assignment.span));
-        }
+        let field = self.declared_member(target);
+        self.store(assignment, flow::member_path(target), field, value);
         value
+    }
+
+    /// Gives a value to a variable or a field of the type `declared`.
+    fn store(&mut self, assignment: &AssignmentExpression, path: Option<String>, declared: TermId, value: TermId) {
+        if assignment.operator == AssignmentOperator::Assign {
+            self.file.assign(value, declared, range(assignment.span));
+        }
+        if let Some(path) = path {
+            let term = self.file.add(Term::Assigned(declared, value));
+            self.file.set_value(&path, term);
+        }
     }
 
     /// `<Button label="a" />` calls `Button` with `{ label: "a" }`.
@@ -321,7 +379,7 @@ impl Reader<'_, '_> {
 
     pub(super) fn give_back(&mut self, value: &Expression) {
         let term = self.value(value);
-        self.returned.push(self.file.narrowed(term));
+        self.returned.push(term);
         if self.expected != UNKNOWN {
             let (given, expected) = (self.file.add(Term::Await(term)), self.file.add(Term::Await(self.expected)));
             self.file.assign(given, expected, range(value.span()));

@@ -8,11 +8,15 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
 use super::{Reader, UNKNOWN, range};
-use crate::index::{Member, Parameter, Passing, Shape, Signature, Term, TermId, Visibility};
+use crate::index::{ITERATOR, Member, Need, Parameter, Passing, Shape, Signature, Term, TermId, Visibility};
 
-fn member_name(key: &PropertyKey) -> Option<String> {
+pub(super) fn member_name(key: &PropertyKey) -> Option<String> {
+    let is_iterator = |key: &oxc_ast::ast::Expression| {
+        key.is_specific_member_access("Symbol", "iterator") || key.is_specific_member_access("Symbol", "asyncIterator")
+    };
     match key.private_name() {
         Some(name) => Some(format!("#{name}")),
+        None if key.as_expression().is_some_and(is_iterator) => Some(ITERATOR.to_owned()),
         None => key.static_name().map(String::from),
     }
 }
@@ -32,8 +36,13 @@ impl Reader<'_, '_> {
 
     fn method_signature(&mut self, function: &Function, is_constructor: bool) -> Signature {
         self.file.open_scope();
-        self.type_parameters(function.type_parameters.as_deref());
-        let mut signature = self.signature(&function.params, function.return_type.as_deref(), UNKNOWN);
+        let generics = self.type_parameters(function.type_parameters.as_deref());
+        if let Some(this) = &function.this_param {
+            self.this = self.annotated(this.type_annotation.as_deref());
+        }
+        self.file.bind("this", self.this);
+        let mut signature =
+            Signature { generics, ..self.signature(&function.params, function.return_type.as_deref(), &[]) };
         if let Some(body) = &function.body {
             self.mark_tested_parameters(&mut signature, body.span);
             let is_inferred = function.return_type.is_none() && !function.generator;
@@ -50,14 +59,30 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn arrow(&mut self, arrow: &ArrowFunctionExpression) -> TermId {
-        self.arrow_given(arrow, UNKNOWN)
+        self.arrow_given(arrow, &[])
     }
 
-    /// An arrow whose first parameter, unless it is annotated, is known to be `first`.
-    pub(super) fn arrow_given(&mut self, arrow: &ArrowFunctionExpression, first: TermId) -> TermId {
+    /// An arrow where a function of the type `expected` belongs. Its `first` parameter may be known better.
+    pub(super) fn arrow_for(
+        &mut self,
+        arrow: &ArrowFunctionExpression,
+        expected: TermId,
+        first: Option<TermId>,
+    ) -> TermId {
+        let mut given: Vec<_> =
+            (0..arrow.params.items.len()).map(|at| self.file.add(Term::Parameter(expected, at))).collect();
+        if let (Some(first), [parameter, ..]) = (first, &mut given[..]) {
+            *parameter = first;
+        }
+        self.arrow_given(arrow, &given)
+    }
+
+    /// An arrow whose parameters, unless they are annotated, are known to be those that are `given`.
+    fn arrow_given(&mut self, arrow: &ArrowFunctionExpression, given: &[TermId]) -> TermId {
         self.file.open_scope();
-        self.type_parameters(arrow.type_parameters.as_deref());
-        let mut signature = self.signature(&arrow.params, arrow.return_type.as_deref(), first);
+        let generics = self.type_parameters(arrow.type_parameters.as_deref());
+        let mut signature =
+            Signature { generics, ..self.signature(&arrow.params, arrow.return_type.as_deref(), given) };
         let span = arrow.body.span();
         self.mark_tested_parameters(&mut signature, span);
         if arrow.return_type.is_none() || self.file.is_wanted(&range(span)) {
@@ -97,10 +122,12 @@ impl Reader<'_, '_> {
     fn body(&mut self, declared: TermId, is_async: bool, read: &dyn Fn(&mut Self)) -> TermId {
         let outer_expected = std::mem::replace(&mut self.expected, declared);
         let outer_returned = std::mem::take(&mut self.returned);
+        let outer_flow = self.file.enter_body();
         read(self);
+        self.file.flow = outer_flow;
         self.expected = outer_expected;
         let returned = std::mem::replace(&mut self.returned, outer_returned);
-        let result = self.file.any_of(returned);
+        let result = if self.has_types { self.file.union(returned) } else { self.file.any_of(returned) };
         if is_async { self.file.add(Term::Promise(result)) } else { result }
     }
 
@@ -109,18 +136,19 @@ impl Reader<'_, '_> {
         &mut self,
         parameters: &FormalParameters,
         result: Option<&TSTypeAnnotation>,
-        first: TermId,
+        given: &[TermId],
     ) -> Signature {
         let mut signature = Signature::default();
         for (at, parameter) in parameters.items.iter().enumerate() {
             let default = parameter.initializer.as_ref().map(|value| self.value(value));
             let annotation = parameter.type_annotation.as_ref().map(|it| &it.type_annotation);
-            let term = match (annotation, default) {
-                (Some(annotation), _) => self.annotation(annotation),
-                (None, None) if at == 0 => first,
-                (None, _) => UNKNOWN,
-            };
-            let local = if default.is_some() { self.file.narrowed(term) } else { term };
+            let term = annotation.map_or(UNKNOWN, |annotation| self.annotation(annotation));
+            let mut local = given.get(at).copied().filter(|_| annotation.is_none()).unwrap_or(term);
+            if default.is_some() {
+                local = self.present(local);
+            } else if parameter.optional {
+                local = self.file.optional(local);
+            }
             self.bind_pattern(&parameter.pattern, local);
             let is_optional =
                 parameter.optional || default.is_some() || matches!(annotation, Some(TSType::TSVoidKeyword(_)));
@@ -146,16 +174,21 @@ impl Reader<'_, '_> {
         let mut shape =
             Shape { name: class.id.as_ref().map(|id| id.name.to_string()).unwrap_or_default(), ..Shape::default() };
         self.file.open_scope();
-        self.own_type_parameters(class.type_parameters.as_deref());
+        shape.generics = self.type_parameters(class.type_parameters.as_deref());
         for decorator in &class.decorators {
             self.visit_expression(&decorator.expression);
         }
         if let Some(heritage) = &class.heritage {
             let base = self.value(&heritage.expression);
-            shape.bases.push(self.file.instance(base));
+            shape.bases.push(self.written_type(base, heritage.type_arguments.as_deref(), heritage.expression.span()));
         }
+        let mut interfaces = Vec::new();
         for interface in &class.implements {
-            self.type_name(&interface.expression);
+            let name = self.type_name(&interface.expression);
+            interfaces.push(self.written_type(name, interface.type_arguments.as_deref(), interface.span));
+        }
+        if let (Some(name), false) = (&class.id, class.r#abstract || class.declare) {
+            self.file.need(Need::Implements(id, interfaces.clone()), range(name.span));
         }
 
         let outer = (self.this, self.base, std::mem::take(&mut self.assigned));
@@ -163,8 +196,9 @@ impl Reader<'_, '_> {
         self.base = shape.bases.first().copied().unwrap_or(UNKNOWN);
         for element in &class.body.body {
             self.this = if element.r#static() { id } else { instance };
+            self.file.bind("this", self.this);
             match element {
-                ClassElement::MethodDefinition(method) => self.method(method, &mut shape),
+                ClassElement::MethodDefinition(method) => self.method(method, &interfaces, &mut shape),
                 ClassElement::PropertyDefinition(field) => self.field(field, &mut shape),
                 ClassElement::AccessorProperty(field) => {
                     let term = self.annotated(field.type_annotation.as_deref());
@@ -188,7 +222,7 @@ impl Reader<'_, '_> {
         id
     }
 
-    fn method(&mut self, method: &MethodDefinition, shape: &mut Shape) {
+    fn method(&mut self, method: &MethodDefinition, interfaces: &[TermId], shape: &mut Shape) {
         let is_constructor = method.kind == MethodDefinitionKind::Constructor;
         let signature = self.method_signature(&method.value, is_constructor);
         for (written, parameter) in method.value.params.items.iter().zip(&signature.parameters) {
@@ -209,12 +243,13 @@ impl Reader<'_, '_> {
             _ => self.file.add(Term::Function(signature)),
         };
         if !is_constructor {
-            self.file.overrides(&shape.bases, &name, range(method.key.span()));
+            self.file.overrides(&[&shape.bases, interfaces].concat(), &name, term, range(method.key.span()));
         }
         shape.members.push(Member {
             visibility: visibility(method.accessibility),
             is_optional: method.optional,
             is_static: method.r#static,
+            is_abstract: method.r#type.is_abstract(),
             ..Member::new(name, term, range(method.span))
         });
     }
@@ -223,7 +258,10 @@ impl Reader<'_, '_> {
         let value = field.value.as_ref().map_or(UNKNOWN, |value| self.value(value));
         let term = match &field.type_annotation {
             Some(annotation) => {
-                let declared = self.annotation(&annotation.type_annotation);
+                let mut declared = self.annotation(&annotation.type_annotation);
+                if field.optional {
+                    declared = self.file.optional(declared);
+                }
                 self.file.assign(value, declared, range(field.span));
                 declared
             }
@@ -234,6 +272,7 @@ impl Reader<'_, '_> {
                 visibility: visibility(field.accessibility),
                 is_optional: field.optional,
                 is_static: field.r#static,
+                is_abstract: field.r#type.is_abstract(),
                 ..Member::new(name, term, range(field.span))
             });
         }

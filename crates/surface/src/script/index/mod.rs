@@ -1,6 +1,7 @@
 //! The index of a script. This file reads statements, and the others expressions, functions and types.
 
 mod expressions;
+mod flow;
 mod functions;
 mod types;
 
@@ -15,7 +16,7 @@ use oxc_span::GetSpan;
 
 use super::declarations::range;
 use super::hasher::dotted;
-use crate::index::{IndexBuilder, Member, Shape, ShapeKind, Term, TermId, Visibility};
+use crate::index::{IndexBuilder, Member, Need, Shape, ShapeKind, Span, Term, TermId, Visibility};
 
 const UNKNOWN: TermId = TermId::UNKNOWN;
 
@@ -49,6 +50,22 @@ pub(super) fn read(program: &Program, file: &mut IndexBuilder) {
     for statement in &program.body {
         reader.top_statement(statement);
     }
+    let expected_errors = lines_expected_to_fail(program);
+    reader.file.index.uses.retain(|used| {
+        let next = expected_errors.partition_point(|line| line.end <= used.span.start);
+        expected_errors.get(next).is_none_or(|line| used.span.start < line.start)
+    });
+}
+
+/// Each line after `// @ts-expect-error`.
+fn lines_expected_to_fail(program: &Program) -> Vec<Span> {
+    let text = program.source_text;
+    let marks = program.comments.iter().filter(|comment| comment.span.source_text(text).contains("@ts-expect-error"));
+    let next_line = |comment: &oxc_ast::Comment| {
+        let length: usize = text[comment.span.end as usize..].split_inclusive('\n').take(2).map(str::len).sum();
+        comment.span.end..comment.span.end + length as u32
+    };
+    marks.map(next_line).collect()
 }
 
 impl Reader<'_, '_> {
@@ -206,19 +223,34 @@ impl Reader<'_, '_> {
     }
 
     fn variable(&mut self, variable: &VariableDeclarator, is_constant: bool, members: &mut Vec<Member>) {
-        let value = variable.init.as_ref().map_or(UNKNOWN, |value| self.value(value));
-        let term = match &variable.type_annotation {
-            Some(annotation) => {
-                let declared = self.annotation(&annotation.type_annotation);
+        let declared = variable.type_annotation.as_ref().map(|annotation| self.annotation(&annotation.type_annotation));
+        let value = match (&variable.init, declared) {
+            (Some(Expression::ArrowFunctionExpression(arrow)), Some(declared)) => self.arrow_for(arrow, declared, None),
+            (Some(value), _) => self.initial_value(value),
+            (None, _) => UNKNOWN,
+        };
+        let term = match declared {
+            Some(declared) => {
                 self.file.assign(value, declared, range(variable.span));
-                // What it is given narrows it.
-                self.file.narrowed(declared)
+                self.file.add(Term::Assigned(declared, value))
             }
             None if is_constant => value,
-            None => self.file.widened(value),
+            None => {
+                let declared = self.file.widened(value);
+                self.file.add(Term::Assigned(declared, value))
+            }
+        };
+        // A test of `kind`, after `const { kind } = shape` or `const kind = shape.kind`, narrows `shape`.
+        let owner = match (&variable.id, &variable.init) {
+            (BindingPattern::ObjectPattern(_), Some(whole)) => flow::path(whole),
+            (_, Some(field)) => field.as_member_expression().and_then(|field| flow::path(field.object())),
+            _ => None,
         };
         let first = members.len();
         self.pattern(&variable.id, term, members);
+        if let Some(owner) = owner.filter(|owner| owner != "this" && !self.file.is_top()) {
+            self.file.trust(&owner);
+        }
         for member in &mut members[first..] {
             member.span = range(variable.span);
             member.is_import =
@@ -246,6 +278,7 @@ impl Reader<'_, '_> {
                 }
             }
             BindingPattern::ArrayPattern(array) => {
+                self.file.need(Need::Iterable(term), range(array.span));
                 for (at, element) in array.elements.iter().enumerate() {
                     if let Some(element) = element {
                         let item = self.file.add(Term::Nth(term, at));
@@ -342,6 +375,10 @@ impl<'a> Visit<'a> for Reader<'_, '_> {
         }
     }
 
+    fn visit_statement(&mut self, statement: &Statement<'a>) {
+        self.statement(statement);
+    }
+
     fn visit_jsx_element(&mut self, element: &JSXElement<'a>) {
         self.element(element);
     }
@@ -370,6 +407,7 @@ impl<'a> Visit<'a> for Reader<'_, '_> {
 
     fn visit_for_of_statement(&mut self, each: &ForOfStatement<'a>) {
         let list = self.value(&each.right);
+        self.file.need(Need::Iterable(list), range(each.right.span()));
         let item = self.file.add(Term::Item(list));
         self.file.open_scope();
         if let ForStatementLeft::VariableDeclaration(variables) = &each.left {

@@ -1,15 +1,16 @@
 //! The terms of TypeScript's types.
 
 use oxc_ast::ast::{
-    FormalParameters, TSInterfaceDeclaration, TSLiteral, TSMethodSignatureKind, TSSignature, TSType,
-    TSTypeAliasDeclaration, TSTypeAnnotation, TSTypeName, TSTypeOperatorOperator, TSTypeParameter,
-    TSTypeParameterDeclaration, TSTypeParameterInstantiation,
+    FormalParameters, TSInterfaceDeclaration, TSLiteral, TSMappedType, TSMappedTypeModifierOperator,
+    TSMethodSignatureKind, TSSignature, TSType, TSTypeAliasDeclaration, TSTypeAnnotation, TSTypeName,
+    TSTypeOperatorOperator, TSTypeParameter, TSTypeParameterDeclaration, TSTypeParameterInstantiation,
 };
 use oxc_ast_visit::walk;
 use oxc_span::GetSpan;
 
+use super::functions::member_name;
 use super::{Reader, UNKNOWN, range};
-use crate::index::{CALL, Member, Parameter, Passing, Primitive, Shape, ShapeKind, Signature, Term, TermId};
+use crate::index::{CALL, Member, Need, Parameter, Passing, Primitive, Shape, ShapeKind, Signature, Term, TermId};
 
 impl Reader<'_, '_> {
     pub(super) fn annotated(&mut self, annotation: Option<&TSTypeAnnotation>) -> TermId {
@@ -21,9 +22,12 @@ impl Reader<'_, '_> {
         let term = match annotation {
             TSType::TSStringKeyword(_) | TSType::TSTemplateLiteralType(_) => Term::Primitive(Primitive::String),
             TSType::TSNumberKeyword(_) => Term::Primitive(Primitive::Number),
-            TSType::TSBigIntKeyword(_) => Term::Instance(self.file.add(Term::Name("bigint".to_owned())), Vec::new()),
-            TSType::TSSymbolKeyword(_) => Term::Instance(self.file.add(Term::Name("symbol".to_owned())), Vec::new()),
-            TSType::TSBooleanKeyword(_) | TSType::TSTypePredicate(_) => Term::Primitive(Primitive::Boolean),
+            TSType::TSBigIntKeyword(_) => return self.builtin_type("bigint", Vec::new()),
+            TSType::TSSymbolKeyword(_) => return self.builtin_type("symbol", Vec::new()),
+            TSType::TSBooleanKeyword(_) => Term::Primitive(Primitive::Boolean),
+            // Unlike a plain boolean, it says something of an argument.
+            TSType::TSTypePredicate(_) => Term::Builtin,
+            TSType::TSMappedType(mapped) if mapped.name_type.is_none() => return self.mapped(mapped),
             TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) | TSType::TSVoidKeyword(_) => {
                 Term::Primitive(Primitive::Null)
             }
@@ -33,6 +37,14 @@ impl Reader<'_, '_> {
                 TSLiteral::BooleanLiteral(truth) => Term::Literal(Primitive::Boolean, truth.value.to_string()),
                 _ => return UNKNOWN,
             },
+            TSType::TSUnknownKeyword(_) => return self.builtin_type("unknown", Vec::new()),
+            TSType::TSConditionalType(it) => {
+                if self.file.is_wanted(&range(it.true_type.span())) {
+                    self.annotation(&it.true_type);
+                }
+                let (checked, bound) = (self.annotation(&it.check_type), self.annotation(&it.extends_type));
+                Term::Unless(checked, bound, self.annotation(&it.false_type))
+            }
             TSType::TSThisType(_) => return self.this,
             TSType::TSArrayType(array) => Term::List(self.annotation(&array.element_type)),
             TSType::TSTupleType(tuple) => {
@@ -68,12 +80,12 @@ impl Reader<'_, '_> {
                         return self.file.member(owner, &name, range(access.index_type.span()));
                     }
                     Term::Primitive(Primitive::Number) => Term::Item(owner),
-                    _ => return UNKNOWN,
+                    _ => Term::Indexed(owner, key),
                 }
             }
             TSType::TSTypeReference(reference) => {
                 let name = self.type_name(&reference.type_name);
-                return self.named_type(name, reference.type_arguments.as_deref());
+                return self.written_type(name, reference.type_arguments.as_deref(), reference.type_name.span());
             }
             _ => {
                 if self.file.is_wanted(&range(annotation.span())) {
@@ -83,6 +95,37 @@ impl Reader<'_, '_> {
             }
         };
         self.file.add(term)
+    }
+
+    fn builtin_type(&mut self, name: &str, arguments: Vec<TermId>) -> TermId {
+        let name = self.file.add(Term::Name(name.to_owned()));
+        self.file.add(Term::Instance(name, arguments))
+    }
+
+    /// `{ [K in keyof T]?: T[K] }`, in the terms of `Record`, `Partial` and `Required`.
+    fn mapped(&mut self, mapped: &TSMappedType) -> TermId {
+        let keys = self.annotation(&mapped.constraint);
+        self.file.open_scope();
+        self.file.bind(&mapped.key.name, UNKNOWN);
+        let value = mapped.type_annotation.as_ref().map_or(UNKNOWN, |value| self.annotation(value));
+        self.file.close_scope();
+        let keeps_types = match (&mapped.constraint, &mapped.type_annotation) {
+            (TSType::TSTypeOperatorType(keys), Some(TSType::TSIndexedAccessType(access))) => {
+                keys.type_annotation.span().source_text(self.text) == access.object_type.span().source_text(self.text)
+                    && access.index_type.span().source_text(self.text) == mapped.key.name.as_str()
+            }
+            _ => false,
+        };
+        let fields = match *self.file.index.term(keys) {
+            Term::Key(source) if keeps_types => source,
+            Term::Key(source) => self.file.add(Term::Retyped(source)),
+            _ => self.builtin_type("Record", vec![keys, value]),
+        };
+        match mapped.optional {
+            Some(TSMappedTypeModifierOperator::Minus) => self.builtin_type("Required", vec![fields]),
+            Some(_) => self.builtin_type("Partial", vec![fields]),
+            None => fields,
+        }
     }
 
     fn annotations(&mut self, types: &[TSType]) -> Vec<TermId> {
@@ -98,6 +141,19 @@ impl Reader<'_, '_> {
             }
             TSTypeName::ThisExpression(_) => self.this,
         }
+    }
+
+    /// A type in a place where it must have all of its arguments.
+    pub(super) fn written_type(
+        &mut self,
+        name: TermId,
+        arguments: Option<&TSTypeParameterInstantiation>,
+        span: oxc_span::Span,
+    ) -> TermId {
+        if self.has_types {
+            self.file.need(Need::TypeArguments(name, arguments.map_or(0, |all| all.params.len())), range(span));
+        }
+        self.named_type(name, arguments)
     }
 
     pub(super) fn named_type(&mut self, name: TermId, arguments: Option<&TSTypeParameterInstantiation>) -> TermId {
@@ -118,23 +174,14 @@ impl Reader<'_, '_> {
         self.file.add(Term::Function(Signature { parameters: vec![parameter], ..Signature::default() }))
     }
 
-    /// A type parameter stands for its bound, if it has one.
-    pub(super) fn type_parameters(&mut self, declared: Option<&TSTypeParameterDeclaration>) {
+    /// Binds them, in the scope that is open.
+    pub(super) fn type_parameters(&mut self, declared: Option<&TSTypeParameterDeclaration>) -> Vec<TermId> {
+        let mut generics = Vec::new();
         for parameter in declared.iter().flat_map(|all| &all.params) {
             let bound = self.bound(parameter);
-            if bound != UNKNOWN {
-                let alias = self.file.add(Term::Alias(bound));
-                self.file.bind(&parameter.name.name, alias);
-            }
+            generics.push(self.file.bind_generic(&parameter.name.name, bound, parameter.default.is_some()));
         }
-    }
-
-    /// Those of a class or a type stand for the arguments that it is given.
-    pub(super) fn own_type_parameters(&mut self, declared: Option<&TSTypeParameterDeclaration>) {
-        for (place, parameter) in declared.iter().flat_map(|all| &all.params).enumerate() {
-            let bound = self.bound(parameter);
-            self.file.bind_generic(&parameter.name.name, place, bound);
-        }
+        generics
     }
 
     fn bound(&mut self, parameter: &TSTypeParameter) -> TermId {
@@ -147,13 +194,13 @@ impl Reader<'_, '_> {
 
     pub(super) fn alias(&mut self, alias: &TSTypeAliasDeclaration) -> TermId {
         self.file.open_scope();
-        self.own_type_parameters(alias.type_parameters.as_deref());
+        let generics = self.type_parameters(alias.type_parameters.as_deref());
         let term = self.annotation(&alias.type_annotation);
         self.file.close_scope();
         if let Some(shape) = self.file.shape_mut(term) {
             shape.name = alias.id.name.to_string();
         }
-        self.file.add(Term::Alias(term))
+        self.file.add(Term::Alias(term, generics))
     }
 
     pub(super) fn interface(&mut self, interface: &TSInterfaceDeclaration) -> TermId {
@@ -161,11 +208,12 @@ impl Reader<'_, '_> {
         let instance = self.file.instance(id);
         let outer = std::mem::replace(&mut self.this, instance);
         self.file.open_scope();
-        self.own_type_parameters(interface.type_parameters.as_deref());
-        let mut shape = Shape { kind: ShapeKind::Interface, name: interface.id.name.to_string(), ..Shape::default() };
+        let generics = self.type_parameters(interface.type_parameters.as_deref());
+        let mut shape =
+            Shape { kind: ShapeKind::Interface, name: interface.id.name.to_string(), generics, ..Shape::default() };
         for base in &interface.extends {
             let name = self.type_name(&base.type_name);
-            shape.bases.push(self.named_type(name, base.type_arguments.as_deref()));
+            shape.bases.push(self.written_type(name, base.type_arguments.as_deref(), base.span));
         }
         let shape = self.shape(shape, &interface.body.body);
         self.file.close_scope();
@@ -181,8 +229,8 @@ impl Reader<'_, '_> {
         result: Option<&TSTypeAnnotation>,
     ) -> TermId {
         self.file.open_scope();
-        self.type_parameters(type_parameters);
-        let signature = self.signature(parameters, result, UNKNOWN);
+        let generics = self.type_parameters(type_parameters);
+        let signature = Signature { generics, ..self.signature(parameters, result, &[]) };
         self.file.close_scope();
         self.file.add(Term::Function(signature))
     }
@@ -191,22 +239,22 @@ impl Reader<'_, '_> {
         for member in members {
             let (name, term, is_optional) = match member {
                 TSSignature::TSPropertySignature(it) => {
-                    (it.key.static_name(), self.annotated(it.type_annotation.as_deref()), it.optional)
+                    (member_name(&it.key), self.annotated(it.type_annotation.as_deref()), it.optional)
                 }
                 TSSignature::TSMethodSignature(it) if it.kind == TSMethodSignatureKind::Method => {
                     let term = self.function_type(it.type_parameters.as_deref(), &it.params, it.return_type.as_deref());
-                    (it.key.static_name(), term, it.optional)
+                    (member_name(&it.key), term, it.optional)
                 }
                 TSSignature::TSMethodSignature(it) => {
-                    (it.key.static_name(), self.annotated(it.return_type.as_deref()), it.optional)
+                    (member_name(&it.key), self.annotated(it.return_type.as_deref()), it.optional)
                 }
                 TSSignature::TSCallSignatureDeclaration(it) => {
                     let term = self.function_type(it.type_parameters.as_deref(), &it.params, it.return_type.as_deref());
-                    (Some(CALL.into()), term, true)
+                    (Some(CALL.to_owned()), term, true)
                 }
                 TSSignature::TSConstructSignatureDeclaration(it) => {
                     let term = self.function_type(it.type_parameters.as_deref(), &it.params, it.return_type.as_deref());
-                    (Some(CALL.into()), term, true)
+                    (Some(CALL.to_owned()), term, true)
                 }
                 TSSignature::TSIndexSignature(_) => {
                     shape.is_open = true;
@@ -214,7 +262,11 @@ impl Reader<'_, '_> {
                 }
             };
             if let Some(name) = name {
-                shape.members.push(Member { is_optional, ..Member::new(name, term, range(member.span())) });
+                shape.members.push(Member {
+                    is_optional,
+                    is_abstract: !is_optional,
+                    ..Member::new(name, term, range(member.span()))
+                });
             }
         }
         shape
