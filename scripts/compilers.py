@@ -1,6 +1,7 @@
 """Holds the guard against the compilers, on real calls that a later release of their package may have broken.
 
     python scripts/compilers.py typescript python
+    python scripts/compilers.py --held-out typescript python
     python scripts/compilers.py --go OLD_GOROOT NEW_GOROOT --java OLD_SRC_ZIP NEW_JDK
 
 An agent reads a file of the old release. The package then becomes the new release, and the agent writes one of that
@@ -8,6 +9,8 @@ file's calls. The compiler says whether the lines of that call still compile, an
 """
 
 import argparse
+import hashlib
+import importlib.metadata
 import json
 import os
 import random
@@ -34,6 +37,22 @@ NPM = [
 PYPI = [("httpx", "0.23.0", "0.28.1"), ("click", "8.0.0", "8.2.1"), ("starlette", "0.27.0", "0.47.0")]
 GO_PACKAGES = ["modload", "modfetch", "load", "work", "modcmd", "test", "list", "envcmd"]
 JAVA_MODULES = ["java.net.http", "jdk.javadoc"]
+
+# The guard was not developed against these. Once you have read their misses, choose others.
+HELD_OUT_NPM = [
+    ("@tanstack/form-core", "0.10.0", "1.0.0"),
+    ("@tanstack/table-core", "8.0.0", "8.21.3"),
+    ("@tiptap/core", "2.0.0", "3.0.1"),
+    ("prosemirror-view", "1.24.0", "1.39.0"),
+]
+HELD_OUT_PYPI = [
+    ("flask", "2.0.0", "3.1.0"),
+    ("httpcore", "0.14.0", "1.0.9"),
+    ("uvicorn", "0.18.0", "0.35.0"),
+    ("packaging", "21.3", "25.0"),
+]
+HELD_OUT_GO_PACKAGES = ["modget", "vet", "generate", "vcs", "modindex", "cache", "clean", "run", "workcmd", "search"]
+HELD_OUT_JAVA_MODULES = ["jdk.jfr", "jdk.jshell"]
 
 KEYWORDS = "if for while switch catch function return and or not in elif with func super async await except assert"
 CALL = re.compile(r"([A-Za-z_$][\w$]*)\(")
@@ -67,6 +86,21 @@ class Call:
 def output(*command: str | Path, cwd: Path, env: dict[str, str] | None = None) -> str:
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     return done.stdout + done.stderr
+
+
+def remembered_output(version: str, *command: str | Path, cwd: Path) -> str:
+    """What this version of a compiler prints for a tree. It runs only once for each."""
+    key = hashlib.sha256(repr((version, command)).encode())
+    for file in sorted(file for file in cwd.rglob("*") if file.is_file()):
+        key.update(repr((file.relative_to(cwd), file.read_bytes())).encode())
+    remembered = packages.CACHE / "compiled" / key.hexdigest()
+    if remembered.exists():
+        return remembered.read_text()
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode >= 0 and not done.stderr, done.stderr
+    remembered.parent.mkdir(parents=True, exist_ok=True)
+    remembered.write_text(done.stdout)
+    return done.stdout
 
 
 def errors_in(printed: str, pattern: str) -> dict[str, Errors]:
@@ -136,10 +170,12 @@ def with_copies(old: Path, new: Path, ending: str, compile_all: Callable[[Path],
 def typescript(old: Path, new: Path) -> list[Subject]:
     tsc = [str(packages.ROOT / "node_modules/.bin/tsc"), "--noEmit", "--strictNullChecks", "--skipLibCheck"]
     options = ["--target", "esnext", "--moduleResolution", "bundler", "--module", "esnext", "--pretty", "false"]
+    version = json.loads((packages.ROOT / "node_modules/typescript/package.json").read_text())["version"]
 
     def compile_all(tree: Path) -> dict[str, Errors]:
-        files = [file.relative_to(tree) for file in tree.rglob("*_agent.ts")]
-        return errors_in(output(*tsc, *options, *files, cwd=tree), r"^(\S+)\((\d+),\d+\): error (.*)")
+        files = sorted(file.relative_to(tree) for file in tree.rglob("*_agent.ts"))
+        printed = remembered_output(version, *tsc, *options, *files, cwd=tree)
+        return errors_in(printed, r"^(\S+)\((\d+),\d+\): error (.*)")
 
     return with_copies(old, new, ".ts", compile_all)
 
@@ -149,7 +185,9 @@ def python(old: Path, new: Path) -> list[Subject]:
     cache = f"--cache-dir={packages.CACHE / 'mypy'}"
 
     def compile_all(tree: Path) -> dict[str, Errors]:
-        printed = output(sys.executable, "-m", "mypy", *options, cache, ".", cwd=tree)
+        printed = remembered_output(
+            importlib.metadata.version("mypy"), sys.executable, "-m", "mypy", *options, cache, ".", cwd=tree
+        )
         return errors_in(printed, r"^(\S+):(\d+): error: (.*)")
 
     return with_copies(old, new, ".py", compile_all)
@@ -161,10 +199,10 @@ def changed_files(old: Path, new: Path, pattern: str, count: int) -> list[str]:
     return random.Random(1).sample(changed, min(count, len(changed)))
 
 
-def go(old: Path, new: Path, goroot: Path) -> list[Subject]:
+def go(old: Path, new: Path, goroot: Path, names: list[str]) -> list[Subject]:
     """`go vet` stops at the first type error, so the compiler is asked for all. They share one type checker."""
     subjects = []
-    for path in [path for name in GO_PACKAGES for path in changed_files(old, new, f"go/internal/{name}/*.go", 5)]:
+    for path in [path for name in names for path in changed_files(old, new, f"go/internal/{name}/*.go", 5)]:
         text, stand_in, overlay = (old / path).read_text(), new.parent / "old.go", new.parent / "overlay.json"
         # With an error for certain, the compiler generates no code.
         stand_in.write_text(text + '\nvar _ int = ""\n')
@@ -253,13 +291,13 @@ def pypi_releases(scratch: Path, name: str, *versions: str) -> tuple[Path, Path,
     return scratch / "old", scratch / "new", python(scratch / "old", scratch / "new")
 
 
-def go_releases(scratch: Path, *goroots: Path) -> tuple[Path, Path, list[Subject]]:
+def go_releases(scratch: Path, names: list[str], *goroots: Path) -> tuple[Path, Path, list[Subject]]:
     """The source of the `go` command."""
     for tree, goroot in zip(["old", "new"], goroots, strict=True):
         for folder in "go/internal", "internal":
             shutil.copytree(goroot / "src/cmd" / folder, scratch / tree / folder, ignore=lambda *_: ["testdata"])
         (scratch / tree / "go.mod").write_text("module cmd\n")
-    return scratch / "old", scratch / "new", go(scratch / "old", scratch / "new", goroots[1].resolve())
+    return scratch / "old", scratch / "new", go(scratch / "old", scratch / "new", goroots[1].resolve(), names)
 
 
 def java_releases(scratch: Path, module: str, old_sources: Path, jdk: Path) -> tuple[Path, Path, list[Subject]]:
@@ -275,19 +313,21 @@ def main() -> None:
     parser.add_argument("languages", nargs="*", help="typescript, python or both")
     parser.add_argument("--go", nargs=2, type=Path, metavar=("OLD_GOROOT", "NEW_GOROOT"))
     parser.add_argument("--java", nargs=2, type=Path, metavar=("OLD_SRC_ZIP", "NEW_JDK"))
+    parser.add_argument("--held-out", action="store_true", help="take packages that the guard was not developed on")
     parser.add_argument("--sample", type=int, default=150, help="the most calls of each kind from one package")
     parser.add_argument("--verbose", action="store_true", help="show each call on which they disagree")
     args = parser.parse_args()
 
     jobs: list[tuple[str, Callable[..., tuple[Path, Path, list[Subject]]], tuple[object, ...]]] = []
     if "typescript" in args.languages:
-        jobs += [(package[0], npm_releases, package) for package in NPM]
+        jobs += [(package[0], npm_releases, package) for package in (HELD_OUT_NPM if args.held_out else NPM)]
     if "python" in args.languages:
-        jobs += [(package[0], pypi_releases, package) for package in PYPI]
+        jobs += [(package[0], pypi_releases, package) for package in (HELD_OUT_PYPI if args.held_out else PYPI)]
     if args.go:
-        jobs.append(("cmd/go", go_releases, tuple(args.go)))
+        jobs.append(("cmd/go", go_releases, (HELD_OUT_GO_PACKAGES if args.held_out else GO_PACKAGES, *args.go)))
     if args.java:
-        jobs += [(module, java_releases, (module, *args.java)) for module in JAVA_MODULES]
+        modules = HELD_OUT_JAVA_MODULES if args.held_out else JAVA_MODULES
+        jobs += [(module, java_releases, (module, *args.java)) for module in modules]
     total: Counter[str] = Counter()
     for name, prepare, arguments in jobs:
         with tempfile.TemporaryDirectory() as scratch:

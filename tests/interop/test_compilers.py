@@ -4,10 +4,10 @@ import compilers
 import pytest
 
 
-# Each share is what the guard reaches, less a margin. The first package leans on generics, which it does not follow.
+# Each share is what the guard reaches, less a margin. The first package leans on generics.
 @pytest.mark.parametrize(
     ("prepare", "package", "share"),
-    [(compilers.npm_releases, compilers.NPM[0], 0.5), (compilers.pypi_releases, compilers.PYPI[0], 0.9)],
+    [(compilers.npm_releases, compilers.NPM[0], 0.8), (compilers.pypi_releases, compilers.PYPI[0], 0.9)],
     ids=["tsc", "mypy"],
 )
 def test_the_guard_agrees_with_the_compiler(tmp_path, prepare, package, share):

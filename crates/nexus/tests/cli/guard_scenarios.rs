@@ -113,7 +113,9 @@ fn play(scenario: &str) -> Result<(), String> {
         head.split("\n--- ").skip(1).map(|file| format!("{}\n", file.trim_end_matches('\n'))).collect();
     files.extend(written.iter().map(|file| file.split_once('\n').unwrap()));
     let project = Project::with(&files);
-    project.nexus(&["init", "--client", "git"]);
+    if ["commit", "merge", "rebase", "pull", "nexus "].iter().any(|needs_hooks| steps.contains(needs_hooks)) {
+        project.nexus(&["init", "--client", "git"]);
+    }
 
     for line in steps.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (step, expected) =

@@ -46,8 +46,9 @@ impl Project {
         let project = Self(Sandbox::new());
         files.iter().for_each(|(name, text)| project.put(name, text));
         project.git(&["init", "--quiet", "--initial-branch", "main"]);
-        project.git(&["config", "user.name", "Local"]);
-        project.git(&["config", "user.email", "local@example.com"]);
+        // Each process counts, in over a hundred repositories.
+        let settings = "[user]\nname = Local\nemail = local@example.com\n[maintenance]\nauto = false\n";
+        project.put(".git/config", &(project.text(".git/config") + settings));
         project.commit("Local");
         project
     }
