@@ -72,8 +72,10 @@ impl Move {
 
 impl Label {
     pub fn of_call(call: &Call) -> Self {
-        let mut words = vec![CALL, &call.agent, &call.tool, call.outcome.as_str()];
-        words.extend([&call.server, &call.reason, &call.decided_by].into_iter().flatten().map(String::as_str));
+        let mut words = vec![call.agent.as_str(), "calls", &call.tool, call.outcome.as_str()];
+        words.extend(call.reason.as_deref());
+        words.extend(call.server.iter().flat_map(|server| ["on", server]));
+        words.extend(call.decided_by.iter().flat_map(|person| ["decided by", person]));
         Self {
             kind: CALL,
             agents: vec![call.agent.clone()],

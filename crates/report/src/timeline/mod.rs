@@ -53,7 +53,7 @@ pub struct Timeline {
     label_bytes: usize,
     /// The entries that have been read.
     read: Range<u64>,
-    /// How far the log had been pruned then.
+    /// Nothing before this index is read. Pruning takes a while, and what it has yet to remove must not be counted.
     pruned_before: u64,
     most_bytes: usize,
 }
@@ -96,7 +96,7 @@ impl Timeline {
                 self.take_in(log, end..new_end)?;
                 self.read.end = new_end;
             } else {
-                let new_start = start.saturating_sub(STEP);
+                let new_start = start.saturating_sub(STEP).max(pruned_before);
                 self.take_in(log, new_start..start)?;
                 self.read.start = new_start;
             }
@@ -109,7 +109,7 @@ impl Timeline {
 
     /// The time of the oldest row, if the log has older ones for which there is no room.
     pub fn full_since(&self) -> Option<Timestamp> {
-        let oldest = self.rows.values().next().filter(|_| self.is_full() && self.read.start > 0)?;
+        let oldest = self.rows.values().next().filter(|_| self.is_full() && self.read.start > self.pruned_before)?;
         Timestamp::from_millisecond(oldest.time).ok()
     }
 
@@ -122,7 +122,7 @@ impl Timeline {
     }
 
     fn unread(&self, size: u64) -> u64 {
-        let older = if self.is_full() { 0 } else { self.read.start };
+        let older = if self.is_full() { 0 } else { self.read.start.saturating_sub(self.pruned_before) };
         older + size - self.read.end
     }
 

@@ -55,6 +55,8 @@ pub struct Found<'a> {
     pub next: Option<u64>,
     /// Of all pages.
     pub tally: Tally<'a>,
+    /// One of the words is an id that older entries may have too, so rows may be missing.
+    pub may_miss_ids: bool,
 }
 
 /// The values that the filters can have.
@@ -76,6 +78,8 @@ struct Word {
     in_label: Vec<bool>,
     /// The rows that have it as an id.
     rows: HashSet<u64>,
+    /// No label has it, and not all entries were searched for it.
+    may_miss_ids: bool,
 }
 
 impl TimelineFilter {
@@ -132,7 +136,7 @@ impl Timeline {
             items.extend(calls.into_iter().find(|call| call.index == index).map(|call| Item::Call(Box::new(call))));
             items.extend(others.into_iter().map(|entry| Item::Entry(Box::new(entry))));
         }
-        Ok(Found { items, next, tally })
+        Ok(Found { items, next, tally, may_miss_ids: words.iter().any(|word| word.may_miss_ids) })
     }
 
     /// One tally from each of `times` to the next. They must be in order.
@@ -170,19 +174,22 @@ impl Timeline {
 
     fn look_up(&self, log: &Log, word: &str) -> Result<Word> {
         let lower_case = word.to_lowercase();
-        let in_label = self.labels.iter().map(|label| label.text.contains(&lower_case)).collect();
+        let in_label: Vec<bool> = self.labels.iter().map(|label| label.text.contains(&lower_case)).collect();
 
         let mut entries = log.trace(word)?;
+        let mut may_miss_ids = entries.len() > MOST_ENTRIES_WITH_ID;
         if entries.is_empty() && word.len() >= ID_LENGTH && word.contains(|letter: char| letter.is_ascii_digit()) {
-            entries =
-                log.search(&Search { text: word.to_owned(), limit: MOST_ENTRIES_WITH_ID, ..Search::default() })?.0;
+            let search = Search { text: word.to_owned(), limit: MOST_ENTRIES_WITH_ID, ..Search::default() };
+            let (found, older) = log.search(&search)?;
+            entries = found;
+            may_miss_ids = older.is_some() && !in_label.contains(&true);
         }
         let mut rows = HashSet::new();
-        for entry in entries.iter().take(MOST_ENTRIES_WITH_ID) {
+        for entry in entries.iter().rev().take(MOST_ENTRIES_WITH_ID) {
             let (calls, _) = log.calls_and_others(entry.index..entry.index + 1)?;
             rows.insert(entry.index);
             rows.extend(calls.iter().map(|call| call.index));
         }
-        Ok(Word { in_label, rows })
+        Ok(Word { in_label, rows, may_miss_ids })
     }
 }

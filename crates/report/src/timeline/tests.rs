@@ -63,6 +63,7 @@ fn words_match_in_any_order_and_an_id_finds_its_call() {
         outcomes(&mut store, &mut timeline, &TimelineFilter { words: words.to_owned(), ..TimelineFilter::default() })
     };
     assert_eq!(search("TRANSFER clerk"), ["1 completed"]);
+    assert_eq!(search("clerk calls transfer"), ["1 completed"]);
     assert_eq!(search("refused"), ["1 refused"]);
     assert_eq!(search("scout"), ["1 refused", "1 running"]);
     assert_eq!(search(&trace_id), ["1 refused"]);
@@ -91,6 +92,28 @@ fn a_full_timeline_says_so() {
     let mut timeline = Timeline::within(100 * ROW_BYTES);
     assert_eq!(outcomes(&mut store, &mut timeline, &TimelineFilter::default()), ["512 refused"]);
     assert!(timeline.full_since().is_some());
+}
+
+#[test]
+fn a_search_says_when_an_id_is_in_too_many_entries() {
+    let (_folder, mut store) = store();
+    refuse_many(&mut store, 101);
+    let mut timeline = Timeline::default();
+    store.read(|log| timeline.catch_up(log, || true)).unwrap();
+    for (words, may_miss_ids) in [(HASH.to_string(), true), ("clerk".to_owned(), false)] {
+        let filter = TimelineFilter { words, ..TimelineFilter::default() };
+        assert_eq!(store.read(|log| timeline.find(log, &filter, None, 1)).unwrap().may_miss_ids, may_miss_ids);
+    }
+}
+
+#[test]
+fn what_is_pruned_is_no_longer_counted() {
+    let (_folder, mut store) = store();
+    let (all, mut timeline) = (TimelineFilter::default(), Timeline::default());
+    refuse_many(&mut store, 3);
+    assert_eq!(outcomes(&mut store, &mut timeline, &all), ["3 refused"]);
+    store.prune(Timestamp::now(), 4, HASH).unwrap();
+    assert_eq!(outcomes(&mut store, &mut timeline, &all), ["1 refused"]);
 }
 
 #[test]

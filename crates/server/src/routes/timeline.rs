@@ -93,6 +93,8 @@ outputs! {
         next: Option<u64>,
         /// Of all pages.
         totals: Sums,
+        /// `q` has an id, and only the newest entries with it were found.
+        may_miss_ids: bool,
         choices: FilterChoices,
         coverage: Coverage,
     }
@@ -200,6 +202,7 @@ async fn page(call: Call, query: TimelineQuery) -> Outcome<TimelinePage> {
             rows: found.items.into_iter().map(TimelineRow::from).collect(),
             next: found.next,
             totals: found.tally.into(),
+            may_miss_ids: found.may_miss_ids,
             choices: FilterChoices {
                 kinds: list(choices.kinds),
                 agents: list(choices.agents),

@@ -123,6 +123,12 @@ function Results({ period, page }: { period: Period; page: Shapes["TimelinePage"
   return (
     <>
       <Gaps coverage={page.coverage} />
+      {page.may_miss_ids && (
+        <p className="notice doubt">
+          Only the newest entries were searched for this id, so older rows may be missing. A trace&apos;s whole id is
+          found anywhere.
+        </p>
+      )}
       {(isFiltered || page.totals.rows > 0) && (
         <div className="summary-bar">
           <Totals {...page.totals} />
