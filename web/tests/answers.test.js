@@ -50,8 +50,11 @@ test("a first visit leads to a verdict, which an edit marks as out of date", asy
 
   // Nested past any limit, and with more signs than are parsed.
   await second.fill(`${"> ".repeat(900)}30 days`);
+  await page.getByRole("textbox", { name: "Answer 1" }).fill(`${"- ".repeat(1400)}14 days`);
   await page.getByRole("textbox", { name: "Answer 3" }).fill("*a [".repeat(5000));
   await page.getByRole("button", { name: "Verify", exact: true }).click();
+  await expect(answer(page, "Answer 1").locator(".markdown")).toContainText("- - 14 days");
+  await expect(answer(page, "Answer 1").locator(".markdown li")).toHaveCount(0);
   await expect(answer(page, "Answer 2").locator(".markdown")).toContainText("> > 30 days");
   await expect(answer(page, "Answer 3").locator(".markdown")).toContainText("*a [*a [");
 });

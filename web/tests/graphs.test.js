@@ -1,8 +1,7 @@
 import { expect } from "@playwright/test";
-import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { NEXUS, test } from "./world.js";
+import { test } from "./world.js";
 
 const FOLDER = "packages/storefront/src/features/checkout/payments";
 const source = (more = "") => `export function pay(order: string${more}): boolean {\n  return order !== "";\n}\n`;
@@ -42,10 +41,7 @@ test("a graph opens on what is broken, with whole paths and lines that stay apar
 
 test("a plan that was never stopped has no link to evidence", async ({ page, world }) => {
   const tool_input = { file_path: join(world.folder, "shop.ts"), content: "export const shop = 1;\n" };
-  const hook = (hook_event_name) => {
-    const payload = { session_id: "one", cwd: world.folder, hook_event_name, tool_name: "Write", tool_input };
-    execFileSync(NEXUS, ["hook", "claude"], { ...world.options, input: JSON.stringify(payload) });
-  };
+  const hook = (event) => world.hook("one", event, { tool_name: "Write", tool_input });
   hook("PreToolUse");
   world.write("shop.ts", tool_input.content);
   hook("PostToolUse");

@@ -44,6 +44,12 @@ def lists(world: World) -> None:
 
 def searches(world: World) -> None:
     world.route("GET /api/evidence/entries?q=nowhere", floor=Floor.LOG)
+    world.route("GET /api/evidence/period", floor=Floor.LOG)
+    # The server reads the log once for these, a little with each request.
+    while not world.is_baseline and world.call("GET /api/evidence/timeline")["coverage"]["unread_entries"]:
+        pass
+    world.route("GET /api/evidence/timeline?q=refused")
+    world.route("GET /api/evidence/trends?times=2020-01-01,2100-01-01")
     world.route("GET /api/calls/totals", floor=Floor.LOG)
     world.route("GET /api/calls/csv", floor=Floor.LOG)
 

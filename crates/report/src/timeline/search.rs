@@ -108,7 +108,9 @@ impl Timeline {
         let period = filter.since.unwrap_or(Timestamp::MIN).as_millisecond()
             ..filter.until.unwrap_or(Timestamp::MAX).as_millisecond();
         let is_admitted: Vec<bool> = self.labels.iter().map(|label| filter.admits(label)).collect();
-        let words = filter.words.split_whitespace().take(MOST_WORDS).map(|word| self.look_up(log, word));
+        // SQLite would end a pattern at a NUL.
+        let typed = filter.words.replace(char::is_control, " ");
+        let words = typed.split_whitespace().take(MOST_WORDS).map(|word| self.look_up(log, word));
         let words = words.collect::<Result<Vec<Word>>>()?;
 
         let mut tally = Tally::default();

@@ -9,9 +9,12 @@ import type { Shapes } from "../../api";
 
 type Piece = Shapes["Piece"];
 
-/** The parser's time grows faster than the number of signs such as `*` and `[`. Past these, an answer is plain text. */
-const MOST_LETTERS = 50_000;
-const MOST_SIGNS = 2_000;
+// The parser's time grows faster than the text, and an answer must not be able to freeze the page.
+const MOST_LETTERS = 20_000;
+const MOST_SIGNS = 1_500;
+const SIGN = /[*_[\]<>`|&\\\r\n]|[-+]\s|\d[.)]\s/g;
+/** A line that opens eight lists, one inside the other. */
+const DEEP_LIST = /^(?:[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]){8}/m;
 const DEEPEST = 16;
 /** How much syntax, such as an entity or a quote's indent, may stand between two letters of a text. */
 const LONGEST_GAP = 80;
@@ -146,11 +149,15 @@ function isJson(text: string): boolean {
   }
 }
 
+function isQuickToParse(text: string): boolean {
+  return text.length <= MOST_LETTERS && (text.match(SIGN)?.length ?? 0) <= MOST_SIGNS && !DEEP_LIST.test(text);
+}
+
 function rendered(pieces: Piece[]): ReactNode {
   const text = pieces.map((piece) => piece.text).join("");
   const plain = <PlainText pieces={pieces} />;
   if (isJson(text)) return <pre>{plain}</pre>;
-  if (text.length > MOST_LETTERS || (text.match(/[*_[\]>`]/g)?.length ?? 0) > MOST_SIGNS) return <p>{plain}</p>;
+  if (!isQuickToParse(text)) return <p>{plain}</p>;
   // The parser leaves a byte order mark out of its offsets.
   const tree = fromMarkdown(text.replace(/^\uFEFF/, " "), {
     extensions: [gfmTable()],
