@@ -28,7 +28,8 @@ function List({ statements }: { statements: Statement[] }): ReactNode {
           {reason && <p className="quiet sentence">{reason}.</p>}
           {passage && (
             <p className="passage">
-              <strong>{passage.from}:</strong> {withoutBold(passage.text)}
+              <strong>{mark === "unsupported" ? `Nearest in ${passage.from}` : passage.from}:</strong>{" "}
+              {withoutBold(passage.text)}
             </p>
           )}
         </li>
