@@ -6,6 +6,10 @@ use std::error::Error;
 
 use nexus_entail::{Cpu, Hub, Model, Settings};
 
+/// The allocator of `nexus` itself.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<(), Box<dyn Error>> {
     let name = std::env::args().nth(1).ok_or("name a model")?;
     let mut settings = Settings::from_env();

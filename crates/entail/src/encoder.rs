@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use crate::Error;
-use crate::attention::{Attended, Attention};
+use crate::attention::{Attended, Attention, FirstPositions};
 use crate::config::{Config, Family};
 use crate::cpu::Cpu;
 use crate::embeddings::Embeddings;
 use crate::lanes::{Floats, LANES, row, set_row, zeros};
 use crate::layer::{Chunk, Layer};
 use crate::linear::Linear;
-use crate::ops::{LayerNorm, gelu};
-use crate::positions::Buckets;
+use crate::ops::LayerNorm;
+use crate::positions::{self, Buckets};
 use crate::quantise::Levels;
 use crate::stored::stored;
 use crate::weights::{Weights, WeightsFile};
@@ -30,11 +30,13 @@ pub(crate) struct Encoder {
     /// `None` if positions are absolute.
     buckets: Option<Buckets>,
     layers: Vec<Layer>,
+    /// For each head of the last layer. Empty if positions are absolute.
+    first_positions: Vec<FirstPositions>,
     pooler: Linear,
     classifier: Linear,
 }
 
-stored!(Encoder { embeddings, buckets, layers, pooler, classifier });
+stored!(Encoder { embeddings, buckets, layers, first_positions, pooler, classifier });
 
 impl Encoder {
     pub fn prepare(cpu: Cpu, config: &Config, weights: &Weights) -> Result<Self, Error> {
@@ -55,6 +57,10 @@ impl Encoder {
         Ok(Self {
             embeddings: Embeddings::prepare(config, weights)?,
             layers: (0..config.num_hidden_layers).into_par_iter().map(layer).collect::<Result<_, _>>()?,
+            first_positions: match &relative {
+                Some((embeddings, buckets)) => positions::from_first(config, weights, embeddings, buckets)?,
+                None => Vec::new(),
+            },
             buckets: relative.map(|(_, buckets)| buckets),
             pooler: Linear::prepare(cpu, pooler, None),
             classifier: Linear::prepare(cpu, classifier, None),
@@ -120,24 +126,36 @@ impl<'a> Pass<'a> {
 
     /// Runs the next layer, and returns what each head attended to.
     pub fn advance(&mut self, premise: Option<&Range<usize>>) -> Result<Vec<Attended>, Error> {
-        let (cpu, width, layer) = (self.cpu, self.config.width(), &self.encoder.layers[self.depth]);
-        let attention = Attention {
-            cpu,
+        let attention = self.attention(premise);
+        let heads: Vec<_> = self.heads().map(|head| attention.run(head)).collect();
+        self.mix(&heads)?;
+        Ok(heads)
+    }
+
+    fn heads(&self) -> impl ParallelIterator<Item = usize> {
+        (0..self.config.num_attention_heads).into_par_iter()
+    }
+
+    fn attention<'s>(&'s self, premise: Option<&'s Range<usize>>) -> Attention<'s> {
+        let layer = &self.encoder.layers[self.depth];
+        Attention {
+            cpu: self.cpu,
             projection: &layer.projection,
             inputs: &self.inputs,
             tokens: self.tokens,
-            query_panels: self.states.len() / width,
             sharpness: self.config.sharpness(),
             relative: self.encoder.buckets.as_ref().map(|buckets| (&layer.positions[..], buckets)),
             premise,
-        };
-        let heads: Vec<_> =
-            (0..self.config.num_attention_heads).into_par_iter().map(|head| attention.run(head)).collect();
+        }
+    }
 
+    /// Finishes the layer.
+    fn mix(&mut self, heads: &[Attended]) -> Result<(), Error> {
+        let (cpu, width, layer) = (self.cpu, self.config.width(), &self.encoder.layers[self.depth]);
         self.depth += 1;
         let next = self.encoder.layers.get(self.depth);
         let mix = |mut chunk: Chunk| {
-            layer.mix(cpu, &heads, &mut chunk);
+            layer.mix(cpu, heads, &mut chunk);
             next.map(|next| next.projection.quantise(cpu, chunk.states, chunk.tokens.len()))
         };
         self.inputs = chunks(&mut self.states, width, self.tokens).into_par_iter().filter_map(mix).collect();
@@ -145,7 +163,7 @@ impl<'a> Pass<'a> {
         if self.states.iter().step_by(width).any(|feature| feature.0.iter().any(|value| !value.is_finite())) {
             return Err(Error::Inference("a score is not a number".to_owned()));
         }
-        Ok(heads)
+        Ok(())
     }
 
     /// Runs the remaining layers and the classifier.
@@ -154,18 +172,24 @@ impl<'a> Pass<'a> {
         while self.layers_left() > 1 {
             self.advance(None)?;
         }
-        // Only the first token is classified, so the last layer drops the other panels.
+        // Only the first token is classified, so the last layer drops the others.
+        let (attention, positions) = (self.attention(None), &self.encoder.first_positions);
+        let heads: Vec<_> = self.heads().map(|head| attention.run_for_first(head, positions.get(head))).collect();
         self.states.truncate(width);
-        self.advance(None)?;
+        self.tokens = 1;
+        self.mix(&heads)?;
 
         let Encoder { pooler, classifier, .. } = self.encoder;
         let (mut pooled, mut logits) = (zeros(width), zeros(LANES));
         pooler.write(cpu, &pooler.quantise(cpu, &self.states, 1), 0..width, &mut pooled);
-        match self.config.family {
-            Family::Deberta => gelu(cpu, &mut pooled),
-            Family::Roberta => pooled.iter_mut().for_each(|feature| feature.0[0] = libm::tanhf(feature.0[0])),
-        }
-        classifier.write(cpu, &classifier.quantise(cpu, &pooled, 1), 0..LANES, &mut logits);
+        let activated = match self.config.family {
+            Family::Deberta => classifier.quantise_gelu(cpu, &mut pooled, 1),
+            Family::Roberta => {
+                pooled.iter_mut().for_each(|feature| feature.0[0] = libm::tanhf(feature.0[0]));
+                classifier.quantise(cpu, &pooled, 1)
+            }
+        };
+        classifier.write(cpu, &activated, 0..LANES, &mut logits);
         Ok(row(&logits, LANES, 0).take(self.config.label_count()).collect())
     }
 }

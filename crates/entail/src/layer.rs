@@ -8,7 +8,7 @@ use crate::config::{Config, Family};
 use crate::cpu::Cpu;
 use crate::lanes::{Floats, LANES, zeros};
 use crate::linear::{Dense, Linear};
-use crate::ops::{LayerNorm, gelu};
+use crate::ops::LayerNorm;
 use crate::positions::{Buckets, Positions};
 use crate::stored::stored;
 use crate::weights::Weights;
@@ -120,8 +120,7 @@ impl Layer {
         for (units, contract) in pieces(self.expand.outputs(), SLICE).zip(&self.contract) {
             features.resize(panels * units.len(), Floats::default());
             self.expand.write(cpu, &attended, units, &mut features);
-            gelu(cpu, &mut features);
-            contract.add_to(cpu, &contract.quantise(cpu, &features, tokens), states);
+            contract.add_to(cpu, &contract.quantise_gelu(cpu, &mut features, tokens), states);
         }
         for panel in states.chunks_exact_mut(width) {
             self.output_norm.apply(cpu, panel);

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 
 use crate::cpu::{Cpu, vectorised};
 use crate::lanes::{Floats, LANES, Words, set_row, zeros};
-use crate::ops::{LayerNorm, scale_each};
+use crate::ops::{LayerNorm, gelu, scale_each};
 use crate::quantise::{Levels, Role};
 use crate::stored::{Section, stored};
 
@@ -74,6 +74,17 @@ impl Linear {
         levels
     }
 
+    /// The same for the GELU of `panels`, which are used up.
+    pub fn quantise_gelu(&self, cpu: Cpu, panels: &mut [Floats], tokens: usize) -> Levels {
+        let mut levels = Levels::with_capacity(panels.len() / self.inputs(), self.inputs());
+        for panel in panels.chunks_exact_mut(self.inputs()) {
+            gelu(cpu, panel, &self.balance);
+            levels.push_rotated(cpu, Role::Input, panel, 1.0);
+        }
+        levels.set_tokens(tokens);
+        levels
+    }
+
     /// Sets `panels` to a range of the outputs, for as many panels of `inputs` as it has room for.
     pub fn write(&self, cpu: Cpu, inputs: &Levels, outputs: Range<usize>, panels: &mut [Floats]) {
         self.apply(cpu, inputs, outputs, panels, false);
@@ -110,13 +121,14 @@ struct Scaling<'a> {
 
 #[inline(always)]
 fn scale<S: Simd>(simd: S, sums: &[Words], scaling: &Scaling, panels: &mut [Floats], width: usize) {
-    let count = scaling.inputs.len();
-    for (panel, input_scale) in scaling.inputs.iter().enumerate() {
+    let &Scaling { inputs, outputs, bias, adds } = scaling;
+    let sums = &sums[..LANES * inputs.len()];
+    for (panel, input_scale) in inputs.iter().enumerate() {
         let input_scale = input_scale.load(simd);
         for (output, place) in panels[panel * width..][..LANES].iter_mut().enumerate() {
-            let sum = sums[output * count + panel].as_floats(simd);
-            let value = sum * input_scale * scaling.outputs[output] + scaling.bias[output];
-            place.store(if scaling.adds { place.load(simd) + value } else { value });
+            let value =
+                sums[output * inputs.len() + panel].as_floats(simd) * input_scale * outputs[output] + bias[output];
+            place.store(if adds { place.load(simd) + value } else { value });
         }
     }
 }

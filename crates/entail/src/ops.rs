@@ -89,21 +89,22 @@ fn multiply_each<S: Simd>(simd: S, panel: &[Floats], factors: &[f32], products: 
     }
 }
 
-pub(crate) fn gelu(cpu: Cpu, features: &mut [Floats]) {
-    vectorised!(cpu, gelu_of_each(features));
+/// The GELU of each feature, times its own factor.
+pub(crate) fn gelu(cpu: Cpu, features: &mut [Floats], factors: &[f32]) {
+    vectorised!(cpu, gelu_of_each(features, factors));
 }
 
 /// Within 0.0003. The cubic is a fit to the eighth root of the normal distribution's tail.
 #[inline(always)]
-fn gelu_of_each<S: Simd>(simd: S, features: &mut [Floats]) {
-    for feature in features {
+fn gelu_of_each<S: Simd>(simd: S, features: &mut [Floats], factors: &[f32]) {
+    for (feature, &factor) in features.iter_mut().zip(factors) {
         let value = feature.load(simd);
         let size = value.abs().min(4.5);
         let mut tail = ((size * 0.004_973_83 - 0.039_015_04) * size - 0.088_494_47) * size + 0.916_819_75;
         for _ in 0..3 {
             tail *= tail;
         }
-        feature.store(value.max(0.0) - size * tail);
+        feature.store((value.max(0.0) - size * tail) * factor);
     }
 }
 
@@ -130,7 +131,7 @@ mod tests {
         }
         for value in (-1200..1200).map(|hundredths| hundredths as f32 / 100.0) {
             let mut features = [Floats([value; LANES])];
-            gelu(Cpu::best(), &mut features);
+            gelu(Cpu::best(), &mut features, &[1.0]);
             let expected = value * (1.0 + libm::erff(value / std::f32::consts::SQRT_2)) / 2.0;
             assert!((features[0].0[0] - expected).abs() < 3e-4, "{value}");
 

@@ -1,12 +1,16 @@
 //! DeBERTa's relative positions.
 
-use crate::attention::{HEAD, Part, QUERY_PANELS};
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::attention::{FirstPositions, HEAD, Part, QUERY_PANELS};
 use crate::config::{Config, MAX_READ_TOKENS};
 use crate::cpu::Cpu;
 use crate::lanes::{Floats, LANES, row, set_row, zeros};
 use crate::linear::Linear;
 use crate::quantise::{Levels, Role};
 use crate::stored::{Section, stored};
+use crate::weights::{Rows, Weights};
 
 /// The longest distance between a query and a key, with the padding of their panels.
 const REACH: isize = (MAX_READ_TOKENS + (QUERY_PANELS + 1) * LANES) as isize;
@@ -99,4 +103,37 @@ impl Positions {
         }
         heads
     }
+}
+
+/// Each head's positions for the first token in the last layer, in floats.
+pub(crate) fn from_first(
+    config: &Config,
+    weights: &Weights,
+    embeddings: &[Floats],
+    buckets: &Buckets,
+) -> Result<Vec<FirstPositions>, Error> {
+    let (hidden, width, places) = (config.hidden_size, config.width(), config.window().next_multiple_of(LANES));
+    let mut by_place = zeros(places / LANES * width);
+    for (place, &bucket) in buckets.from(1 - places as isize, places).iter().rev().enumerate() {
+        set_row(&mut by_place, width, place, &Vec::from_iter(row(embeddings, width, bucket.into())));
+    }
+    let project = |rows: &Rows, head: usize| {
+        let mut panels: Vec<Floats> = zeros(places / LANES * HEAD);
+        for (outputs, inputs) in panels.chunks_exact_mut(HEAD).zip(by_place.chunks_exact(width)) {
+            let own = rows.iter().skip(head * config.head_size()).take(config.head_size());
+            for (output, (weights, bias)) in outputs.iter_mut().zip(own) {
+                let mut sums = [bias; LANES];
+                for (input, weight) in inputs.iter().zip(weights) {
+                    sums.iter_mut().zip(input.0).for_each(|(sum, input)| *sum += input * weight);
+                }
+                *output = Floats(sums);
+            }
+        }
+        panels.into()
+    };
+    let name = format!("deberta.encoder.layer.{}.attention.self", config.num_hidden_layers - 1);
+    let queries = weights.dense(&format!("{name}.query_proj"), hidden, hidden)?;
+    let keys = weights.dense(&format!("{name}.key_proj"), hidden, hidden)?;
+    let of_head = |head| FirstPositions { queries: project(&queries, head), keys: project(&keys, head) };
+    Ok((0..config.num_attention_heads).into_par_iter().map(of_head).collect())
 }

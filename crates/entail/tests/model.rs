@@ -38,7 +38,7 @@ fn a_pair_scores_exactly_the_same_in_any_batch() {
 fn scores_are_these_very_numbers_on_every_cpu() {
     let (premise, hypothesis, _) = &reference()[6];
     let scores = MODEL.score(&[(premise, hypothesis)]).unwrap()[0];
-    assert_eq!([scores.entailment, scores.contradiction], [0.704_121_95, 0.006_624_603_6]);
+    assert_eq!([scores.entailment, scores.contradiction], [0.702_378, 0.006_666_559_7]);
 }
 
 #[test]

@@ -3,11 +3,13 @@
 //! All of its products are in 8 bits. A few panels of queries meet a block of keys at a time, and the softmax is kept up
 //! as they go, so that no score leaves the cache.
 
+mod first;
 mod scores;
 mod softmax;
 
 use std::ops::Range;
 
+pub(crate) use self::first::FirstPositions;
 use self::scores::Scorer;
 pub(crate) use self::softmax::Focus;
 use self::softmax::Softmax;
@@ -48,8 +50,6 @@ pub(crate) struct Attention<'a> {
     /// The projection's inputs, in pieces of whole panels.
     pub inputs: &'a [Levels],
     pub tokens: usize,
-    /// How many panels, from the first, need a result.
-    pub query_panels: usize,
     /// What turns a product into a score, as a power of two.
     pub sharpness: f32,
     pub relative: Option<(&'a [Positions], &'a Buckets)>,
@@ -78,17 +78,17 @@ struct Projected {
 
 impl Attention<'_> {
     pub fn run(&self, head: usize) -> Attended {
-        let cpu = self.cpu;
+        let (cpu, all_panels) = (self.cpu, self.tokens.div_ceil(LANES));
         let projected = self.project(head);
         let relative = self.relative.map(|(positions, buckets)| (&positions[head], buckets));
-        let most_panels = self.query_panels.div_ceil(self.query_panels.div_ceil(QUERY_PANELS));
+        let most_panels = all_panels.div_ceil(all_panels.div_ceil(QUERY_PANELS));
         let mut scorer = Scorer::new(cpu, &projected, relative, self.tokens, most_panels);
-        let mut context = zeros(self.query_panels * HEAD);
-        let mut softmaxes = vec![Softmax::new(); self.query_panels];
+        let mut context = zeros(all_panels * HEAD);
+        let mut softmaxes = vec![Softmax::new(); all_panels];
         let (mut scores, mut sums) = ([Floats::default(); KEYS], zeros(LANES * most_panels));
         let mut shares = Levels::with_capacity(most_panels, KEYS);
 
-        for panels in pieces(self.query_panels, most_panels) {
+        for panels in pieces(all_panels, most_panels) {
             scorer.start_queries(panels.clone());
             for (block, keys) in pieces(self.tokens, KEYS).enumerate() {
                 scorer.start_keys(keys.clone());
@@ -115,7 +115,7 @@ impl Attention<'_> {
 
     fn project(&self, head: usize) -> Projected {
         let (cpu, panels) = (self.cpu, self.tokens.div_ceil(LANES));
-        let mut queries = Levels::with_capacity(self.query_panels, HEAD);
+        let mut queries = Levels::with_capacity(panels, HEAD);
         let mut keys = Levels::with_capacity(panels, HEAD);
         let mut values = Levels::with_capacity(panels.next_multiple_of(KEYS / LANES), KEYS);
         let mut value_lengths = Vec::with_capacity(panels * LANES);
@@ -123,16 +123,12 @@ impl Attention<'_> {
         let mut outputs = zeros(self.inputs.iter().map(|inputs| inputs.panels()).max().unwrap_or(0) * HEAD);
         for inputs in self.inputs {
             let first = keys.panels();
-            let wanted = inputs.panels().min(self.query_panels - queries.panels());
-            if wanted > 0 {
-                let outputs = &mut outputs[..wanted * HEAD];
-                self.projection.write(cpu, inputs, Part::Query.outputs(head), outputs);
-                for panel in outputs.chunks_exact_mut(HEAD) {
-                    queries.push_rotated(cpu, Role::Input, panel, self.sharpness);
-                }
+            let outputs = &mut outputs[..inputs.panels() * HEAD];
+            self.projection.write(cpu, inputs, Part::Query.outputs(head), outputs);
+            for panel in outputs.chunks_exact_mut(HEAD) {
+                queries.push_rotated(cpu, Role::Input, panel, self.sharpness);
             }
 
-            let outputs = &mut outputs[..inputs.panels() * HEAD];
             self.projection.write(cpu, inputs, Part::Key.outputs(head), outputs);
             for panel in outputs.chunks_exact_mut(HEAD) {
                 keys.push_rotated(cpu, Role::Weight, panel, 1.0);

@@ -135,15 +135,16 @@ fn with_positions<S: Simd>(
         let key_scales = &scorer.projected.keys.scales()[first_key / LANES].0;
         let distances = scorer.distance_panels(buckets, first_key).start + own;
         let distance_scales: &[f32] = bytemuck::cast_slice(&positions.queries.scales()[distances..][..2]);
+        let content = &scorer.content[at * LANES * count + own..];
+        let key_terms = &scorer.key_terms[at * LANES * (count + 1) + own..];
         for (lane, (place, &key_scale)) in scores.iter_mut().zip(key_scales).enumerate() {
-            let key = at * LANES + lane;
             // The first query is a whole panel further from the first key than where these distances start.
             let run = LANES - lane..2 * LANES - lane;
-            let terms: &[i32] = bytemuck::cast_slice(&scorer.key_terms[key * (count + 1) + own..][..2]);
+            let terms: &[i32] = bytemuck::cast_slice(&key_terms[lane * (count + 1)..][..2]);
             let key_term = simd.cvt_f32_i32x16(i32x16::from_slice(simd, &terms[run.clone()]))
                 * f32x16::from_slice(simd, &distance_scales[run]);
-            let content = scorer.content[key * count + own].as_floats(simd);
-            let score = (content * key_scale + place.load(simd)) * query_scale + key_term * key_scale;
+            let score = (content[lane * count].as_floats(simd) * key_scale + place.load(simd)) * query_scale
+                + key_term * key_scale;
             highest = highest.max(score);
             place.store(score);
         }
@@ -175,11 +176,11 @@ fn write_query_terms<S: Simd>(
     // Each ends at its own distance, and so starts three before it.
     let mut fours = [Floats::default(); KEYS + LANES - 1];
     let zero = f32x16::splat(simd, 0.0);
+    let (products, first_bucket) = (&scorer.query_terms[own..], scorer.first_bucket);
     let (mut previous, mut pairs) = (zero, [zero; 2]);
     for (four, &bucket) in fours.iter_mut().zip(reached) {
         let bucket = usize::from(bucket);
-        let sums = &scorer.query_terms[(bucket - scorer.first_bucket) * count + own];
-        let term = sums.as_floats(simd) * bucket_scales[bucket];
+        let term = products[(bucket - first_bucket) * count].as_floats(simd) * bucket_scales[bucket];
         let pair = by_one.select(term, previous);
         four.store(by_two.select(pair, pairs[0]));
         (previous, pairs) = (term, [pairs[1], pair]);

@@ -1,10 +1,10 @@
 //! The kernel for x86 with AVX-512 and VNNI, where one instruction adds 64 products.
 
-use std::arch::x86_64::{__m512i, _MM_HINT_T1, _mm_prefetch, _mm512_add_epi32, _mm512_dpbusd_epi32, _mm512_set1_epi32};
+use std::arch::x86_64::{__m512i, _MM_HINT_T0, _mm_prefetch, _mm512_add_epi32, _mm512_dpbusd_epi32, _mm512_set1_epi32};
 
 use bytemuck::cast;
 
-use super::Factors;
+use super::{Factors, RUN_STEPS};
 use crate::lanes::{LANES, Words};
 
 /// Proof that the CPU has these instructions.
@@ -28,7 +28,8 @@ impl Vnni {
 /// Takes the panels in threes and twos, whose sums fill most of the registers.
 #[target_feature(enable = "avx512f,avx512vnni")]
 fn multiply(factors: Factors, sums: &mut [Words]) {
-    let has_tail = factors.spare_lanes >= 4;
+    // Turning the tail's sums round would cost more than it saves in the shallow products of attention.
+    let has_tail = factors.spare_lanes >= 8 && factors.weights.len() > RUN_STEPS;
     let panels = factors.panels() - usize::from(has_tail);
     let mut ahead =
         Prefetch::new(factors, if panels == 1 { 1 } else { 2 * panels.div_ceil(3) } + usize::from(has_tail));
@@ -40,11 +41,10 @@ fn multiply(factors: Factors, sums: &mut [Words]) {
             _ => tiles::<8, 3>(factors, first, &mut ahead, sums),
         };
     }
-    match LANES - factors.spare_lanes {
-        ..=4 => tail::<4>(factors, &mut ahead, sums),
-        5..=8 => tail::<8>(factors, &mut ahead, sums),
-        9..=12 => tail::<12>(factors, &mut ahead, sums),
-        _ => {}
+    if has_tail && factors.spare_lanes >= 12 {
+        tail::<4>(factors, &mut ahead, sums);
+    } else if has_tail {
+        tail::<8>(factors, &mut ahead, sums);
     }
 }
 
@@ -63,7 +63,7 @@ impl Prefetch {
     #[target_feature(enable = "sse")]
     #[inline]
     fn step(&mut self) {
-        _mm_prefetch::<_MM_HINT_T1>(self.address);
+        _mm_prefetch::<_MM_HINT_T0>(self.address);
         self.address = self.address.wrapping_add(self.stride);
     }
 }

@@ -76,7 +76,7 @@ fn instructions_and_threads_change_no_bit() {
         }
     }
     // The constant holds kinds of CPU to each other that no one machine has.
-    assert!(results.iter().all(|&(_, _, bits)| bits == 4_071_193_819), "{results:?}");
+    assert!(results.iter().all(|&(_, _, bits)| bits == 1_603_390_504), "{results:?}");
 }
 
 #[test]
