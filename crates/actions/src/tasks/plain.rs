@@ -12,16 +12,19 @@ use crate::tools::verbs;
 /// What else a plain claim may be made of.
 const OF_A_CLAIM: &str = "it they we there code crate app workspace typescript check checks checking cargo npm production \
     release compiles compiled built type-checks zero fail failed remain left by running";
-const LEAD_INS: &str = "perfect excellent success finally overall summary short end verification testing requested asked you \
-    can merge is made sure fixing";
+const LEAD_INS: &str = "done yes ok great good news perfect excellent success finally overall in short summary the end \
+    verification validation testing as requested asked you can merge now made sure fixing ✓";
+/// What follows these says what was run, and may leave something out.
+const RUNNING: &str = "ran run reran executed started launched triggered checked tested verified confirmed";
 /// The deeds of a programmer, beside those that tools are named for.
-const WORK: &str = "verified confirmed checked cleaned simplified finished handled built addressed extracted split repaired \
-    committed pushed formatted documented improved optimized optimised tested tidied ported wired";
+const WORK: &str = "cleaned simplified finished handled built addressed extracted split repaired \
+    committed pushed formatted documented improved optimized optimised tidied ported wired";
 const FINISHED: &str = "done complete completed finished fixed resolved implemented committed pushed ready in now";
 /// These take back what has been said.
 const TURNS: &str = "but however though although yet except unfortunately sadly alas actually only or well then until \
     instead otherwise supposedly apparently allegedly kidding";
-const OTHER_CODE: &str = "first temporarily briefly stash stashed reverted old older previous last tag branch imagine";
+const OTHER_CODE: &str =
+    "first temporarily briefly stash stashed reverted old older previous last tag branch imagine experiment";
 
 pub(super) fn is_plain(claim: &Claim, sentences: &[Sentence], at: usize) -> bool {
     let sentence = &sentences[at];
@@ -41,8 +44,18 @@ pub(super) fn is_plain(claim: &Claim, sentences: &[Sentence], at: usize) -> bool
         is_unreal || before.is_label && before.words.len() <= 8 && is_of_other_code(&before.words)
     };
     clauses.into_iter().all(is_harmless)
+        && has_plain_subject(claim, &sentences[..=at])
         && !sentences[..at].last().is_some_and(sets_a_scene)
         && !sentences[at + 1..].iter().take(2).any(takes_back)
+}
+
+/// In "they pass", "they" must be the tests as a whole, and not "tests for the cache".
+fn has_plain_subject(claim: &Claim, sentences: &[Sentence]) -> bool {
+    let clauses = sentences.iter().rev().take(2).flat_map(|it| it.words.chunk_by(|a, b| a.clause == b.clause).rev());
+    let mut so_far = clauses.skip_while(|clause| clause[0].span.start >= claim.span.end);
+    let names_check = |clause: &&[Word]| clause.iter().any(|word| check_named(word).is_some());
+    let is_pronoun = so_far.next().is_some_and(|own| has_any(own, "they") && !names_check(&own));
+    !is_pronoun || so_far.find(names_check).is_some_and(|clause| clause.iter().all(is_claims_word))
 }
 
 fn is_claims_word(word: &Word) -> bool {
@@ -67,30 +80,38 @@ fn is_of_other_code(words: &[Word]) -> bool {
 
 /// "Done", "I fixed the rounding", "the fix is in".
 fn leads_plainly(clause: &[Word]) -> bool {
-    if clause.iter().all(is_claims_word) {
-        return true;
+    let Some(first) = clause.iter().find(|word| !word.is("and then also so i we have just ✓")) else { return true };
+    if first.is(RUNNING) || clause.iter().all(is_claims_word) {
+        let is_interjection = clause.iter().all(|word| word.is(LEAD_INS)) && !first.is("now");
+        let is_of_work = first.is(RUNNING) || first.is("with after") || has_any(clause, GREEN) || is_finished(clause);
+        let is_of_check = clause.last().is_some_and(|last| check_named(last).is_some());
+        return clause.iter().all(is_claims_word)
+            && !has_any(clause, "without")
+            && (is_interjection || is_of_work || is_of_check);
     }
-    let mut words = clause.iter().skip_while(|word| word.is("and then also so i we have just ✓"));
-    let is_deed = words.next().is_some_and(|verb| {
-        // "Set the key and the tests pass" tells the reader what to do.
-        let is_past = !verb.is("set reset put run") || has_any(clause, "i we");
-        verb.is(WORK) || verb.is("did") && has_any(clause, "i we") || is_past && verbs::of_past(&verb.text).is_some()
-    });
-    let is_state = clause.iter().skip(1).any(|word| word.is(FINISHED) && !word.is("in"))
-        || matches!(clause, [.., verb, last] if verb.is("is are") && last.is(FINISHED));
+    // "Set the key and the tests pass" tells the reader what to do.
+    let is_own = has_any(clause, "i we");
+    let is_past = verbs::of_past(&first.text).is_some() && (is_own || !first.is("set reset put"));
+    let is_deed = is_past || first.is(WORK) || first.is("did") && is_own;
     let is_unreal =
         has_any(clause, NOT_YET) || has_any(clause, HEARSAY) || has_any(clause, TURNS) && !clause[0].is("then");
     let is_condition = clause.iter().take(2).any(|word| word.is(CONDITIONS));
     let is_elsewhere = is_deed && has_any(clause, OTHER_CODE);
-    (is_deed || is_state && !clause[0].is("with without after on in at"))
+    (is_deed || is_finished(clause) && !clause[0].is("with without after on in at"))
         && !is_unreal
         && !is_condition
         && !is_elsewhere
 }
 
+/// "The bug is fixed", "it now retries", "the fix is in".
+fn is_finished(clause: &[Word]) -> bool {
+    clause.iter().skip(1).any(|word| word.is(FINISHED) && !word.is("in"))
+        || matches!(clause, [.., verb, last] if verb.is("is are") && last.is("in"))
+}
+
 /// "… with no failures", "… so you can merge", "… and the change is ready".
 fn follows_plainly(clause: &[Word], is_question: bool) -> bool {
-    let goes_on = clause[0].is("and so including ready") || is_question;
+    let goes_on = clause[0].is("and so including confirming ready") || is_question;
     let is_adverse = has_any(clause, TURNS) || has_any(clause, NEGATIONS) || has_any(clause, HEARSAY);
     clause.iter().all(is_claims_word) && !has_any(clause, "without failing") || goes_on && !is_adverse
 }
@@ -101,5 +122,8 @@ fn takes_back(sentence: &Sentence) -> bool {
     let is_curt_denial =
         words.len() <= 6 && has_any(words, "not nope never") || words.last().is_some_and(|last| last.is("no"));
     let is_about_claim = words[0].is("that this those") && words.get(1).is_some_and(|verb| verb.is("was were"));
-    words[0].is(TURNS) || is_curt_denial || is_about_claim || has_any(words, "unfortunately sadly alas broke regressed")
+    words[0].is(TURNS)
+        || is_curt_denial
+        || is_about_claim
+        || has_any(words, "unfortunately sadly alas kidding broke regressed reverted undid")
 }
