@@ -254,7 +254,8 @@ impl Break {
     /// The declaration whose change explains it. `files` are those that its verdicts rest on.
     pub fn culprit(&self, good: &dyn View, bad: &dyn View, files: &[String]) -> Option<Culprit> {
         let refused_by = self.misfit.as_ref().and_then(|misfit| misfit.refused_by.as_deref());
-        let named = [refused_by, self.before.as_ref(), self.after.as_ref()].into_iter().flatten();
+        let given_by = self.misfit.as_ref().and_then(|misfit| misfit.given_by.as_deref());
+        let named = [refused_by, self.before.as_ref(), self.after.as_ref(), given_by].into_iter().flatten();
         let candidates: Vec<_> = named.map(|origin| Culprit::new(&origin.path, &origin.name, good, bad)).collect();
         let has_changed =
             |it: &Culprit| it.old != it.new && it.declaration(good, &it.old) != it.declaration(bad, &it.new);
@@ -263,11 +264,26 @@ impl Break {
         }
         // It is a file on the way, such as a barrel, or that of a type.
         let mut changed = files.iter().filter(|path| good.text(path) != bad.text(path));
+        if let Some(culprit) = changed.clone().find_map(|path| self.changed_type(path, good, bad)) {
+            return Some(culprit);
+        }
         let path = changed.clone().find(|path| **path != self.path).or(changed.next());
         match (path, self.before.as_ref().or(self.after.as_ref())) {
             (Some(path), origin) => Some(Culprit::new(path, origin.map_or(&self.code, |it| &it.name), good, bad)),
             (None, _) => candidates.into_iter().next(),
         }
+    }
+
+    /// A type in this file that has changed, and that the used declaration names.
+    fn changed_type(&self, path: &str, good: &dyn View, bad: &dyn View) -> Option<Culprit> {
+        let used = self.misfit.as_ref().and(self.before.as_ref())?.code();
+        let (old, new) = (good.source(path), bad.source(path));
+        let (old, new) = (old.surface.as_ref().ok()?, new.surface.as_ref().ok()?);
+        let words: HashSet<_> = used.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+        let mut named = old.symbols.iter().filter(|symbol| words.contains(&*symbol.name));
+        let symbol =
+            named.find(|symbol| new.get(&symbol.name).is_some_and(|new| !new.contract.extends(&symbol.contract)))?;
+        Some(Culprit::new(path, &symbol.name, good, bad))
     }
 
     /// The finding, but for who did it. `successor` says where a symbol that is gone has likely gone to.

@@ -238,8 +238,10 @@ impl Resolver<'_> {
                 continue;
             }
             let expected = self.value(&overload.parameters[parameter].1);
-            self.accepts(&expected, &given, argument.is_written_in_place())
-                .map_err(|misfit| misfit.within(&format!("for {}", overload.describe(parameter))))?;
+            if let Err(misfit) = self.accepts(&expected, &given, argument.is_written_in_place()) {
+                let given_by = self.source_of(&argument).map(Box::new);
+                return Err(Misfit { given_by, ..misfit.within(&format!("for {}", overload.describe(parameter))) });
+            }
         }
         Ok(())
     }

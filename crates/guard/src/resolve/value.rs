@@ -383,11 +383,13 @@ pub struct Misfit {
     pub cause: String,
     /// The type that refuses it.
     pub refused_by: Option<Box<Origin>>,
+    /// The declaration that the refused value comes from.
+    pub given_by: Option<Box<Origin>>,
 }
 
 impl Misfit {
     pub fn new(cause: String) -> Self {
-        Self { cause, refused_by: None }
+        Self { cause, refused_by: None, given_by: None }
     }
 
     /// The same, as a fault of a part: "in `name`, …".

@@ -18,6 +18,15 @@ pub(super) fn path(expression: &Expr) -> Option<String> {
     path_within(expression, LONGEST_PATH)
 }
 
+/// Those of a list too, as in `all([a, b])` and `None in (a, b)`.
+fn paths(expression: &Expr) -> Vec<String> {
+    match expression {
+        Expr::List(list) => list.iter().filter_map(path).collect(),
+        Expr::Tuple(tuple) => tuple.iter().filter_map(path).collect(),
+        other => Vec::from_iter(path(other)),
+    }
+}
+
 fn path_within(expression: &Expr, room: usize) -> Option<String> {
     match expression {
         Expr::Name(name) => Some(name.id.to_string()),
@@ -86,7 +95,7 @@ impl Reader<'_, '_> {
     pub fn match_statement(&mut self, choice: &StmtMatch) {
         let mut start = self.file.start_loosely();
         let (subject, _) = self.operand(&choice.subject);
-        for part in choice.subject.as_tuple_expr().iter().flat_map(|parts| parts.iter()).filter_map(path) {
+        for part in paths(&choice.subject) {
             self.file.trust(&part);
         }
         for case in &choice.cases {
@@ -218,8 +227,7 @@ impl Reader<'_, '_> {
         for side in [&*comparison.left].into_iter().chain(&*comparison.comparators) {
             match side {
                 Expr::Call(call) => self.test_arguments(call, &mut branches),
-                other if let Some(path) = path(other) => self.file.test(&mut branches, &path, Test::Other),
-                _ => {}
+                other => paths(other).iter().for_each(|path| self.file.test(&mut branches, path, Test::Other)),
             }
         }
         branches
@@ -243,7 +251,7 @@ impl Reader<'_, '_> {
             }
         };
         let tested = if matches!(test, Test::PassedTo(_)) { usize::MAX } else { 1 };
-        for path in call.arguments.args.iter().take(tested).filter_map(path) {
+        for path in call.arguments.args.iter().take(tested).flat_map(paths) {
             self.file.test(branches, &path, test);
         }
     }

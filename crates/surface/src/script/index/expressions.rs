@@ -186,8 +186,7 @@ impl Reader<'_, '_> {
         };
         let item = self.callback_item(call, callee);
         // What `user?.save(user.id)` is given is only worked out if there is a user.
-        let is_optional = call.callee.as_member_expression().is_some_and(MemberExpression::optional);
-        let tested = if is_optional || call.optional { flow::path(&call.callee) } else { None };
+        let tested = if call.optional { flow::path(&call.callee) } else { flow::optional_owner(&call.callee) };
         let outer = tested.map(|path| {
             let outer = self.file.flow.clone();
             self.file.trust(&path);

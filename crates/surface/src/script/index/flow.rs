@@ -43,6 +43,12 @@ fn member_path_within(member: &MemberExpression, room: usize) -> Option<String> 
     }
 }
 
+/// The `user` of `user?.groups.map`.
+pub(super) fn optional_owner(callee: &Expression) -> Option<String> {
+    let members = std::iter::successors(callee.as_member_expression(), |member| member.object().as_member_expression());
+    path(members.take(LONGEST_PATH).find(|member| member.optional())?.object())
+}
+
 fn call_in<'e, 'a>(expression: &'e Expression<'a>) -> Option<&'e CallExpression<'a>> {
     match expression {
         Expression::CallExpression(call) => Some(call),
