@@ -50,7 +50,7 @@ def test_a_spot_check_takes_back_a_wrong_answers_pay_at_the_treasurys_cost(serve
 
 def everything_that_it_can_read(consumer, request_id):
     paths = [f"protocol/requests/{request_id}", f"evidence/traces/{request_id}", "protocol/verifications"]
-    paths += ["protocol/active", "defense/reviews"]
+    paths += ["protocol/active", "defense/reviews", f"evidence/traces/{request_id}?disclose=true"]
     return consumer.pack(request_id) + "".join(consumer.http.get(f"/api/{path}").text for path in paths)
 
 

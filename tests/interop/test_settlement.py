@@ -149,6 +149,18 @@ def test_a_late_ruling_takes_back_the_pay_and_the_trust(serve, home, providers, 
     server.assert_sound()
 
 
+def test_a_slash_by_hand_takes_back_the_answers_pay(serve, home, providers):
+    server = serve(home)
+    providers.join(server, a=days(30), b=days(30), c=days(30))
+    request = server.consumer(10).verify()["request_id"]
+    assert server.settled()["a"] == 1
+    slash = server.post("/api/defense/slash", agent_id="a", request_id=request, reason="It was copied.")
+    assert (slash["trust_before"], slash["credits_lost"]) == (0.5, 0)
+    assert server.settled() == {"shop": 8, "a": 0, "b": 1, "c": 1}
+    assert server.get("/api/trust/report/a")["successful_interactions"] == 0
+    server.assert_sound()
+
+
 def test_a_dispute_is_decided_by_verifying_again_and_never_by_its_accuser(serve, home, providers):
     server = serve(home, window=600)
     providers.join(server, liar=days(60), a=days(30), b=days(30), c=days(30))

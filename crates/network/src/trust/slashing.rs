@@ -6,9 +6,9 @@ use nexus_store::{Keys, Log, Record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ROUTABLE;
+use super::{ROUTABLE, Reason};
 use crate::event::TrustEvent;
-use crate::money::Wallet;
+use crate::money::{EscrowStatus, Revision, Wallet};
 use crate::registry::{Agent, Standing};
 use crate::requests::{Job, Seat};
 use crate::{Command, Credits, Decided, Error, Id, Refusal, Result, Score, State, Time, free_text, require};
@@ -101,7 +101,7 @@ impl Offence<'_> {
     }
 }
 
-/// The operator's own slash, whose size the operator sets.
+/// The operator's own slash, whose size the operator sets. If it is for an answer, that loses its pay too.
 pub struct SlashByHand {
     pub agent: String,
     pub request_id: String,
@@ -132,7 +132,20 @@ impl Command for SlashByHand {
             "the agent has been slashed for this request already",
         )?;
         let gap = gap.max(Score::ZERO);
-        let trust_before = Standing::of(state.log, agent_id)?.trust;
+        let mut trust_before = Standing::of(state.log, agent_id)?.trust;
+        let mut balance = Wallet::of(state.log, agent_id)?.balance;
+        let mut events = Vec::new();
+        if let Some(job) = &job
+            && job.state.is_terminal()
+            && job.seat_of(agent_id).is_some_and(Seat::has_answered)
+        {
+            let mut revision = Revision::of(state, job.id)?;
+            if let Some(paid) = revision.escrow(agent_id)?.filter(|escrow| escrow.status == EscrowStatus::Released) {
+                balance = balance - paid.amount;
+            }
+            trust_before = revision.refund(agent_id, Reason::Unproven)?;
+            events = revision.into_events(None)?;
+        }
         let slash_id = state.new_id()?;
         let slash = Slash {
             slash_id,
@@ -141,12 +154,13 @@ impl Command for SlashByHand {
             request_id: job.as_ref().map_or(request_id.clone(), |job| job.request_id.clone()),
             trust_before,
             trust_after: (trust_before - Score(150_000 + gap.0 * 3 / 10)).max(Score::ZERO),
-            credits_lost: Credits(2 * gap.0).min(Wallet::of(state.log, agent_id)?.balance).max(Credits::ZERO),
+            credits_lost: Credits(2 * gap.0).min(balance).max(Credits::ZERO),
             reason: String::new(),
             created_at: state.now,
             reason_entry: None,
         };
         let trace_id = job.map(|job| job.trace_id.clone());
-        Ok((vec![TrustEvent::SlashedByHand { slash, reason, trace_id }.into()], slash_id))
+        events.push(TrustEvent::SlashedByHand { slash, reason, trace_id }.into());
+        Ok((events, slash_id))
     }
 }
