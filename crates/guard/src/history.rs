@@ -1,6 +1,7 @@
 //! Checks of work that is already written: when an agent stops, at a commit, after a merge, and between branches.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use nexus_surface::Language;
@@ -145,7 +146,25 @@ pub struct BranchCheck {
     pub findings: Vec<Finding>,
 }
 
-fn check_pair(disk: &Disk, branches: [&str; 2]) -> Result<BranchCheck> {
+/// The trees of the branches and their bases. Each is in many pairs, and is listed and read once.
+struct Trees<'a> {
+    disk: &'a Disk<'a>,
+    by_revision: HashMap<String, Rc<Tree<'a>>>,
+}
+
+impl<'a> Trees<'a> {
+    fn of(&mut self, revision: &str) -> Result<Rc<Tree<'a>>> {
+        if let Some(known) = self.by_revision.get(revision) {
+            return Ok(known.clone());
+        }
+        let tree = Rc::new(Tree::of(self.disk, revision)?);
+        self.by_revision.insert(revision.to_owned(), tree.clone());
+        Ok(tree)
+    }
+}
+
+fn check_pair(trees: &mut Trees, branches: [&str; 2]) -> Result<BranchCheck> {
+    let disk = trees.disk;
     let [first, second] = branches;
     let mut check =
         BranchCheck { branches: branches.map(str::to_owned), result: MergeResult::Fits, findings: Vec::new() };
@@ -170,7 +189,7 @@ fn check_pair(disk: &Disk, branches: [&str; 2]) -> Result<BranchCheck> {
         ));
     }
 
-    let (base, ours, theirs) = (Tree::of(disk, &base)?, Tree::of(disk, first)?, Tree::of(disk, second)?);
+    let (base, ours, theirs) = (trees.of(&base)?, trees.of(first)?, trees.of(second)?);
     let changes = [ours.changed_since(&base), theirs.changed_since(&base)];
     let broken = merged_code(&result, &base, [&ours, &theirs], usize::MAX);
     if !check.findings.is_empty() {
@@ -220,10 +239,11 @@ impl Guard {
                 bail!("there is no branch or commit `{branch}`");
             }
         }
+        let mut trees = Trees { disk: &disk, by_revision: HashMap::new() };
         let mut checks = Vec::new();
         for (at, first) in branches.iter().enumerate() {
             for second in &branches[at + 1..] {
-                checks.push(check_pair(&disk, [first, second])?);
+                checks.push(check_pair(&mut trees, [first, second])?);
             }
         }
         Ok(checks)

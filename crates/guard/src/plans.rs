@@ -327,7 +327,8 @@ impl Guard {
     /// Checks a plan, with any writes that it is about to make. `acknowledge` says how its actor takes in a change.
     pub fn check(&mut self, id: &str, changes: &[Change], acknowledge: &str) -> Result<Verdict> {
         let verdict = self.on_plan_in_flight(id, |declared| declared.check(changes, acknowledge))?;
-        Ok(Verdict { adi: self.status()?.adi, ..verdict })
+        let adi = self.operate(|here, _| status::current_adi(here.disk.snapshot))?;
+        Ok(Verdict { adi, ..verdict })
     }
 
     /// Re-pins a plan to what its last packet showed, and returns that packet. An escalated plan stays as it is.

@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::check::Worktree;
-use crate::outlook::Outlook;
+use crate::outlook::{self, Outlook};
 use crate::plan::{Claim, Plan};
-use crate::state::Snapshot;
+use crate::state::{Pins, Snapshot};
 use crate::{Decision, Guard, ProposedWrite, Reference, Replan, Repo, Weight};
 
 /// In milliseconds.
@@ -126,18 +126,56 @@ pub(crate) fn of(snapshot: &Snapshot) -> Result<Status> {
     Ok(Status::of(plans))
 }
 
+/// The share of the claims' files that have an invalidated claim.
+fn adi<'a>(claims: impl IntoIterator<Item = (&'a str, bool)>) -> f64 {
+    let mut files = BTreeMap::<&str, bool>::new();
+    for (path, is_invalidated) in claims {
+        *files.entry(path).or_default() |= is_invalidated;
+    }
+    ratio(files.values().filter(|is_invalidated| **is_invalidated).count() as f64, files.len() as f64)
+}
+
+/// Only a change to a pinned file invalidates a claim, or another's plan for a critical one.
+fn may_be_invalidated(worktree: &Worktree, plan: &Plan) -> Result<bool> {
+    // A session pins thousands of files for its few claims, so checking those is quicker.
+    if plan.is_session || plan.claims.iter().any(|claim| claim.weight == Weight::Critical) {
+        return Ok(true);
+    }
+    Ok(!Pins::open(&plan.id, &worktree.disk)?.changed().is_empty())
+}
+
+/// The same ADI as that of the whole status. Every check of a plan gives it, so it passes over the plans that it can.
+pub(crate) fn current_adi(snapshot: &Snapshot) -> Result<f64> {
+    let plans = snapshot.in_flight();
+    let mut worktrees = HashMap::new();
+    let mut claims = Vec::new();
+    for plan in plans.iter().filter(|plan| !plan.claims.is_empty()) {
+        let open = || Worktree::new(snapshot, Repo::at(&plan.worktree)?).ok();
+        let Some(worktree) = worktrees.entry(&plan.worktree).or_insert_with(open) else { continue };
+        let decisions = if may_be_invalidated(worktree, plan)? {
+            outlook::peek(worktree, plan)?.0.by_claim
+        } else {
+            vec![Decision::Allow; plan.claims.len()]
+        };
+        for (claim, decision) in plan.claims.iter().zip(decisions) {
+            claims.push((claim.path.as_str(), decision > Decision::Warn));
+        }
+    }
+    Ok(adi(claims))
+}
+
 impl Status {
     /// These plans, with their indexes.
     pub fn of(plans: Vec<PlanStatus>) -> Self {
-        let (mut files, mut drift, mut whole) = (BTreeMap::<_, bool>::new(), 0.0, 0.0);
+        let (mut drift, mut whole) = (0.0, 0.0);
         for plan in &plans {
             let gravity = |claim: &ClaimStatus| (claim.state == "invalidated", claim.state != "valid", claim.weight);
-            plan.claims.iter().for_each(|claim| *files.entry(&claim.path).or_default() |= gravity(claim).0);
             let worst = plan.claims.iter().map(gravity).max().map_or(0.0, |(.., weight)| worth(weight));
             (drift, whole) = (drift + plan.agi.clamp(0.0, 1.0) * worst, whole + worst);
         }
-        let invalidated = files.values().filter(|is_invalidated| **is_invalidated).count();
-        Self { agi: ratio(drift, whole), adi: ratio(invalidated as f64, files.len() as f64), plans }
+        let claims = plans.iter().flat_map(|plan| &plan.claims);
+        let adi = adi(claims.map(|claim| (claim.path.as_str(), claim.state == "invalidated")));
+        Self { agi: ratio(drift, whole), adi, plans }
     }
 }
 

@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use nexus_surface::Symbol;
+use nexus_surface::{Hash, Symbol};
 
 use super::Check;
 use crate::code::{Definition, Disk, View};
 use crate::plan::{Claim, Plan};
-use crate::state::Edit;
 use crate::text::Text;
 use crate::{Code, Finding, Reference, Weight};
 
@@ -98,13 +97,15 @@ impl Check<'_, '_> {
     }
 
     /// A completed plan's worktree may be gone, or on another branch, while its work still waits to be merged.
-    fn unmerged_edits(&self, path: &str) -> Vec<(Rc<Plan>, Edit)> {
+    /// Gives each such edit's plan, with the hashes of the file before and after.
+    fn unmerged_edits(&self, path: &str) -> Vec<(Rc<Plan>, Hash, Hash)> {
         let snapshot = self.worktree.disk.snapshot;
+        let edits = self.worktree.disk.edits_of(path);
         let since = self.pins.belief(path).map_or(snapshot.now, |belief| belief.time);
-        let recent = snapshot.edits_of(path).into_iter().filter(|edit| edit.time >= since && edit.plan != self.plan.id);
+        let recent = edits.iter().filter(|edit| edit.time >= since && edit.plan != self.plan.id);
         let is_elsewhere = |editor: &Plan| editor.worktree != self.plan.worktree && editor.owner != self.plan.owner;
-        let with_editors = recent.filter_map(|edit| Some((snapshot.plan(&edit.plan)?, edit)));
-        with_editors.filter(|(editor, _)| !editor.is_open && is_elsewhere(editor)).collect()
+        let with_editors = recent.filter_map(|edit| Some((snapshot.plan(&edit.plan)?, edit.before, edit.after)));
+        with_editors.filter(|(editor, ..)| !editor.is_open && is_elsewhere(editor)).collect()
     }
 
     /// The actor that last wrote, or means to write, a file in another worktree.
@@ -171,8 +172,8 @@ impl Check<'_, '_> {
                 findings.push(if is_shown { finding.showing(mine.signature(), &change.signature) } else { finding });
             }
         }
-        for (editor, edit) in self.unmerged_edits(path) {
-            if let (Some(before), Some(after)) = (snapshot.text(edit.before), snapshot.text(edit.after)) {
+        for (editor, before, after) in self.unmerged_edits(path) {
+            if let (Some(before), Some(after)) = (snapshot.text(before), snapshot.text(after)) {
                 findings
                     .extend(changed(&before, &after, "in another worktree").map(|finding| finding.by(&editor.actor)));
             }

@@ -16,7 +16,7 @@ use packages::Packages;
 pub use tree::Tree;
 
 use crate::Repo;
-use crate::state::{Snapshot, Source};
+use crate::state::{Edit, Snapshot, Source};
 use crate::text::{self, Text};
 
 /// How long the list of a worktree's files is trusted while it stays on one commit, in milliseconds.
@@ -60,6 +60,7 @@ pub struct Disk<'a> {
     files: RefCell<HashMap<String, (Option<Hash>, Text)>>,
     folders: RefCell<HashMap<String, Vec<String>>>,
     printed: RefCell<HashMap<Hash, Option<Text>>>,
+    edits: RefCell<HashMap<String, Rc<Vec<Edit>>>>,
     listing: OnceCell<String>,
     packages: OnceCell<Packages>,
     node_resolver: OnceCell<oxc_resolver::Resolver>,
@@ -75,6 +76,7 @@ impl<'a> Disk<'a> {
             files: RefCell::default(),
             folders: RefCell::default(),
             printed: RefCell::default(),
+            edits: RefCell::default(),
             listing: OnceCell::new(),
             packages: OnceCell::new(),
             node_resolver: OnceCell::new(),
@@ -102,6 +104,12 @@ impl<'a> Disk<'a> {
     pub fn changed_at(&self, path: &str) -> Option<i64> {
         let metadata = std::fs::metadata(self.repo.root().join(path)).ok()?;
         Some(text::changed_at(&metadata).duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as i64)
+    }
+
+    /// The latest edits of a file, asked once. A status would otherwise ask again for each claim on the file.
+    pub fn edits_of(&self, path: &str) -> Rc<Vec<Edit>> {
+        let load = || Rc::new(self.snapshot.edits_of(path));
+        self.edits.borrow_mut().entry(path.to_owned()).or_insert_with(load).clone()
     }
 
     /// What git prints, asked once.

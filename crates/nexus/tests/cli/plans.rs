@@ -259,10 +259,12 @@ fn claims_are_grounded() {
 fn the_indexes_weigh_claims_and_an_abandoned_plan_expires() {
     let project = Project::new();
     let plan = project.declare_in("", "b", &["--high", GET_USER, "--low", "src/page.ts#page"]);
-    project.declare("c", "src/page.ts#footer", "new.ts");
+    let bystander = project.declare("c", "src/page.ts#footer", "new.ts");
     project.change("src/users.ts", "id: string", "id: number");
     let status = project.nexus(&["status", "--json"]).lines().remove(0);
     assert_eq!(json!([status["plans"][0]["agi"], status["agi"], status["adi"]]), json!([0.8, 0.5333, 0.5]));
+    // A check gives the same index, though it passes over the plans whose files are unchanged.
+    assert_eq!(project.nexus(&["plan", "check", &bystander, "--json"]).lines()[0]["adi"], 0.5);
 
     let database = rusqlite::Connection::open(project.file(".git/nexus/guard.db")).unwrap();
     database.execute("UPDATE plans SET touched = touched - 5 * 3600000", []).unwrap();
