@@ -120,21 +120,30 @@ impl Envelope {
 
     /// Reads an envelope. Members that are not known are kept, and count towards its hash.
     pub fn parse(text: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Signed {
-            signatures: Vec<Signature>,
-        }
-        require!(text.len() <= ENVELOPE_BYTES, "an envelope has {} bytes; the limit is {ENVELOPE_BYTES}", text.len());
-        let canonical = json::exact(text)?;
-        require!(json::rounded(text)? == canonical, "an envelope has a number that its hash would round");
-        let hash = Digest::of(json::without(&canonical, &["signatures", "entry_hash"])?);
-        let (header, Signed { signatures }): (Header, _) =
-            (serde_json::from_str(&canonical)?, serde_json::from_str(&canonical)?);
+        require_size(text)?;
+        Self::read(serde_json::from_str(text).map_err(|cause| invalid(cause.to_string()))?)
+    }
+
+    /// Every read of a log comes through here, so this goes over the text as few times as it can.
+    fn read(given: Box<RawValue>) -> Result<Self> {
+        require_size(given.get())?;
+        let canonical = match json::unless_rounded(&given)? {
+            Some(text) if text == given.get() => given,
+            Some(text) => RawValue::from_string(text)?,
+            None => return Err(invalid("an envelope has a number that its hash would round")),
+        };
+        let members = json::members(canonical.get())?;
+        let hash = Digest::of(json::object_without(&members, &["signatures", "entry_hash"])?);
+        let header: Header = serde_json::from_str(canonical.get())?;
+        let signatures: Vec<Signature> = match members.iter().find(|(key, _)| key == "signatures") {
+            Some((_, list)) => serde_json::from_str(list)?,
+            None => return Err(invalid("an envelope lacks `signatures`")),
+        };
         let is_plain = (1..=TRACE_ID_BYTES).contains(&header.trace_id.len())
             && header.trace_id.bytes().all(|byte| byte.is_ascii_graphic());
         require!(is_plain, "a trace id is 1 to {TRACE_ID_BYTES} visible ASCII characters");
         require!(signatures.len() <= SIGNATURES, "an envelope has more than {SIGNATURES} signatures");
-        Ok(Self { header, signatures, hash, canonical: RawValue::from_string(canonical)?.into() })
+        Ok(Self { header, signatures, hash, canonical: canonical.into() })
     }
 
     /// The same 0.5 envelope with one more signature.
@@ -183,6 +192,11 @@ impl Envelope {
     }
 }
 
+fn require_size(text: &str) -> Result<()> {
+    require!(text.len() <= ENVELOPE_BYTES, "an envelope has {} bytes; the limit is {ENVELOPE_BYTES}", text.len());
+    Ok(())
+}
+
 fn signed_bytes(version: Version, hash: Digest) -> Vec<u8> {
     match version {
         Version::Nexus => message("nexus-envelope-1", hash),
@@ -207,6 +221,6 @@ impl Serialize for Envelope {
 
 impl<'de> Deserialize<'de> for Envelope {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        Self::parse(Box::<RawValue>::deserialize(deserializer)?.get()).map_err(D::Error::custom)
+        Self::read(Box::<RawValue>::deserialize(deserializer)?).map_err(D::Error::custom)
     }
 }

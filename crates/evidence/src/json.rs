@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 use serde_with::{As, Map, Same};
 
 use crate::Invalid;
@@ -40,11 +41,15 @@ pub fn exact(text: &str) -> Result<String, Error> {
     canonical(text, true)
 }
 
+/// The RFC 8785 form of a value that has been read already. `None` if rounding would change one of its numbers.
+pub(crate) fn unless_rounded(value: &RawValue) -> Result<Option<String>, Error> {
+    let writer = Writer::write(value.get(), true)?;
+    Ok(if writer.has_unrounded_number { None } else { Some(writer.out) })
+}
+
 fn canonical(text: &str, is_exact: bool) -> Result<String, Error> {
     serde_json::from_str::<IgnoredAny>(text).map_err(unreadable)?;
-    let mut writer = Writer { rest: text, out: String::with_capacity(text.len()), is_exact };
-    writer.value(0)?;
-    Ok(writer.out)
+    Ok(Writer::write(text, is_exact)?.out)
 }
 
 fn unreadable(cause: impl ToString) -> Error {
@@ -56,9 +61,17 @@ struct Writer<'a> {
     rest: &'a str,
     out: String,
     is_exact: bool,
+    has_unrounded_number: bool,
 }
 
 impl<'a> Writer<'a> {
+    fn write(text: &'a str, is_exact: bool) -> Result<Self, Error> {
+        let out = String::with_capacity(text.len());
+        let mut writer = Self { rest: text, out, is_exact, has_unrounded_number: false };
+        writer.value(0)?;
+        Ok(writer)
+    }
+
     /// The first byte of the next value or closing bracket.
     fn peek(&mut self) -> u8 {
         self.rest = self.rest.trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
@@ -80,7 +93,7 @@ impl<'a> Writer<'a> {
             first => {
                 let length = self.rest.find([',', ']', '}', ' ', '\t', '\r', '\n']).unwrap_or(self.rest.len());
                 let word = self.take(length);
-                let spelled = if first.is_ascii_alphabetic() { word.into() } else { number(word, self.is_exact)? };
+                let spelled = if first.is_ascii_alphabetic() { word.into() } else { self.number(word)? };
                 self.out.push_str(&spelled);
                 Ok(())
             }
@@ -152,21 +165,23 @@ impl<'a> Writer<'a> {
         self.out.push_str(&serde_json::to_string(&value).map_err(unreadable)?);
         Ok(value.into())
     }
-}
 
-fn number(written: &str, is_exact: bool) -> Result<Cow<'_, str>, Error> {
-    const SAFE_DIGITS: usize = 15;
-    if written.len() <= SAFE_DIGITS && written.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Ok(written.into());
+    fn number(&mut self, written: &'a str) -> Result<Cow<'a, str>, Error> {
+        const SAFE_DIGITS: usize = 15;
+        if written.len() <= SAFE_DIGITS && written.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Ok(written.into());
+        }
+        let too_large = || unreadable("a number is too large");
+        let double = written.parse().ok().filter(|double: &f64| double.is_finite());
+        let shortest = double.map(|double| ryu_js::Buffer::new().format_finite(double).to_owned());
+        if !self.is_exact {
+            return shortest.map(Cow::from).ok_or_else(too_large);
+        }
+        let in_full = scientific(written).ok_or_else(too_large)?;
+        let unchanged = shortest.filter(|shortest| scientific(shortest).as_ref() == Some(&in_full));
+        self.has_unrounded_number |= unchanged.is_none();
+        Ok(unchanged.unwrap_or(in_full).into())
     }
-    let too_large = || unreadable("a number is too large");
-    let double = written.parse().ok().filter(|double: &f64| double.is_finite());
-    let shortest = double.map(|double| ryu_js::Buffer::new().format_finite(double).to_owned());
-    if !is_exact {
-        return shortest.map(Cow::from).ok_or_else(too_large);
-    }
-    let in_full = scientific(written).ok_or_else(too_large)?;
-    Ok(shortest.filter(|shortest| scientific(shortest).as_ref() == Some(&in_full)).unwrap_or(in_full).into())
 }
 
 /// One spelling for each decimal value: its significant digits, `e`, and a power of ten.
@@ -188,18 +203,25 @@ pub fn members(object: &str) -> Result<Vec<(Cow<'_, str>, &str)>, Error> {
     #[derive(serde::Deserialize)]
     struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
     #[derive(serde::Deserialize)]
-    struct Members<'a>(
-        #[serde(borrow, with = "As::<Map<Same, Same>>")] Vec<(Key<'a>, &'a serde_json::value::RawValue)>,
-    );
+    struct Members<'a>(#[serde(borrow, with = "As::<Map<Same, Same>>")] Vec<(Key<'a>, &'a RawValue)>);
     let Members(members) = serde_json::from_str(object).map_err(unreadable)?;
     Ok(members.into_iter().map(|(Key(key), value)| (key, value.get())).collect())
 }
 
 /// The object without the members named in `dropped`. The others keep their order, and their values their spelling.
 pub fn without(object: &str, dropped: &[&str]) -> Result<String, Error> {
-    let mut kept = Vec::new();
-    for (key, value) in members(object)?.iter().filter(|(key, _)| !dropped.contains(&&**key)) {
-        kept.push([&serde_json::to_string(key).map_err(unreadable)?, ":", value].concat());
+    object_without(&members(object)?, dropped)
+}
+
+/// As [`without`], for an object whose members have been found already.
+pub(crate) fn object_without(members: &[(Cow<str>, &str)], dropped: &[&str]) -> Result<String, Error> {
+    let mut object = String::from("{");
+    for (key, value) in members.iter().filter(|(key, _)| !dropped.contains(&&**key)) {
+        if object.len() > 1 {
+            object.push(',');
+        }
+        object.extend([&serde_json::to_string(key).map_err(unreadable)?, ":", value]);
     }
-    Ok(["{", &kept.join(","), "}"].concat())
+    object.push('}');
+    Ok(object)
 }

@@ -3,13 +3,33 @@
 #![allow(clippy::unwrap_used)]
 
 use nexus_evidence::tree::{self, Claim, Frontier, Node};
-use nexus_evidence::{Checkpoint, Content, Digest, Invalid, Part, json};
+use nexus_evidence::{Checkpoint, Content, Digest, Envelope, Invalid, Part, json};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
 fn commitment(text: &str) -> Digest {
     Content { part: Part::Arguments, salt: Digest([7; 32]), data: text.into() }.commitment()
+}
+
+#[test]
+fn an_envelope_has_one_hash_in_any_spelling_and_no_number_that_rounds() {
+    let with = |number: &str| {
+        let header = r#""trace_id": "t", "timestamp": "", "spec_version": "nexus-1", "envelope_type": "PlanStep""#;
+        Envelope::parse(&format!(r#" {{"signatures": [], "facts": [{number}], {header}}} "#))
+    };
+    let unsigned =
+        r#"{"envelope_type":"PlanStep","facts":[1.5],"spec_version":"nexus-1","timestamp":"","trace_id":"t"}"#;
+    for number in ["1.5", "1.50", "15e-1"] {
+        let envelope = with(number).unwrap();
+        assert_eq!(envelope.hash, Digest::of(unsigned), "{number}");
+        assert_eq!(Envelope::parse(envelope.as_json()).unwrap().hash, envelope.hash);
+    }
+    for numbers in ["9007199254740993", "0.10000000000000000001, 1.5", "1e400", "1e-400"] {
+        assert!(with(numbers).unwrap_err().0.contains("would round"), "{numbers}");
+    }
+    assert!(with(r#"{"a": 1, "a": 1}"#).unwrap_err().0.contains("comes twice"));
+    assert!(Envelope::parse(unsigned).unwrap_err().0.contains("lacks `signatures`"));
 }
 
 #[test]
