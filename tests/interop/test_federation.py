@@ -84,3 +84,14 @@ def test_the_books_show_their_gap_and_a_limit_costs_no_trust(pair, providers):
     assert far.home.json("peer", "remove", "near")[0]["owed"] == -3
     far.home.json("peer", "add", "near", near.url, "--keys", near.home.keys())
     assert far.home.json("peer", "list")[0]["owed"] == -3
+
+
+def test_a_later_sync_takes_in_what_changed_and_keeps_the_rest(pair, providers):
+    near, far = pair
+    providers.join(far, same=days(30), changed=days(30), gone=days(30))
+    near.home.json("peer", "sync")
+    far.call("PATCH", "/api/registry/agents/changed", json={"description": "New"})
+    far.call("DELETE", "/api/registry/agents/gone")
+    assert near.home.json("peer", "sync")[0]["agents_synced"] == 2
+    listed = {agent["name"]: (agent["description"], agent["status"]) for agent in near.get("/api/registry/agents")}
+    assert listed == {"same@far": ("", "online"), "changed@far": ("New", "online")}

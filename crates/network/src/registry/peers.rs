@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Agent, Capability, Protocol, clusters, enrolment};
 use crate::event::{AgentChange, PeerChange, RegistryEvent};
 use crate::money::Wallet;
-use crate::{Command, Credits, Decided, Event, Id, Refusal, Result, State, Time, address, not_found, require};
+use crate::{Command, Credits, Decided, Event, Id, Refusal, Result, State, Time, address, not_found, require, to_json};
 
 const PEERS: usize = 100;
 const AGENTS_OF_A_PEER: usize = 500;
@@ -241,13 +241,18 @@ impl Command for SyncPeer {
             if enrolment::check(&agent).is_err() || !names.insert(agent.name.clone()) {
                 continue;
             }
+            count += 1;
             match known {
-                Some(position) => _ = unseen.swap_remove(position),
+                Some(position) => {
+                    // Most are as they were a minute ago, and flagging one compares it with every listed agent.
+                    if to_json(&*unseen.swap_remove(position))? == to_json(&agent)? {
+                        continue;
+                    }
+                }
                 None => room -= 1,
             }
             clusters::flag(&listed, &mut agent, &mut events);
             events.push(RegistryEvent::Agent(Box::new(agent), AgentChange::Synced).into());
-            count += 1;
         }
         events.extend(delist(&unseen));
         Ok((events, count))
