@@ -205,3 +205,16 @@ def test_sockets_hear_of_other_nodes_and_resume_without_a_gap(serve, home, provi
         sender.send(json.dumps({"to_agent": b["id"], "from_agent": "forged"}))
         assert json.loads(receiver.recv(10))["from_agent"] == a["id"]
     assert "nexus_log_entries_total 4" in first.http.get("/metrics").text
+
+
+def test_each_of_many_agents_has_its_own_latest_trust(serve, home, providers):
+    server = serve(home)
+    requests = {f"p{number}": number % 13 for number in range(40)}
+    providers.join(server, price=0, **dict.fromkeys(requests, days(30)))
+    for name, count in requests.items():
+        for _ in range(count):
+            server.request(to_agent=name)
+    for agent in server.get("/api/analytics/agents")["agents"]:
+        ledger = server.get(f"/api/trust/ledger/{agent['agent_id']}", limit=10)
+        assert len(ledger) == min(requests[agent["agent_name"]], 10)
+        assert agent["trust_trend"] == [{"trust": mark["trust_after"], "at": mark["created_at"]} for mark in ledger]

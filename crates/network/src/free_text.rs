@@ -5,12 +5,12 @@
 use std::collections::HashSet;
 
 use nexus_evidence::body::Step;
-use nexus_store::{Log, Record, Store};
+use nexus_store::{By, Log, Record, Store};
 
 use crate::money::{Review, ReviewKind, Transfer};
 use crate::registry::Claim;
 use crate::trust::Slash;
-use crate::{Refusal, Result, Time, each_record, require};
+use crate::{Refusal, Result, Time, require};
 
 const TEXT_BYTES: usize = 2_000;
 
@@ -113,12 +113,17 @@ pub fn erase_from_records(store: &mut Store, traces: &[String], before: Option<T
 fn clear_table<T: Record>(store: &mut Store, clear: impl Fn(&mut T) -> bool) -> Result<()> {
     let mut numbers = Vec::new();
     store.read(|log| {
-        each_record(log, |record: &T| {
-            if clear(&mut record.clone()) {
-                numbers.push(record.number());
-            }
-        })
+        let mut before = Some(log.last_number_of_version_1()? + 1);
+        while before.is_some() {
+            let (with_text, next) = log.page(By::Nothing, before, 2_000, |record: &T| clear(&mut record.clone()))?;
+            numbers.extend(with_text.iter().map(|record| record.number()));
+            before = next;
+        }
+        Ok::<_, nexus_store::Error>(())
     })?;
+    if numbers.is_empty() {
+        return Ok(());
+    }
     store.write(|tx| {
         for number in numbers {
             if let Some(record) = tx.get::<T>(number)? {

@@ -23,3 +23,11 @@ CREATE TABLE false_reports (
     data TEXT NOT NULL
 ) STRICT;
 CREATE INDEX false_reports_by_due ON false_reports (due) WHERE due IS NOT NULL;
+
+-- The kinds that every call or request adds are left out. `COMMON_KINDS` in `src/log.rs` is the same list.
+CREATE INDEX rare_entries ON entries (kind, position)
+    WHERE kind NOT IN ('intent', 'acceptance', 'execution', 'acknowledgement', 'request', 'verdict', 'settlement', 'erasure');
+
+-- The last number that version 1 gave a record. Only records up to it can have free text in plain.
+ALTER TABLE head ADD COLUMN serial_of_version_1 INTEGER NOT NULL DEFAULT 0;
+UPDATE head SET serial_of_version_1 = serial;

@@ -4,9 +4,12 @@ use nexus_evidence::calls::Call;
 use nexus_evidence::tree::{self, Frontier};
 use nexus_evidence::{Checkpoint, Digest, KeyHistory};
 
-use crate::db::{Engine, Row};
+use crate::db::Engine;
 use crate::log::parse_expanded;
 use crate::{Error, Log, Result, leaf};
+
+/// A whole row of `entries`.
+type Columns = (i64, Vec<u8>, String, i64, String, String, Option<String>, Option<String>);
 
 impl Log<'_> {
     /// Hashes every entry again, and checks that the log extends each of the `earlier` notes and its high-water mark.
@@ -36,13 +39,19 @@ impl Log<'_> {
         let pruned = self.pruned()?;
         let mut archived = 0;
         let sql = "SELECT position, hashes, trace_id, time, kind, leaf, agent, tool FROM entries ORDER BY position";
-        self.db.each(sql, &(), &mut |row| {
-            if frontier.size() < pruned.before_index && row.text(5)?.is_empty() {
+        let check_alone = |row: &Columns| check_entry(row, &checkpoint.origin);
+        self.scan_on_all_cores(sql, &(), check_alone, |(position, hashes, _, _, _, stored, ..), checked| {
+            let index = frontier.size();
+            if index < pruned.before_index && stored.is_empty() {
                 archived += 1;
-                check_archived(row, &mut frontier)
-            } else {
-                check_entry(row, &mut frontier, &checkpoint.origin)
+                return check_archived(*position, hashes, &mut frontier);
             }
+            let fault = |what: &str| Error::Damaged(format!("entry {index} was {what}"));
+            if position.cast_unsigned() != index || stored.is_empty() {
+                return Err(fault("dropped"));
+            }
+            let completed = frontier.push(checked.map_err(|what| fault(&what))?);
+            if as_bytes(&completed) == *hashes { Ok(()) } else { Err(fault("edited")) }
         })?;
         if archived + pruned.entries_kept > pruned.before_index {
             return Err(Error::damaged("more entries are missing than were moved to an archive"));
@@ -72,8 +81,7 @@ fn as_bytes(hashes: &[Digest]) -> Vec<u8> {
 }
 
 /// Of an archived entry only its hashes are left, and they must fit the tree.
-fn check_archived(row: &Row, frontier: &mut Frontier) -> Result<()> {
-    let (position, hashes): (i64, Vec<u8>) = row.try_into()?;
+fn check_archived(position: i64, hashes: &[u8], frontier: &mut Frontier) -> Result<()> {
     let index = frontier.size();
     let completed = frontier.push(Digest(hashes.first_chunk().copied().unwrap_or_default()));
     if position.cast_unsigned() != index || as_bytes(&completed) != hashes {
@@ -82,27 +90,20 @@ fn check_archived(row: &Row, frontier: &mut Frontier) -> Result<()> {
     Ok(())
 }
 
-fn check_entry(row: &Row, frontier: &mut Frontier, did: &str) -> Result<()> {
-    type Columns = (i64, Vec<u8>, String, i64, String, String, Option<String>, Option<String>);
-    let (position, hashes, trace_id, time, kind, stored, agent, tool): Columns = row.try_into()?;
-    let index = frontier.size();
-    let fault = |what: &str| Err(Error::Damaged(format!("entry {index} was {what}")));
-    if position.cast_unsigned() != index || stored.is_empty() {
-        return fault("dropped");
+/// Checks all that needs no other entry. Returns the leaf's hash, or else what was done to the entry.
+fn check_entry(row: &Columns, did: &str) -> Result<Digest, String> {
+    let (position, _, trace_id, time, kind, stored, agent, tool) = row;
+    let leaf = leaf::expand(stored).map_err(|_| "edited")?;
+    let entry = parse_expanded(&leaf).map_err(|_| "edited")?;
+    if entry.index != position.cast_unsigned() {
+        return Err(format!("replaced by entry {}, so the order was changed", entry.index));
     }
-    let Ok(leaf) = leaf::expand(&stored) else { return fault("edited") };
-    let Ok(entry) = parse_expanded(&leaf) else { return fault("edited") };
-    if entry.index != index {
-        return fault(&format!("replaced by entry {}, so the order was changed", entry.index));
-    }
-    let completed = frontier.push(tree::leaf_hash(leaf.as_bytes()));
     // PostgreSQL's text cannot hold a NUL.
-    let comparable = |name: String| name.replace('\0', "\u{fffd}");
-    let call = Call::begun_by(&entry, did).map(|call| (comparable(call.agent), comparable(call.tool)));
-    let columns_agree = as_bytes(&completed) == hashes
-        && entry.envelope.header.trace_id == trace_id
+    let comparable = |name: &String| name.replace('\0', "\u{fffd}");
+    let call = Call::begun_by(&entry, did).map(|call| (comparable(&call.agent), comparable(&call.tool)));
+    let columns_agree = entry.envelope.header.trace_id == *trace_id
         && entry.envelope.header.kind.as_str() == kind
-        && entry.time.parse().is_ok_and(|logged: jiff::Timestamp| logged.as_millisecond() == time)
-        && call.unzip() == (agent.map(comparable), tool.map(comparable));
-    if columns_agree { Ok(()) } else { fault("edited") }
+        && entry.time.parse().is_ok_and(|logged: jiff::Timestamp| logged.as_millisecond() == *time)
+        && call.unzip() == (agent.as_ref().map(comparable), tool.as_ref().map(comparable));
+    if columns_agree { Ok(tree::leaf_hash(leaf.as_bytes())) } else { Err("edited".to_owned()) }
 }

@@ -10,6 +10,7 @@ use nexus_evidence::Entry;
 use nexus_evidence::calls::{self, Call};
 use rusqlite::types::Value;
 
+use crate::bulk::on_all_cores;
 use crate::log::parse;
 use crate::{Log, Result};
 
@@ -87,21 +88,11 @@ impl Log<'_> {
 
     /// By the index of each call's first entry.
     fn calls_of_traces(&self, trace_ids: BTreeSet<String>) -> Result<HashMap<u64, Call>> {
-        // One statement for many traces, since each is a round trip to PostgreSQL.
-        const TRACES: usize = 32;
-        let sql = format!("SELECT leaf FROM entries WHERE trace_id IN ({}) AND leaf != ''", ["?"; TRACES].join(", "));
-        let mut traces: HashMap<String, Vec<Entry>> = HashMap::new();
-        for some in Vec::from_iter(trace_ids).chunks(TRACES) {
-            let params: [Option<&String>; TRACES] = std::array::from_fn(|at| some.get(at));
-            for entry in self.rows(&sql, params, |row| parse(row.text(0)?))? {
-                traces.entry(entry.envelope.header.trace_id.clone()).or_default().push(entry);
-            }
-        }
+        let traces: Vec<Vec<Entry>> = self.traces(&trace_ids)?.into_values().collect();
         let did = self.did()?;
         let mut by_index = HashMap::new();
-        for mut entries in traces.into_values() {
-            entries.sort_by_key(|entry| entry.index);
-            by_index.extend(calls::of_trace(&entries, &did)?.into_iter().map(|call| (call.index, call)));
+        for calls in on_all_cores(&traces, |entries| calls::of_trace(entries, &did)) {
+            by_index.extend(calls?.into_iter().map(|call| (call.index, call)));
         }
         Ok(by_index)
     }

@@ -1,5 +1,7 @@
 //! The content behind commitments: encrypted, outside the tree, and erasable.
 
+use std::collections::HashMap;
+
 use chacha20poly1305::aead::{Aead, Payload};
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
 use nexus_evidence::body::Erasure;
@@ -7,6 +9,7 @@ use nexus_evidence::{Content, Digest, Entry};
 use rusqlite::types::Value as SqlValue;
 use serde_json::Value;
 
+use crate::bulk::{KEYS, key_list};
 use crate::db::{Engine, Insert, Row};
 use crate::secrets::CONTENT_KEY;
 use crate::{Error, Log, Logged, Result, Store, Tx, random};
@@ -69,10 +72,43 @@ impl Tx<'_> {
     }
 }
 
+impl Tx<'_> {
+    /// Erases the content of a few traces. Only counting it waits for the database.
+    fn erase(&mut self, trace_ids: &[String]) -> Result<usize> {
+        let sql = format!(
+            "SELECT trace_id, count(*) FROM entries CROSS JOIN contents
+             WHERE contents.position = entries.position AND trace_id IN {} GROUP BY trace_id",
+            key_list()
+        );
+        let counts: Vec<(String, i64)> = self.rows_of_keys(&sql, trace_ids, |row| row.try_into())?;
+        let mut counts: HashMap<String, i64> = counts.into_iter().collect();
+        let mut erased = 0;
+        for trace_id in trace_ids {
+            let pieces = counts.remove(trace_id).unwrap_or(0);
+            if pieces > 0 || self.has_lost_content(trace_id)? {
+                let sql = "DELETE FROM contents WHERE position IN (SELECT position FROM entries WHERE trace_id = ?)";
+                self.send(sql, [trace_id])?;
+                self.record(trace_id, &Erasure { pieces: pieces as u32 }, &[])?;
+                erased += pieces as usize;
+            }
+        }
+        Ok(erased)
+    }
+}
+
 fn open(key: Digest, sealed: &[u8], context: &[u8]) -> Option<Vec<u8>> {
     let (nonce, sealed) = sealed.split_first_chunk::<NONCE_BYTES>()?;
     XChaCha20Poly1305::new(&key.0.into()).decrypt(nonce.into(), Payload { msg: sealed, aad: context }).ok()
 }
+
+fn open_content(key: Digest, part: String, sealed: &[u8], leaf: &Digest) -> Option<Content> {
+    let plain = open(key, sealed, &leaf.0)?;
+    let (salt, data) = plain.split_first_chunk()?;
+    Some(Content { part: serde_json::from_value(Value::String(part)).ok()?, salt: Digest(*salt), data: data.to_vec() })
+}
+
+/// A row of `contents`.
+type Piece = (i64, String, Vec<u8>);
 
 /// The start of a query for each piece of content, with its entry's hashes. The first of those is its context.
 const SEALED_PIECES: &str = "SELECT position, sealed, hashes FROM contents LEFT JOIN entries USING (position)";
@@ -120,19 +156,32 @@ impl Log<'_> {
 
     /// The content that is kept for an entry.
     pub fn contents(&self, entry: &Entry) -> Result<Vec<Content>> {
-        let content = |(part, sealed): (String, Vec<u8>)| {
-            let content = open(self.secret(CONTENT_KEY)?, &sealed, &entry.hash()?.0).and_then(|plain| {
-                let (salt, data) = plain.split_first_chunk()?;
-                Some(Content {
-                    part: serde_json::from_value(Value::String(part)).ok()?,
-                    salt: Digest(*salt),
-                    data: data.to_vec(),
-                })
-            });
-            content.ok_or_else(|| Error::Damaged(format!("the content of entry {} cannot be decrypted", entry.index)))
-        };
-        let sql = "SELECT part, sealed FROM contents WHERE position = ? ORDER BY part";
-        self.rows(sql, [entry.index.cast_signed()], |row| row.try_into())?.into_iter().map(content).collect()
+        let sql = "SELECT position, part, sealed FROM contents WHERE position = ? ORDER BY part";
+        let pieces = self.rows(sql, [entry.index.cast_signed()], |row| row.try_into())?;
+        let leaves = HashMap::from([(entry.index, entry.hash()?)]);
+        Ok(self.decrypt(pieces, &leaves)?.remove(&entry.index).unwrap_or_default())
+    }
+
+    /// The content that is kept for several entries, by their indexes. `leaves` has each one's hash.
+    pub fn contents_of(&self, leaves: &HashMap<u64, Digest>) -> Result<HashMap<u64, Vec<Content>>> {
+        let positions: Vec<i64> = leaves.keys().map(|index| index.cast_signed()).collect();
+        let sql = format!("SELECT position, part, sealed FROM contents WHERE position IN {} ORDER BY part", key_list());
+        self.decrypt(self.rows_of_keys(&sql, &positions, |row| row.try_into())?, leaves)
+    }
+
+    fn decrypt(&self, pieces: Vec<Piece>, leaves: &HashMap<u64, Digest>) -> Result<HashMap<u64, Vec<Content>>> {
+        let mut contents: HashMap<u64, Vec<Content>> = HashMap::new();
+        if pieces.is_empty() {
+            return Ok(contents);
+        }
+        let key = self.secret(CONTENT_KEY)?;
+        for (position, part, sealed) in pieces {
+            let index = position.cast_unsigned();
+            let content = leaves.get(&index).and_then(|leaf| open_content(key, part, &sealed, leaf));
+            let damaged = || Error::Damaged(format!("the content of entry {index} cannot be decrypted"));
+            contents.entry(index).or_default().push(content.ok_or_else(damaged)?);
+        }
+        Ok(contents)
     }
 }
 
@@ -141,13 +190,8 @@ impl Store {
     pub fn erase(&mut self, trace_ids: &[String]) -> Result<usize> {
         let erased = self.write(|tx| {
             let mut erased = 0;
-            for trace_id in trace_ids {
-                let sql = "DELETE FROM contents WHERE position IN (SELECT position FROM entries WHERE trace_id = ?)";
-                let pieces = tx.execute(sql, [trace_id])?;
-                if pieces > 0 || tx.has_lost_content(trace_id)? {
-                    tx.record(trace_id, &Erasure { pieces: pieces as u32 }, &[])?;
-                    erased += pieces;
-                }
+            for some in trace_ids.chunks(KEYS) {
+                erased += tx.erase(some)?;
             }
             // With the last of the content goes the need for a key that has been lost.
             if tx.value::<i64>("SELECT 1 FROM contents WHERE position >= 0 LIMIT 1", ())?.is_none()
@@ -169,7 +213,9 @@ impl Store {
 
     /// The traces that have content from before `time`.
     pub fn traces_with_content(&mut self, before: jiff::Timestamp) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT trace_id FROM contents JOIN entries USING (position) WHERE time < ?";
+        // CROSS JOIN has SQLite go through the content that is left, and not through every old entry.
+        let sql = "SELECT DISTINCT trace_id FROM contents CROSS JOIN entries
+            WHERE entries.position = contents.position AND time < ?";
         self.read(|log| log.rows(sql, [before.as_millisecond()], |row| row.get(0)))
     }
 }

@@ -66,8 +66,9 @@ impl Log<'_> {
 
     /// The calls that a living proxy holds, and that nobody has decided on, oldest first.
     pub fn held_calls(&self, now: Timestamp) -> Result<Vec<HeldCall>> {
-        let sql =
-            "SELECT owner, leaf FROM open_calls JOIN entries USING (position) WHERE kind = 'hold' ORDER BY position";
+        // After a plain JOIN, SQLite would go through the whole log for its holds.
+        let sql = "SELECT owner, leaf FROM open_calls CROSS JOIN entries
+            WHERE entries.position = open_calls.position AND kind = 'hold' ORDER BY open_calls.position";
         let mut held = Vec::new();
         for (owner, leaf) in self.rows::<(String, String)>(sql, (), |row| row.try_into())? {
             let entry = parse(&leaf)?;

@@ -5,6 +5,7 @@
 
 mod audit;
 mod batch;
+mod bulk;
 mod call_index;
 mod calls;
 mod contents;

@@ -12,6 +12,10 @@ use crate::high_water::Mark;
 use crate::records::Cache;
 use crate::{Error, Home, Result, leaf};
 
+/// The kinds that the index `rare_entries` leaves out, so that it costs a call or a request nothing.
+const COMMON_KINDS: &str =
+    "'intent', 'acceptance', 'execution', 'acknowledgement', 'request', 'verdict', 'settlement', 'erasure'";
+
 /// One unchanging view of the log. An entry that has moved to an archive is not found.
 pub struct Log<'a> {
     pub(crate) db: &'a Db,
@@ -160,12 +164,19 @@ impl<'a> Log<'a> {
         let start = end.saturating_sub(SEARCHED);
         let pattern = |text: &str| format!("%{}%", text.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_"));
         let as_hash = leaf::start_of_hash(text).map(|start| pattern(&start)).unwrap_or_default();
-        let sql =
-            "SELECT leaf FROM entries WHERE position >= ?1 AND position < ?2 AND (?3 = '' OR kind = ?3) AND leaf != ''
+        let of_kind = match kind.as_str() {
+            "" => "?3 = ''".to_owned(),
+            common if COMMON_KINDS.contains(&format!("'{common}'")) => "kind = ?3".to_owned(),
+            // Both databases use a partial index only for a query that repeats its condition.
+            _ => format!("kind = ?3 AND kind NOT IN ({COMMON_KINDS})"),
+        };
+        let sql = format!(
+            "SELECT leaf FROM entries WHERE position >= ?1 AND position < ?2 AND {of_kind} AND leaf != ''
             AND (?4 = '%%' OR leaf LIKE ?4 ESCAPE '\\' OR leaf LIKE ?5 ESCAPE '\\'
-            OR trace_id LIKE ?4 ESCAPE '\\') ORDER BY position DESC LIMIT ?6";
+            OR trace_id LIKE ?4 ESCAPE '\\') ORDER BY position DESC LIMIT ?6"
+        );
         let params = (start.cast_signed(), end.cast_signed(), kind, pattern(text), as_hash, *limit as i64);
-        let found = self.rows(sql, params, |row| parse(row.text(0)?))?;
+        let found = self.rows(&sql, params, |row| parse(row.text(0)?))?;
         let next = found.last().filter(|_| found.len() == *limit).map_or(start, |last| last.index);
         Ok((found, (next > 0).then_some(next)))
     }
@@ -195,13 +206,13 @@ impl<'a> Log<'a> {
         let pruned_before = self.pruned()?.before_index.cast_signed();
         let mut next = from_index;
         let sql = format!("SELECT position, leaf FROM entries {source} AND position >= ?4 ORDER BY position");
-        self.db.each(&sql, &params, &mut |row| {
-            let (position, leaf) = (row.get::<i64>(0)?, row.text(1)?);
-            if is_unfiltered && position != next {
+        let parse_row = |(_, leaf): &(i64, String)| parse(leaf);
+        self.scan_on_all_cores(&sql, &params, parse_row, |(position, leaf), entry| {
+            if is_unfiltered && *position != next {
                 return Err(Error::Damaged(format!("entry {next} is missing")).into());
             }
             next += 1;
-            if leaf.is_empty() && position < pruned_before { Ok(()) } else { visit(parse(leaf)?) }
+            if leaf.is_empty() && *position < pruned_before { Ok(()) } else { visit(entry?) }
         })
     }
 

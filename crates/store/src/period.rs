@@ -1,16 +1,16 @@
 //! Writing the pack of a period, a page of entries at a time.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::Write;
 use std::ops::Range;
 
 use jiff::Timestamp;
 use nexus_evidence::pack::period::{self, Period};
 use nexus_evidence::pack::{Disclosure, Proven};
-use nexus_evidence::tree::{Claim, Frontier};
+use nexus_evidence::tree::{self, Claim, Frontier};
 use nexus_evidence::{KEYS_TRACE, spell_time};
 
-use crate::log::parse_expanded;
+use crate::bulk::KEYS;
 use crate::tx::Head;
 use crate::{Error, Log, Result, leaf};
 
@@ -112,20 +112,29 @@ impl Log<'_> {
         let mut frontier = Frontier::from_peaks(first, period.peaks)?;
         for start in (first..end).step_by(PAGE as usize) {
             let page = (start.cast_signed(), end.min(start + PAGE).cast_signed());
-            let with_content = if export.discloses { self.indexes_with_content(page)? } else { HashSet::new() };
             let sql = "SELECT time, leaf FROM entries WHERE position >= ? AND position < ? ORDER BY position";
-            for (time, stored) in self.rows::<(i64, String)>(sql, page, |row| row.try_into())? {
-                let index = frontier.size();
-                let leaf = leaf::expand(&stored)?;
-                frontier.push(nexus_evidence::tree::leaf_hash(leaf.as_bytes()));
-                let mut disclosures = Vec::new();
-                let is_disclosed = inside.contains(&index) && (content_since.as_millisecond()..until).contains(&time);
-                if is_disclosed && with_content.contains(&index) {
-                    let contents = self.contents(&parse_expanded(&leaf)?)?;
-                    disclosures.extend(contents.into_iter().map(|content| Disclosure::new(index, content)));
+            // Content may be large, so only that of a few entries is read at a time.
+            for rows in self.rows::<(i64, String)>(sql, page, |row| row.try_into())?.chunks(KEYS) {
+                let mut leaves = Vec::new();
+                let mut disclosed = HashMap::new();
+                for (time, stored) in rows {
+                    let (index, leaf) = (frontier.size(), leaf::expand(stored)?);
+                    let hash = tree::leaf_hash(leaf.as_bytes());
+                    frontier.push(hash);
+                    let is_in_period =
+                        inside.contains(&index) && (content_since.as_millisecond()..until).contains(time);
+                    if export.discloses && is_in_period {
+                        disclosed.insert(index, hash);
+                    }
+                    leaves.push((index, leaf));
                 }
-                let comma = if index == first { "" } else { "," };
-                write!(out, "{comma}{line_break}{}", period::item(&leaf, &disclosures)?).map_err(cannot_write)?;
+                let mut contents = self.contents_of(&disclosed)?;
+                for (index, leaf) in leaves {
+                    let own = contents.remove(&index).unwrap_or_default();
+                    let disclosures: Vec<_> = own.into_iter().map(|content| Disclosure::new(index, content)).collect();
+                    let comma = if index == first { "" } else { "," };
+                    write!(out, "{comma}{line_break}{}", period::item(&leaf, &disclosures)?).map_err(cannot_write)?;
+                }
             }
         }
         // The pack of a damaged log is left without its end, so that nobody takes it for a whole one.
@@ -133,10 +142,5 @@ impl Log<'_> {
             return Err(Error::damaged("an entry of the period was edited or dropped (see `nexus log audit`)"));
         }
         writeln!(out, "{line_break}]}}").map_err(cannot_write)
-    }
-
-    fn indexes_with_content(&self, page: (i64, i64)) -> Result<HashSet<u64>> {
-        let sql = "SELECT position FROM contents WHERE position >= ? AND position < ?";
-        Ok(self.rows(sql, page, |row| row.get::<i64>(0))?.into_iter().map(i64::cast_unsigned).collect())
     }
 }

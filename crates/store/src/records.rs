@@ -4,7 +4,8 @@
 //! stored once.
 
 use std::any::Any;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use nexus_evidence::Digest;
@@ -12,6 +13,7 @@ use rusqlite::types::{Value, ValueRef};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::bulk::KEYS;
 use crate::db::{Insert, Params, Row};
 use crate::queue::Queued;
 use crate::{Error, Log, Result, Tx};
@@ -80,6 +82,11 @@ const COLUMNS: [(&str, &str); 7] = [
 ];
 const REPLACE: &str =
     "ON CONFLICT (number) DO UPDATE SET state = excluded.state, due = excluded.due, data = excluded.data";
+
+fn query<T: Record>(rest: &str) -> String {
+    let columns = if T::IS_PACKED { "data, packed" } else { "data" };
+    format!("SELECT {columns} FROM {} WHERE {rest}", T::TABLE)
+}
 
 fn read<T: Record>(row: &Row) -> Result<Arc<T>> {
     let record = match if T::IS_PACKED { row.at(1)? } else { ValueRef::Null } {
@@ -228,9 +235,13 @@ impl Log<'_> {
         Ok(*self.cache.borrow_mut().head.insert(head.ok_or_else(|| Error::damaged("it has no checkpoint"))?))
     }
 
+    /// No record that database version 1 made has a higher number. 0 for a log that began later.
+    pub fn last_number_of_version_1(&self) -> Result<i64> {
+        Ok(self.value("SELECT serial_of_version_1 FROM head", ())?.unwrap_or(0))
+    }
+
     fn select<T: Record>(&self, rest: &str, params: impl Params) -> Result<Vec<Arc<T>>> {
-        let columns = if T::IS_PACKED { "data, packed" } else { "data" };
-        self.rows(&format!("SELECT {columns} FROM {} WHERE {rest}", T::TABLE), params, read)
+        self.rows(&query::<T>(rest), params, read)
     }
 
     /// Works on a table, once that is up to date.
@@ -333,6 +344,20 @@ impl Log<'_> {
                 return Ok((found, None));
             }
         }
+    }
+
+    /// Up to `limit` records of each of these owners, newest first, by owner.
+    pub fn newest_of_each<T: Record>(&self, owners: &[i64], limit: usize) -> Result<HashMap<i64, Vec<Arc<T>>>> {
+        self.save_table(T::TABLE)?;
+        let of_one = query::<T>(&format!("owner = ? ORDER BY number DESC LIMIT {limit}"));
+        let sql = vec![format!("SELECT * FROM ({of_one}) AS newest"); KEYS].join(" UNION ALL ");
+        let mut records = self.rows_of_keys(&sql, owners, read::<T>)?;
+        records.sort_by_key(|record| Reverse(record.number()));
+        let mut by_owner: HashMap<i64, Vec<Arc<T>>> = HashMap::new();
+        for record in records {
+            by_owner.entry(record.keys().owner.unwrap_or_default()).or_default().push(record);
+        }
+        Ok(by_owner)
     }
 
     /// Up to `limit` records after this number, oldest first.

@@ -92,9 +92,10 @@ fn check(policy: &Policy, since: Option<Timestamp>, server: Option<&str>, out: &
         archived_before = store.read(|log| query.archived_before(log))?;
         let mut replay = Replay::new(policy);
         store.read(|log| {
-            query.each_page(log, |calls| {
-                for call in calls.iter().filter(|call| server.is_none() || call.server.as_deref() == server) {
-                    if let Some(replayed) = replay.judge(log, call)?.filter(|_| is_asked_for(call)) {
+            query.each_page(log, |mut calls| {
+                calls.retain(|call| server.is_none() || call.server.as_deref() == server);
+                for (call, replayed) in calls.iter().zip(replay.judge(log, &calls)?) {
+                    if let Some(replayed) = replayed.filter(|_| is_asked_for(call)) {
                         show(call, replayed, &mut tally, out)?;
                     }
                 }

@@ -89,6 +89,24 @@ fn a_report_of_many_pages_has_each_call_once() {
 }
 
 #[test]
+fn a_log_of_many_pages_is_listed_audited_disclosed_and_erased_whole() {
+    const CALLS: usize = 700;
+    let home = with_calls(1);
+    repeat_first_call(&home, &["2025-01-01T00:00:00Z"; CALLS]);
+    let listed: Vec<_> = home.json(&["log", "list"]).iter().map(|entry| entry["index"].as_u64().unwrap()).collect();
+    assert_eq!(listed, Vec::from_iter(0..3 * (CALLS as u64 + 1)));
+    assert_eq!(home.json(&["log", "audit"])[0]["intact"], true);
+
+    let pack = home.json(&["pack", "export", "--since", "2024-12-01", "--until", "2025-02-01", "--disclose"]).remove(0);
+    let disclosed = pack["entries"].as_array().unwrap().iter().filter(|item| item.get("disclosures").is_some());
+    assert_eq!(disclosed.count(), 2 * CALLS);
+
+    home.json(&["log", "erase", "--before", "2025-02-01"]);
+    assert_eq!(home.logged("erasure").len(), CALLS);
+    assert_eq!(home.json(&["log", "audit"])[0]["intact"], true);
+}
+
+#[test]
 fn a_follower_goes_on_from_its_cursor() {
     let home = with_calls(1);
     let follow = ["log", "list", "--follow", "--cursor", "cursor", "--json"];

@@ -5,13 +5,15 @@ use std::collections::{HashMap, VecDeque};
 use jiff::{SignedDuration, Timestamp};
 use nexus_evidence::body::{Acceptance, Intent};
 use nexus_evidence::calls::{Call, Outcome};
-use nexus_evidence::{Part, Role};
+use nexus_evidence::{Content, Entry, Part, Role};
 use nexus_store::{Error, Log, Result};
 
 use super::{Grant, Policy, Proposal, Refusal};
 use crate::Amount;
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
+/// One call's arguments may be megabytes.
+const CONTENTS_AT_ONCE: usize = 32;
 
 /// What a policy would have done with a call.
 #[derive(Debug, PartialEq)]
@@ -53,9 +55,29 @@ impl<'a> Replay<'a> {
         Self { policy, spending: HashMap::new() }
     }
 
-    /// `None` for a request that no policy would have seen, such as one with a bad token or a replayed intent.
-    pub fn judge(&mut self, log: &Log, call: &Call) -> Result<Option<Replayed>> {
-        let trace = log.trace(&call.trace_id)?;
+    /// Judges the next calls. A request that no policy would have seen, such as one with a bad token or a replayed
+    /// intent, gets `None`.
+    pub fn judge(&mut self, log: &Log, calls: &[Call]) -> Result<Vec<Option<Replayed>>> {
+        let traces = log.traces(&calls.iter().map(|call| call.trace_id.clone()).collect())?;
+        let mut replayed = Vec::new();
+        for some in calls.chunks(CONTENTS_AT_ONCE) {
+            let trace_of = |call: &Call| traces.get(&call.trace_id).map_or(&[][..], Vec::as_slice);
+            let mut leaves = HashMap::new();
+            for call in some {
+                if let Some(first) = trace_of(call).iter().find(|entry| entry.index == call.index) {
+                    leaves.insert(first.index, first.hash()?);
+                }
+            }
+            let mut contents = log.contents_of(&leaves)?;
+            for call in some {
+                let kept = contents.remove(&call.index).unwrap_or_default();
+                replayed.push(self.judge_one(call, trace_of(call), kept)?);
+            }
+        }
+        Ok(replayed)
+    }
+
+    fn judge_one(&mut self, call: &Call, trace: &[Entry], contents: Vec<Content>) -> Result<Option<Replayed>> {
         let Some(entry) = trace.iter().find(|entry| entry.index == call.index) else { return Ok(None) };
         let Ok(intent) = entry.envelope.body::<Intent>() else { return Ok(None) };
         let mut acceptances = trace.iter().filter_map(|entry| entry.envelope.body::<Acceptance>().ok());
@@ -74,7 +96,7 @@ impl<'a> Replay<'a> {
                 None => Replayed::Refused("unknown-agent", format!("the policy has no entry for {}", call.agent)),
             }));
         };
-        let kept = log.contents(entry)?.into_iter().find(|content| content.part == Part::Arguments);
+        let kept = contents.into_iter().find(|content| content.part == Part::Arguments);
         let arguments = kept.map(|content| String::from_utf8_lossy(&content.data).into_owned());
         if arguments.is_none() && (call.is_read || grant.allows(&call.tool) && self.reads_arguments(grant, &call.tool))
         {

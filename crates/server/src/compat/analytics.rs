@@ -6,7 +6,7 @@ use nexus_network::registry::{Agent, Standing};
 use nexus_network::totals::{Count, HOUR, Totals};
 use nexus_network::trust::Mark;
 use nexus_network::{Credits, Result, Time};
-use nexus_store::{By, Log};
+use nexus_store::Log;
 use serde_json::{Value, json};
 
 use crate::api::{Api, Call, Nothing, STAFF};
@@ -78,11 +78,14 @@ fn requests(log: &Log, _: &Call, Grouping { period }: Grouping) -> Result<Value>
 }
 
 fn agents(log: &Log, _: &Call, _: Nothing) -> Result<Value> {
+    let listed = Agent::all(log)?;
+    let ids: Vec<i64> = listed.iter().map(|agent| agent.id.0).collect();
+    let mut marks_by_agent = log.newest_of_each::<Mark>(&ids, TREND_LENGTH)?;
     let mut agents = Vec::new();
-    for agent in Agent::all(log)? {
+    for agent in listed {
         let standing = Standing::of(log, agent.id)?;
         let failed = standing.interactions - standing.successes;
-        let (marks, _) = log.page::<Mark>(By::Owner(agent.id.0), None, TREND_LENGTH, |_| true)?;
+        let marks = marks_by_agent.remove(&agent.id.0).unwrap_or_default();
         let trend: Vec<_> =
             marks.iter().map(|mark| json!({ "trust": mark.trust_after, "at": mark.created_at })).collect();
         agents.push(json!({

@@ -36,7 +36,11 @@ fn audit(log: &Log, _: &Call, AuditFilter { event_type, agent_id, limit, before 
         (None, Some(step)) => format!("\"step\":\"{step}\""),
         (None, None) => String::new(),
     };
-    let (entries, next) = log.search(&Search { kind: String::new(), text, before, limit: page_size(limit, 100) })?;
+    let kind = match wanted_step {
+        None | Some(SETTLED) => String::new(),
+        Some(_) => Kind::Registration.to_string(),
+    };
+    let (entries, next) = log.search(&Search { kind, text, before, limit: page_size(limit, 100) })?;
     let events: Vec<_> = entries.iter().filter_map(|entry| as_event(entry, wanted_step)).collect();
     Ok(json!({ "count": events.len(), "events": events, "next": next }))
 }

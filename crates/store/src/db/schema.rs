@@ -77,7 +77,7 @@ impl Db {
             let empty = Checkpoint { origin: key.public().did(), size: 0, root: Frontier::default().root() };
             // Numbers start anywhere, so that one project's ids mean nothing in another.
             let first_number = rand::random_range(1_i64 << 44..1 << 47);
-            db.send("INSERT INTO head VALUES (1, ?, 0, ?)", &(empty.sign(&key), first_number))
+            db.send("INSERT INTO head VALUES (1, ?, 0, ?, 0)", &(empty.sign(&key), first_number))
         })?;
         Ok(db)
     }
