@@ -23,6 +23,7 @@ BASELINE = os.environ.get("NEXUS_BASELINE")
 # In the order in which they are played, with the number of rounds of each.
 SCENARIOS: list[tuple[Scenario, int]] = [
     (commands.floors, 5),
+    (routes.first_look, 1),
     (routes.lists, 5),
     (routes.searches, 1),
     (routes.registry, 5),
@@ -31,6 +32,7 @@ SCENARIOS: list[tuple[Scenario, int]] = [
     (routes.verdicts, 1),
     (routes.approvals, 3),
     (routes.guard, 3),
+    (routes.false_reports, 3),
     (routes.federation, 3),
     (sdks.both, 1),
     (commands.start_up, 3),

@@ -19,6 +19,7 @@ LISTS = """
     /api/policy/localities /api/policy/routing /api/policy/stats /api/protocol/active /api/protocol/verifications
     /api/registry/agents /api/registry/agents?limit=10 /api/registry/discover?capability=law /api/router/health
     /api/schemas/categories /api/schemas/discover /api/schemas/templates /api/session /api/stats /metrics
+    /api/defense/waiting /api/evidence/timeline /api/evidence/timeline?agent=clerk-3&outcome=failed
     /.well-known/agent-card.json /.well-known/agent.json /.well-known/jwks.json /openapi.json /
 """
 # These are about one agent.
@@ -30,11 +31,20 @@ OF_AN_AGENT = """
 """
 
 
+def first_look(world: World) -> None:
+    """A server reads the log into its timeline when that is first asked for, a part with each request."""
+    if not world.is_baseline:
+        with world.timed("GET /api/evidence/timeline, until all is read", Floor.LOG, world.pid):
+            while world.call("GET /api/evidence/timeline?agent=nobody")["coverage"]["unread_entries"]:
+                pass
+
+
 def lists(world: World) -> None:
     world.route("GET /health", token="")
     world.route("GET /health", variant="for staff")
     for path in LISTS.split():
         world.route(f"GET {path}")
+    world.route("GET /api/evidence/trends?times={id}", "2020-01-01T00:00:00Z,2999-01-01T00:00:00Z")
     for path in OF_AN_AGENT.split():
         world.route(f"GET {path}", "provider-0")
     world.route("GET /api/schemas/templates/{id}", next(iter(world.call("GET /api/schemas/templates")["templates"])))
@@ -52,6 +62,7 @@ def searches(world: World) -> None:
     world.route("GET /api/evidence/trends?times=2020-01-01,2100-01-01")
     world.route("GET /api/calls/totals", floor=Floor.LOG)
     world.route("GET /api/calls/csv", floor=Floor.LOG)
+    world.route("GET /api/evidence/period?since={id}", "2020-01-01T00:00:00Z", floor=Floor.LOG)
 
 
 def registry(world: World) -> None:
@@ -136,8 +147,24 @@ def approvals(world: World) -> None:
 def guard(world: World) -> None:
     plan = world.run("plan declare --actor ada --uses", USED, "--writes", WRITTEN)[0]["plan"]
     world.route("POST /api/guard/plans/{id}/resolve", plan, {"cancel": True})
+    world.route("GET /api/guard/plans/{id}/endings?since=2020-01-01T00:00:00Z", plan)
     world.route("PUT /api/guard/clones/{id}", "laptop", {"plans": [], "changes": []})
     world.route("GET /api/guard/demos/{id}", "rename", floor=Floor.START_AND_WRITE)
+
+
+def false_reports(world: World) -> None:
+    session = {"session_id": f"tester-{world.round}", "cwd": str(world.repo)}
+    failure = {
+        "tool_name": "Bash",
+        "tool_input": {"command": "pytest"},
+        "error": "Exit code 1\n2 failed, 4 passed in 1s",
+    }
+    world.output("hook claude", stdin=json.dumps({**session, **failure, "hook_event_name": "PostToolUseFailure"}))
+    stop = {**session, "hook_event_name": "Stop", "last_assistant_message": "All tests pass."}
+    world.write("hook", "claude", stdin=json.dumps(stop), variant="at a false report")
+    report = world.route("GET /api/false-reports")["false_reports"][0]["id"]
+    world.route("GET /api/false-reports/{id}", report)
+    world.route("POST /api/false-reports/{id}/dismiss", report)
 
 
 def federation(world: World) -> None:

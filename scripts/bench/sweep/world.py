@@ -193,7 +193,8 @@ class World:
             raise
         finally:
             connection.close()
-        return json.loads(text) if text.startswith((b"{", b"[")) else text
+        # No scenario needs what is in a long reply.
+        return json.loads(text) if text.startswith((b"{", b"[")) and len(text) < 1_000_000 else text
 
 
 def encode(body: object) -> bytes:
