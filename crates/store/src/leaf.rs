@@ -146,7 +146,10 @@ pub(crate) fn expand(stored: &str) -> Result<String> {
         rest = &rest[at + 1..];
         if char::from(code) == HASH {
             let (digits, after) = rest.split_at_checked(BASE64_DIGITS).ok_or_else(damaged)?;
-            leaf.push_str(&hex::encode(BASE64_URL_SAFE_NO_PAD.decode(digits).map_err(|_| damaged())?));
+            let (mut hash, mut hex) = ([0; HEX_DIGITS / 2], [0; HEX_DIGITS]);
+            BASE64_URL_SAFE_NO_PAD.decode_slice(digits, &mut hash).map_err(|_| damaged())?;
+            hex::encode_to_slice(hash, &mut hex).map_err(|_| damaged())?;
+            leaf.push_str(str::from_utf8(&hex).map_err(|_| damaged())?);
             rest = after;
         } else if char::from(code) == SAME_DID {
             let did = first_did(&leaf).ok_or_else(damaged)?.1.to_owned();

@@ -10,8 +10,9 @@ use nexus_evidence::Signer;
 use nexus_evidence::body::Body;
 use tokio::sync::{Mutex, OwnedMutexGuard, mpsc, oneshot, watch};
 
+use crate::db::Access;
 use crate::gathering::{Gathering, Pace};
-use crate::{Draft, Error, Log, Result, Store, Tx};
+use crate::{Draft, Error, Log, Place, Result, Store, Tx};
 
 /// The most writes that wait, and the most in one transaction.
 const QUEUE: usize = 256;
@@ -36,9 +37,9 @@ type Queued = (Job, oneshot::Sender<Error>);
 pub struct Writer {
     jobs: mpsc::Sender<Queued>,
     /// More connections, which see only what is durable and hold up no write.
-    readers: [Arc<Mutex<Store>>; 2],
+    readers: [Arc<Mutex<OnDemand>>; 2],
     /// One for look-ups that must not wait behind a long read.
-    quick_reader: Arc<Mutex<Store>>,
+    quick_reader: Arc<Mutex<OnDemand>>,
     /// Changes after each transaction.
     written: watch::Receiver<()>,
     /// The key that the last write signed with.
@@ -62,11 +63,36 @@ impl Drop for Joined {
     }
 }
 
+/// A further connection, which is made when it is first needed. A short command needs one at most, and in PostgreSQL each
+/// takes longer to make than the command's own work.
+struct OnDemand {
+    place: Place,
+    store: Option<Store>,
+}
+
+impl OnDemand {
+    fn beside(store: &Store) -> Self {
+        Self { place: store.place.clone(), store: None }
+    }
+
+    fn store(&mut self) -> Result<&mut Store> {
+        match &mut self.store {
+            Some(store) => Ok(store),
+            none => {
+                // A standby would do for reading, but would lag behind the writer.
+                let mut store = Store::find(&self.place, Access::Write)?;
+                store.check()?;
+                Ok(none.insert(store))
+            }
+        }
+    }
+}
+
 async fn read_aside<T: Send + 'static>(
-    mut store: OwnedMutexGuard<Store>,
+    mut reader: OwnedMutexGuard<OnDemand>,
     work: impl FnOnce(&Log) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let read = tokio::task::spawn_blocking(move || store.read(work)).await;
+    let read = tokio::task::spawn_blocking(move || reader.store()?.read(work)).await;
     read.unwrap_or_else(|cause| Err(Error::Database(cause.to_string())))
 }
 
@@ -111,22 +137,22 @@ impl Writer {
     pub fn spawn(mut store: Store) -> Result<Self> {
         store.db.keep_more_pages()?;
         store.signing = Some(crate::queue::spawn_signer());
-        let reader = || Store::connect(&store.place).map(|store| Arc::new(Mutex::new(store)));
-        let readers = [reader()?, reader()?];
-        let quick_reader = reader()?;
+        let reader = || Arc::new(Mutex::new(OnDemand::beside(&store)));
+        let readers = [reader(), reader()];
+        let quick_reader = reader();
         let (wrote, written) = watch::channel(());
         let (sender, mut receiver) = mpsc::channel::<Queued>(QUEUE);
         let (rotated, signer) = watch::channel(store.write(|tx| Ok::<_, Error>(tx.signer().clone()))?);
-        let sweeper = store.place.database_url.is_none().then(|| Store::connect(&store.place)).transpose()?;
+        let sweeper = store.place.database_url.is_none().then(|| OnDemand::beside(&store));
         let has_failed = Arc::new(AtomicBool::new(false));
         let failure_flag = has_failed.clone();
         let thread = thread::spawn(move || {
             let (sender, is_busy) = std::sync::mpsc::sync_channel(0);
             // Under load another thread copies the write-ahead log into the database, so that no commit waits for that.
-            let _sweeper = Joined(sweeper.map(|sweeper| {
+            let _sweeper = Joined(sweeper.map(|mut sweeper| {
                 thread::spawn(move || {
                     for () in is_busy {
-                        _ = sweeper.db.sweep();
+                        _ = sweeper.store().and_then(|store| store.db.sweep());
                         thread::sleep(SWEEP_PAUSE);
                     }
                 })
@@ -206,11 +232,11 @@ impl Writer {
         &self,
         work: impl FnOnce(&Log) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let mut store = self.quick_reader.clone().lock_owned().await;
-        if store.place.database_url.is_none() {
-            store.transact(false, |log| work(&log))
+        let mut reader = self.quick_reader.clone().lock_owned().await;
+        if reader.place.database_url.is_none() {
+            reader.store()?.transact(false, |log| work(&log))
         } else {
-            read_aside(store, work).await
+            read_aside(reader, work).await
         }
     }
 

@@ -216,13 +216,19 @@ impl Sources {
         weights.sort_by(|a, b| b.1.total_cmp(&a.1));
         let postings = weights.iter().flat_map(|&(term, _)| self.with_term(term));
         let mut places: Vec<Place> = postings.copied().take(SEARCHED).collect();
-        places.sort_unstable();
+        // Each term's places are in order already, and this sort merges such runs.
+        places.sort();
         places.dedup();
         places.retain(|&place| !matches!(self.text(place).role(place.statement), Role::Label | Role::Header));
         let mut ranked: Vec<(f32, Place)> =
             places.into_iter().map(|place| (self.worth(place, &weights), place)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.into_iter().take(count).map(|(_, place)| place).collect()
+        let best_first = |a: &(f32, Place), b: &(f32, Place)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        if ranked.len() > count {
+            ranked.select_nth_unstable_by(count, best_first);
+            ranked.truncate(count);
+        }
+        ranked.sort_unstable_by(best_first);
+        ranked.into_iter().map(|(_, place)| place).collect()
     }
 
     /// The texts whose language matters to statements with these terms. In a whole folder, most texts bear on none.
