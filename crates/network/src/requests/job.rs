@@ -6,6 +6,7 @@ use nexus_store::{Keys, Log, Record, Trail};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Ask, Finished, ResponseStatus, version_1};
 use crate::registry::Agent;
@@ -212,7 +213,12 @@ impl Job {
 
     /// The request itself, unless it has been erased.
     pub fn ask(&self, log: &Log) -> Result<Option<Ask>> {
-        detail(log, self.ask_entry)
+        let Some(mut ask) = detail::<Value>(log, self.ask_entry)? else { return Ok(None) };
+        // Database 1 stored an empty list where no sources were given, and content cannot be migrated: its hash is signed.
+        if let Some(Value::Object(request)) = ask.get_mut("request") {
+            request.retain(|name, value| name != "sources" || *value != Value::Array(Vec::new()));
+        }
+        serde_json::from_value(ask).map_err(broken)
     }
 
     /// Its result, once it has one.
