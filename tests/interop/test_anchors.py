@@ -146,10 +146,10 @@ def test_a_stuck_transaction_is_outbid_up_to_a_cap_with_decimals(world):
 def test_an_anchor_waits_for_confirmations_and_outlives_a_dropped_block(world):
     chain = Chain(world, settings="wait_seconds = 1\nconfirmations = 3")
     before = rpc(chain.url, "evm_snapshot")
-    assert "1 of 3 confirmations" in chain.anchor() and chain.status() == []
+    assert "1 of 3 confirmations" in chain.anchor() and chain.status() == ["unchecked"]
     rpc(chain.url, "evm_revert", before)
     rpc(chain.url, "anvil_mine", 5)
-    assert "1 of 3 confirmations" in chain.anchor() and chain.status() == []
+    assert "1 of 3 confirmations" in chain.anchor() and chain.status() == ["unchecked"]
     rpc(chain.url, "anvil_mine", 2)
     assert "has all" in chain.anchor() and chain.status() == ["ok"]
     assert rpc(chain.url, "eth_blockNumber") == hex(8)

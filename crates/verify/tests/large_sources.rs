@@ -30,7 +30,7 @@ impl Reader for Literal {
 }
 
 #[test]
-fn a_word_in_an_unrelated_document_is_not_sourced() {
+fn a_word_in_an_unrelated_passage_is_not_sourced() {
     let office = "The harbour master issues mooring permits. The harbour master issues visitor permits. \
                   The harbour master issues mooring permits on weekdays. Badges are free.";
     let filler: String = (0..600).map(|at| format!("Depot {at} stores crates for the northern route. ")).collect();
@@ -38,7 +38,7 @@ fn a_word_in_an_unrelated_document_is_not_sourced() {
         let case = Case {
             query: "Describe the harbour.".to_owned(),
             answers: vec![Answer::new("a", answer)],
-            sources: vec![office.to_owned(), filler.clone(), "A kiosk in another town sells umbrellas.".to_owned()],
+            sources: vec![format!("{office}\n\n{filler}\n\nA kiosk in another town sells umbrellas.")],
             ..Case::default()
         };
         verify(&case, Some(&Literal)).unwrap().verdict

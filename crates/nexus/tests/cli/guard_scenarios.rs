@@ -137,7 +137,8 @@ fn play(scenario: &str) -> Result<(), String> {
 
 fn play_all(name: &str) {
     let text = fs::read_to_string(repository().join(format!("crates/nexus/tests/guard/{name}.txt"))).unwrap();
-    let scenarios: Vec<_> = text.split("=== ").skip(1).collect();
+    let text = format!("\n{text}");
+    let scenarios: Vec<_> = text.split("\n=== ").skip(1).collect();
     let faults: Vec<_> = scenarios.iter().filter_map(|scenario| play(scenario).err()).collect();
     assert!(!scenarios.is_empty() && faults.is_empty(), "{}", faults.join("\n\n"));
 }

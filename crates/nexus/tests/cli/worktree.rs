@@ -80,6 +80,7 @@ impl Project {
     fn isolated(&self, mut command: Command) -> Command {
         command.current_dir(self.path("repo")).env("HOME", self.path("user")).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("USERPROFILE", self.path("user")).env("NEXUS_HOME", self.path("home"));
+        command.env("NEXUS_DATABASE_URL", &self.0.1);
         command
     }
 
