@@ -3,11 +3,13 @@
 
 mod counts;
 mod csv;
+mod narration;
 pub mod otlp;
 mod time;
 mod timeline;
 
 pub use counts::Counts;
+pub use narration::{Names, narrate};
 use nexus_evidence::calls::{Call, Outcome};
 use nexus_store::{CallCursor, CallFilter, Log, Result};
 pub use time::{BadTime, day_of, parse_time};

@@ -18,6 +18,7 @@ use rust_decimal::Decimal;
 
 use self::label::Label;
 pub use self::search::{Choices, Found, Tally, TimelineFilter};
+use crate::Names;
 
 /// How many entries are read in one step.
 const STEP: u64 = 1_024;
@@ -79,7 +80,7 @@ impl Timeline {
 
     /// Reads what is new, and then further back, for as long as `has_time` allows. It always takes one step. Returns how
     /// many entries it has yet to read.
-    pub fn catch_up(&mut self, log: &Log, has_time: impl Fn() -> bool) -> Result<u64> {
+    pub fn catch_up(&mut self, log: &Log, names: Names, has_time: impl Fn() -> bool) -> Result<u64> {
         let (size, pruned_before) = (log.size()?, log.pruned()?.before_index);
         let is_outdated = size < self.read.end || pruned_before != self.pruned_before;
         let is_overgrown = self.bytes() > self.most_bytes + self.most_bytes / 2;
@@ -93,11 +94,11 @@ impl Timeline {
             let Range { start, end } = self.read;
             if end < size {
                 let new_end = size.min(end + STEP);
-                self.take_in(log, end..new_end)?;
+                self.take_in(log, names, end..new_end)?;
                 self.read.end = new_end;
             } else {
                 let new_start = start.saturating_sub(STEP).max(pruned_before);
-                self.take_in(log, new_start..start)?;
+                self.take_in(log, names, new_start..start)?;
                 self.read.start = new_start;
             }
             if !has_time() {
@@ -126,7 +127,7 @@ impl Timeline {
         older + size - self.read.end
     }
 
-    fn take_in(&mut self, log: &Log, indexes: Range<u64>) -> Result<()> {
+    fn take_in(&mut self, log: &Log, names: Names, indexes: Range<u64>) -> Result<()> {
         let first = indexes.start.min(self.read.start);
         let (calls, others) = log.calls_and_others(indexes)?;
         // A call that began earlier gets its row when the reading gets there.
@@ -134,7 +135,7 @@ impl Timeline {
             self.put(call.index, &call.time, Label::of_call(call), call.cost)?;
         }
         for entry in &others {
-            let (label, credits_paid) = Label::of_entry(entry);
+            let (label, credits_paid) = Label::of_entry(entry, names);
             self.put(entry.index, &entry.time, label, credits_paid)?;
         }
         Ok(())

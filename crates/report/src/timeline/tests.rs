@@ -40,7 +40,7 @@ fn refuse_many(store: &mut Store, count: usize) {
 /// The outcomes of the calls that pass the filter, as `COUNT OUTCOME`.
 fn outcomes(store: &mut Store, timeline: &mut Timeline, filter: &TimelineFilter) -> Vec<String> {
     let read = store.read(|log| {
-        assert_eq!(timeline.catch_up(log, || true)?, 0);
+        assert_eq!(timeline.catch_up(log, &|_| None, || true)?, 0);
         let tally = timeline.find(log, filter, None, 1)?.tally;
         let counts = tally.outcomes.get("call").into_iter().flatten();
         Ok::<_, Error>(counts.map(|(outcome, count)| format!("{count} {outcome}")).collect())
@@ -76,7 +76,7 @@ fn a_call_that_ends_much_later_is_still_one_row() {
     let (all, mut timeline) = (TimelineFilter::default(), Timeline::default());
     let accepted = store.write(|tx| admit(tx, "clerk", "pay", Decision::Accepted)).unwrap();
     refuse_many(&mut store, 600);
-    assert_eq!(store.read(|log| timeline.catch_up(log, || false)).unwrap(), 1202 - STEP);
+    assert_eq!(store.read(|log| timeline.catch_up(log, &|_| None, || false)).unwrap(), 1202 - STEP);
     assert_eq!(outcomes(&mut store, &mut timeline, &all), ["600 refused", "1 running"]);
 
     store.write(|tx| complete(tx, &accepted)).unwrap();
@@ -99,7 +99,7 @@ fn a_search_says_when_an_id_is_in_too_many_entries() {
     let (_folder, mut store) = store();
     refuse_many(&mut store, 101);
     let mut timeline = Timeline::default();
-    store.read(|log| timeline.catch_up(log, || true)).unwrap();
+    store.read(|log| timeline.catch_up(log, &|_| None, || true)).unwrap();
     for (words, may_miss_ids) in [(HASH.to_string(), true), ("clerk".to_owned(), false)] {
         let filter = TimelineFilter { words, ..TimelineFilter::default() };
         assert_eq!(store.read(|log| timeline.find(log, &filter, None, 1)).unwrap().may_miss_ids, may_miss_ids);
@@ -128,7 +128,7 @@ fn a_span_has_its_first_moment_and_not_its_last() {
         store.write_at(|| time, |tx| tx.record(&new_trace_id(), &settlement, &[])).unwrap();
     }
     let mut timeline = Timeline::default();
-    store.read(|log| timeline.catch_up(log, || true)).unwrap();
+    store.read(|log| timeline.catch_up(log, &|_| None, || true)).unwrap();
     let paid: Vec<_> = timeline.tallies(&times).iter().map(|tally| tally.credits_paid.to_string()).collect();
     assert_eq!(paid, ["0.000001", "-0.000001"]);
     assert_eq!(Vec::from_iter(timeline.choices().agents), ["atlas"]);

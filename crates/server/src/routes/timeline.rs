@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use nexus_evidence::summary;
-use nexus_report::{Item, Tally, Timeline, TimelineFilter, parse_time};
+use nexus_network::Id;
+use nexus_network::money::Wallet;
+use nexus_report::{Item, Tally, Timeline, TimelineFilter, narrate, parse_time};
 use nexus_store::Log;
 
 use crate::api::{Api, Call, STAFF};
@@ -118,8 +119,14 @@ impl From<nexus_evidence::calls::Call> for CallRow {
     }
 }
 
-impl From<Item> for TimelineRow {
-    fn from(item: Item) -> Self {
+/// Every party has a wallet, which keeps its name after it has left.
+pub(super) fn name_of(log: &Log, id: &str) -> Option<String> {
+    let wallet = Wallet::of(log, id.parse::<Id>().ok()?).ok()?;
+    Some(wallet.agent_name.clone())
+}
+
+impl TimelineRow {
+    fn of(log: &Log, item: Item) -> Self {
         match item {
             Item::Call(call) => Self {
                 index: call.index,
@@ -131,7 +138,7 @@ impl From<Item> for TimelineRow {
             },
             Item::Entry(entry) => Self {
                 index: entry.index,
-                summary: Some(summary::of(&entry.envelope)),
+                summary: Some(narrate(&entry.envelope, &|id| name_of(log, id))),
                 time: entry.time,
                 kind: entry.envelope.header.kind.as_str(),
                 trace_id: entry.envelope.header.trace_id.clone(),
@@ -170,7 +177,7 @@ async fn with_timeline<T: Send + 'static>(
     let mut timeline = call.project.timeline.clone().lock_owned().await;
     let read = call.project.writer.read(move |log| {
         let started = Instant::now();
-        let unread_entries = timeline.catch_up(log, || started.elapsed() < READING_TIME)?;
+        let unread_entries = timeline.catch_up(log, &|id| name_of(log, id), || started.elapsed() < READING_TIME)?;
         let if_reached = |start: Option<Timestamp>| {
             start.filter(|start| since.is_none_or(|since| since < *start)).map(|start| start.to_string())
         };
@@ -199,7 +206,7 @@ async fn page(call: Call, query: TimelineQuery) -> Outcome<TimelinePage> {
         let choices = timeline.choices();
         let list = |names: std::collections::BTreeSet<&str>| names.into_iter().map(str::to_owned).collect();
         Ok(TimelinePage {
-            rows: found.items.into_iter().map(TimelineRow::from).collect(),
+            rows: found.items.into_iter().map(|item| TimelineRow::of(log, item)).collect(),
             next: found.next,
             totals: found.tally.into(),
             may_miss_ids: found.may_miss_ids,

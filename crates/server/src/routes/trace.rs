@@ -4,11 +4,12 @@ use nexus_evidence::body::{Kind, Verdict};
 use nexus_evidence::{Content, Entry, Part, calls, json};
 use nexus_network::requests::Job;
 use nexus_network::{Error, Refusal, Result, not_found};
+use nexus_report::narrate;
 use nexus_store::Log;
 use serde_json::{Value, json};
 
 use super::evidence::{Line, line};
-use super::timeline::CallRow;
+use super::timeline::{CallRow, name_of};
 use crate::api::{Api, Call, READERS};
 use crate::service::highlights::{self, Judged};
 
@@ -112,8 +113,9 @@ fn trace(log: &Log, call: &Call, TraceQuery { disclose }: TraceQuery) -> Result<
     let (trace_id, may_disclose) = find(log, call)?;
     let entries = log.trace(&trace_id)?;
     let calls = calls::of_trace(&entries, &call.project.did).map_err(nexus_store::Error::from)?;
+    let narrated = |entry: &Entry| Line { summary: narrate(&entry.envelope, &|id| name_of(log, id)), ..line(entry) };
     let mut trace = Trace {
-        entries: entries.iter().map(line).collect(),
+        entries: entries.iter().map(narrated).collect(),
         next: None,
         calls: calls.into_iter().map(CallRow::from).collect(),
         contents: Vec::new(),
