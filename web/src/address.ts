@@ -32,6 +32,9 @@ export function useAddress(): [string, typeof navigate] {
 }
 useAddress.hrefs = (href: string): string => `#${href}`;
 
+/** Filters replace the address. This keeps the present one, so that Back returns to it. */
+export const keepInHistory = (): void => history.pushState(null, "", location.href);
+
 export const withLastFilters = (path: string): string => joined(path, lastQueries.get(path));
 
 function setFilters(changes: Filters): void {

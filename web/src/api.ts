@@ -33,8 +33,12 @@ export async function result<T>(reply: Reply<T>): Promise<T> {
 export const isSignedOut = (error: unknown): boolean => error instanceof Refusal && error.status === 401;
 
 export const cache: QueryClient = new QueryClient({
-  // On loopback the server answers even when the browser thinks that it is offline.
-  defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
+  defaultOptions: {
+    // On loopback the server answers even when the browser thinks that it is offline.
+    mutations: { networkMode: "always" },
+    // A view that is opened again must not start with what has since been decided or erased.
+    queries: { retry: false, networkMode: "always", gcTime: 0 },
+  },
   queryCache: new QueryCache({
     onError: (error, query) => {
       if (isSignedOut(error) && query.queryKey[0] !== "session")

@@ -1,7 +1,10 @@
+import type { QueryFilters } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { cache } from "./api";
 
 const REFRESH_MILLISECONDS = 500;
+/** Plans are polled, and in a large repository a poll is nearly always under way. News must not wait for it. */
+const FROM_THE_LOG: QueryFilters = { predicate: ({ queryKey }) => queryKey[0] !== "demo" && queryKey[0] !== "plans" };
 
 /** Follows the log from entry `start`, and after a break goes on where it was. Returns whether it is connected. */
 export function useLive(start: number): boolean {
@@ -30,9 +33,9 @@ export function useLive(start: number): boolean {
     };
     connect();
     const refresh = window.setInterval(() => {
-      if (!hasNews || cache.isFetching()) return;
+      if (!hasNews || cache.isFetching(FROM_THE_LOG)) return;
       hasNews = false;
-      void cache.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "demo" });
+      void cache.invalidateQueries(FROM_THE_LOG);
     }, REFRESH_MILLISECONDS);
     return () => {
       clearTimeout(retry);

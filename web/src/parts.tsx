@@ -1,7 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { useEffect, useId, useRef, type ReactNode } from "react";
+import { useEffect, useId, useRef, type MouseEvent, type ReactNode } from "react";
 import { Link } from "wouter";
-import { withLastFilters } from "./address";
+import { keepInHistory, withLastFilters } from "./address";
 import { isUnreachable, useIsReachable } from "./connection";
 
 const TONES: Record<string, string[]> = {
@@ -19,7 +19,6 @@ const TONES: Record<string, string[]> = {
     "verified",
     "on",
     "live",
-    "settled",
   ],
   doubt: [
     "warn",
@@ -85,12 +84,15 @@ export function Prose({ text }: { text: string }): ReactNode {
   return text.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece));
 }
 
+const THIS_YEAR = new Date().getFullYear();
+
 export function When({ at }: { at: string | number }): ReactNode {
   const date = new Date(at);
   if (Number.isNaN(date.getTime())) return null;
+  const year = date.getFullYear() === THIS_YEAR ? undefined : "numeric";
   return (
     <time dateTime={date.toISOString()} title={date.toISOString()}>
-      <span>{date.toLocaleDateString(undefined, { month: "short", day: "numeric" })},</span>{" "}
+      <span>{date.toLocaleDateString(undefined, { year, month: "short", day: "numeric" })},</span>{" "}
       <span>{date.toLocaleTimeString(undefined, { timeStyle: "medium", hourCycle: "h23" })}</span>
     </time>
   );
@@ -245,12 +247,17 @@ export function Pager<T>({
   go: (to: T | undefined) => void;
 }): ReactNode {
   if (at === undefined && next == null) return null;
+  const turn = (event: MouseEvent, to: T | undefined): void => {
+    keepInHistory();
+    go(to);
+    event.currentTarget.closest(".card")?.scrollIntoView();
+  };
   return (
     <div className="row end">
-      <button disabled={at === undefined} onClick={() => go(undefined)}>
+      <button disabled={at === undefined} onClick={(event) => turn(event, undefined)}>
         First page
       </button>
-      <button disabled={next == null} onClick={() => go(next ?? undefined)}>
+      <button disabled={next == null} onClick={(event) => turn(event, next ?? undefined)}>
         Next page
       </button>
     </div>

@@ -45,6 +45,10 @@ test("a first visit leads to a verdict, which an edit marks as out of date", asy
   await expect(verdict).toHaveText("Verdict out of date");
   await second.fill(before);
   await expect(verdict).toHaveText("Verdict fail");
+  await page.getByLabel("Question").fill("");
+  await expect(verdict).toHaveText("Verdict out of date");
+  await page.getByRole("button", { name: "Verify", exact: true }).click();
+  await expect(verdict).toHaveText("Verdict fail");
   await page.getByLabel("Source").fill("");
   await expect(verdict).toHaveText("Verdict out of date");
 

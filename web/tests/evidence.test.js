@@ -40,6 +40,9 @@ test("calls are filtered, added up and exported", { tag: "@postgres" }, async ({
   await expect(totals).toContainText("30 calls 27 completed1 failed2 refused at a cost of 122.7");
   await page.getByRole("button", { name: "Next page" }).click();
   await expect(rows(page)).toHaveCount(7);
+  await page.goBack();
+  await expect(rows(page)).toHaveCount(25);
+  await page.getByRole("button", { name: "Next page" }).click();
 
   for (const [words, found] of [
     ["Refused", [/scout calls transfer.*forbidden-tool/, /clerk calls transfer.*over-call-cap/]],
@@ -85,7 +88,7 @@ test("calls are filtered, added up and exported", { tag: "@postgres" }, async ({
   await expect(page.locator(".facts")).toHaveCount(0);
   await page.getByLabel("Keys to trust").setInputFiles(file("keys.json", "{}"));
   await page.getByLabel("Pack to check").setInputFiles(file("pack.json", pack));
-  await expect(page.getByText("is not in the trust file")).toBeVisible();
+  await expect(status).toContainText("is not in the trust file");
   expect(sent).toEqual([]);
 });
 
@@ -150,4 +153,11 @@ test("trends count each kind by local day, and lead to its entries", { tag: "@po
   await page.getByRole("link", { name: "The request" }).click();
   await page.getByRole("link", { name: "See the evidence" }).click();
   expect(await download(page, "With its content")).toContain("50%+#?&");
+
+  // One entry paid atlas and birch, and its sum must not pass for the pay of either.
+  const totals = page.getByRole("group", { name: "Totals" });
+  await world.open(page, "/evidence?kind=settlement");
+  await expect(totals).toContainText("2 in credits paid");
+  await page.getByLabel("Agent").selectOption("atlas");
+  await expect(totals).toHaveText("1 entry");
 });

@@ -1,5 +1,6 @@
 // Every view, empty and full, wide and narrow. The pictures go to target/screenshots.
 import { expect } from "@playwright/test";
+import { join } from "node:path";
 import { call } from "./calls.js";
 import { look } from "./look.js";
 import { VIEWS, days, test } from "./world.js";
@@ -82,4 +83,16 @@ test("full", async ({ page, world }) => {
   await page.getByLabel("Pack to check").setInputFiles({ name: "pack.json", mimeType: "application/json", buffer });
   await expect(page.getByText("What the pack shows")).toBeVisible();
   await look(page, "full-check");
+});
+
+test("the picture to copy to docs/dashboard.png", async ({ page, world }) => {
+  await world.join({ atlas: days(14), birch: days("fourteen"), comet: days(30) });
+  await world.ask();
+  world.declare("audit-agent", "-d", "Audit every charge", "--critical", "billing.ts#charge");
+  world.declare("billing-agent", "-d", "Take other currencies", "--writes", "billing.ts#charge");
+  await page.setViewportSize({ width: 1440, height: 1330 });
+  await world.signIn(page);
+  await expect(page.getByRole("button", { name: "Let it go on" })).toHaveCount(2);
+  await expect(page.getByText("which has 7 credits")).toBeInViewport();
+  await page.screenshot({ path: join(import.meta.dirname, "../../target/screenshots/dashboard.png") });
 });

@@ -118,6 +118,7 @@ test("a hook's write shows while its cause stands, and calls and false reports w
   await button(card(page, "Pay U+202Eevil"), "Allow").dblclick();
   expect(await replies[0]).toContain("Echo: Pay");
   await expect(card(page, "U+202E").getByRole("status")).toContainText(/Allowed by you .* completed/);
+  await expect(card(page, "U+202E")).not.toContainText("With no decision");
   const [second] = (await world.get("/api/approvals")).approvals;
   await world.post(`/api/approvals/${second.id}/deny`);
   expect(await replies[1]).toContain("denied the call");

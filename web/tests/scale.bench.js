@@ -14,6 +14,7 @@ async function timeViews(page, world, paths) {
       await page.goto(`${world.url}/#${path}`);
       await page.waitForFunction(() => document.querySelector("main h1") && !document.querySelector(".loading"));
       times.push(Math.round(performance.now() - start));
+      await expect(page.getByRole("alert")).toHaveCount(0);
       if (await page.getByText("Still counting").isVisible()) {
         await page.waitForFunction(() => !document.body.textContent.includes("Still counting"), null, { timeout: 0 });
         console.log(`${path} has counted the whole log after ${Math.round(performance.now() - start)} ms`);
@@ -31,13 +32,31 @@ test("a network of 1,000 agents", async ({ page, world }) => {
   await world.join({ atlas: days(14), birch: days(14), comet: days(14) }, 0.001);
   await world.post("/api/payments/wallets/operator/topup", { amount: 10_000 });
   for (let round = 0; round < 50; round++) await world.ask();
+  const { request_id, trace_id } = await world.ask();
+  await world.post("/api/payments/wallets/birch/topup", { amount: 1 });
+  const challenge = { request_id, challenger_id: "birch", target_id: "atlas" };
+  const { review_id } = await world.post("/api/defense/challenges", challenge);
+  const plan = world.declare("checkout", "--uses", "billing.ts#charge");
   const ask = async () => {
     for (let round = 0; round < 3_100; round++)
       await world.post("/api/protocol/request", { query: "?", to_agent: "atlas" });
   };
   await Promise.all(Array.from({ length: 16 }, ask));
   while ((await world.post("/api/defense/escrows/release-mature")).released);
-  await timeViews(page, world, [...VIEWS, "/agents/atlas", "/evidence?q=comet+pass"]);
+  await timeViews(page, world, [
+    ...VIEWS,
+    "/reviews",
+    `/reviews/${review_id}`,
+    `/plans/${plan}`,
+    "/verdicts/try",
+    `/verdicts/of/${request_id}`,
+    "/agents/atlas",
+    "/agents/operator",
+    "/evidence?q=comet+pass",
+    "/evidence?agent=birch",
+    `/evidence/${trace_id}`,
+    "/evidence/check",
+  ]);
 });
 
 test("35,000 tool calls", async ({ page, world }) => {

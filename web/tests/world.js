@@ -68,12 +68,12 @@ class World {
     return this.send("POST", path, body);
   }
 
-  /** As an operator other than the one in the browser. */
-  async send(method, path, body) {
+  /** As an operator other than the one in the browser, unless `key` is given. */
+  async send(method, path, body, key) {
     this.token ??= this.nexus("token", "create", "--role", "operator").token;
     const reply = await fetch(this.url + path, {
       method,
-      headers: { authorization: `Bearer ${this.token}` },
+      headers: { authorization: `Bearer ${key ?? this.token}` },
       body: JSON.stringify(body),
     });
     if (!reply.ok) throw new Error(await reply.text());

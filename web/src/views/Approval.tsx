@@ -60,13 +60,18 @@ export function Approval({ call, isWaiting }: { call: Call; isWaiting: boolean }
               on <Verbatim text={call.server} />
             </>
           )}
+          {Number(call.cost) > 0 && `, at a cost of ${call.cost}`}
         </>
       }
       aside={<Link href={to("/evidence", call.trace_id)}>Its evidence</Link>}
     >
       <p className="quiet">
-        It needs a person: <Prose text={call.why} />. {Number(call.cost) > 0 && `It costs ${call.cost}. `}
-        With no decision by <When at={call.expires_at} />, it is refused.
+        It {isWaiting ? "needs" : "needed"} a person: <Prose text={call.why} />.{" "}
+        {isWaiting && (
+          <>
+            With no decision by <When at={call.expires_at} />, it is refused.
+          </>
+        )}
       </p>
       {call.arguments == null ? (
         <p className="notice doubt">Its arguments have been erased.</p>

@@ -58,7 +58,7 @@ function Story({ dossier }: { dossier: Shapes["Dossier"] }): ReactNode {
   const error = !verification && response?.error;
   return (
     <>
-      <Card title="Answers" aside={<Legend />}>
+      <Card title="Answers" aside={verification && <Legend />}>
         {error && (
           <p className="notice bad">
             <Prose text={error} />
@@ -68,13 +68,12 @@ function Story({ dossier }: { dossier: Shapes["Dossier"] }): ReactNode {
           highlighted={highlighted}
           findings={[...(verification?.contradictions ?? []), ...failures]}
           standing={(agent) => answer(agent)?.standing}
-          below={(agent) =>
-            answer(agent) && (
-              <small className="quiet">
-                Claimed confidence {answer(agent)?.confidence} {isSlashed(agent) && <Badge of="slashed" />}
-              </small>
-            )
-          }
+          below={(agent) => (
+            <small className="quiet">
+              {answer(agent) && `Claimed confidence ${answer(agent)?.confidence} `}
+              {isSlashed(agent) && <Badge of="slashed" />}
+            </small>
+          )}
         />
         {verification?.verdict === "pass" && verification.basis === "agreement" && (
           <p className="quiet">With no source, pass means that the answers agree, not that they are true.</p>
@@ -110,6 +109,12 @@ function Story({ dossier }: { dossier: Shapes["Dossier"] }): ReactNode {
   );
 }
 
+/** That a request was settled says nothing of its answer. */
+function standingOf({ verification, state }: Shapes["Dossier"]): string {
+  if (verification) return verification.verdict;
+  return state === "settled" ? "not verified" : state;
+}
+
 export function Request({ id }: { id: string }): ReactNode {
   const dossier = useDossier(id);
   const { data, error } = dossier;
@@ -127,7 +132,7 @@ export function Request({ id }: { id: string }): ReactNode {
       lead={
         data && (
           <>
-            <Badge of={data.verification?.verdict ?? data.state} />{" "}
+            <Badge of={standingOf(data)} /> {data.slashes.length > 0 && <Badge of="slashed" />}{" "}
             {data.response && <When at={data.response.created_at} />}
           </>
         )

@@ -30,7 +30,8 @@ const WITH_NO_RULING: Record<Shapes["Presumption"], string> = {
 function effect(fate: Fate, provider: Provider, { kind, accuser_name, fee_paid }: Shapes["Review"]): string {
   const pay = payAtStake(provider);
   const fee = fee_paid > 0 ? `, and ${accuser_name} ${fate === "pay" ? "loses the fee" : "gets the fee back"}` : "";
-  if (fate === "pay") return kind === "challenge" || pay === 0 ? `The answer stands${fee}` : `It gets ${credits(pay)}`;
+  if (fate === "pay")
+    return kind === "challenge" || pay === 0 ? `The answer stands${fee}` : `${provider.name} gets ${credits(pay)}`;
   if (fate === "refund") return pay > 0 ? `${credits(pay)} back to the consumer${fee}` : `It earns no trust${fee}`;
   if (provider.fine == null) return "The same: it has been slashed for this answer already";
   return `Also fines it ${credits(provider.fine)}, and cuts trust`;

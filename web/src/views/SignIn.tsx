@@ -73,6 +73,7 @@ export function SignIn({ code }: { code?: string }): ReactNode {
         <button className="primary" disabled={isPending}>
           Sign in
         </button>
+        <p className="quiet">Make a token on the server. A viewer reads everything, and an operator also rules.</p>
         <code>nexus token create --role viewer</code>
       </form>
       {ways.data?.github && !isSigningOut && (

@@ -28,8 +28,8 @@ function CaseFields({ given, onChange }: { given: Case; onChange: (changed: Case
   const change = (part: Partial<Case>): void => onChange({ ...given, ...part });
   return (
     <>
-      <Field label="Question">
-        {(id) => <input id={id} required value={query} onChange={({ target }) => change({ query: target.value })} />}
+      <Field label="Question (optional)">
+        {(id) => <input id={id} value={query} onChange={({ target }) => change({ query: target.value })} />}
       </Field>
       <div className="answers">
         {texts.map((text, at) => (

@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from "react";
 import { FileDrop } from "../../FileDrop";
-import { Badge, Card, Page, Problem, Prose, Table, When, count, figure } from "../../parts";
+import { Badge, Card, Page, Problem, Prose, Table, When, count, figure, tone } from "../../parts";
 import { useChecking, type Checking, type Given, type PackReport } from "./checking";
+import { Stored } from "./Content";
 import { Outcomes, amount } from "./Timeline";
 
 const ROWS_SHOWN = 200;
@@ -15,9 +16,15 @@ function Status({ done, report, error, hasOwnKeys }: Checking & { hasOwnKeys: bo
     );
   }
   if (report || error) {
+    const failure = report?.checks.find(({ status }) => tone(status) === "bad");
     return (
       <p className="notice bad">
         <strong>Not verified</strong>: {error ? <Prose text={error} /> : "do not rely on anything in this pack"}.
+        {failure && (
+          <span className="block">
+            <Prose text={failure.detail} />
+          </span>
+        )}
       </p>
     );
   }
@@ -76,9 +83,7 @@ function Steps({ steps, disclosures }: PackReport): ReactNode {
       {disclosures?.slice(0, ROWS_SHOWN).map(({ part, text }, at) => (
         <details key={at}>
           <summary>Disclosed: {part}</summary>
-          <pre className="content" tabIndex={0}>
-            {text ?? "(not text)"}
-          </pre>
+          <Stored text={text} />
         </details>
       ))}
     </Card>

@@ -4,6 +4,7 @@ import { useFilters, type Filters as Chosen } from "../../address";
 import { api, type Shapes } from "../../api";
 import { dayOf, startOf } from "../../days";
 import { Badge, Card, Empty, Loaded, Pager, Prose, Table, When, count, figure, to, tone } from "../../parts";
+import { Verbatim } from "../../Verbatim";
 import { Gaps, isWhole, useCovering } from "./coverage";
 import { FILTERS, Filters } from "./Filters";
 
@@ -39,6 +40,9 @@ export function Outcomes({ counts }: { counts: Record<string, number | undefined
 function Totals({ rows, outcomes, cost, credits_paid }: Shapes["Sums"]): ReactNode {
   const calls = Object.values(outcomes.call ?? {}).reduce((sum, number) => sum + number, 0);
   const others = rows - calls;
+  // One entry can pay many providers, so the sum over those that name an agent is not that agent's.
+  const [{ agent, q }] = useFilters();
+  const showsPay = credits_paid !== "0" && !agent && !q;
   return (
     <div className="totals" role="group" aria-label="Totals">
       {calls > 0 && (
@@ -53,7 +57,7 @@ function Totals({ rows, outcomes, cost, credits_paid }: Shapes["Sums"]): ReactNo
             {figure(others)} {calls > 0 && "other "}
             {others === 1 ? "entry" : "entries"}
           </strong>{" "}
-          {credits_paid !== "0" && <span>with {amount(credits_paid)} in credits paid to providers</span>}
+          {showsPay && <span>with {amount(credits_paid)} in credits paid to providers</span>}
         </p>
       )}
     </div>
@@ -97,7 +101,13 @@ function WhatHappened({ trace_id, call, summary }: Shapes["TimelineRow"]): React
       <Link className="clipped" href={to("/evidence", trace_id)}>
         {call ? (
           <>
-            <bdi>{call.agent}</bdi> calls <code>{call.tool}</code>
+            <bdi>
+              <Verbatim text={call.agent} />
+            </bdi>{" "}
+            calls{" "}
+            <code>
+              <Verbatim text={call.tool} />
+            </code>
             {call.server && <> on {call.server}</>}
           </>
         ) : (

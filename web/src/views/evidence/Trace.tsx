@@ -3,8 +3,9 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { Refusal, api, useRead, type Shapes } from "../../api";
 import { Badge, Card, Empty, Loaded, Page, Prose, When, figure, to } from "../../parts";
+import { Verbatim } from "../../Verbatim";
 import { Judged } from "../answers/Judged";
-import { Packet } from "../Packet";
+import { Content } from "./Content";
 import { amount } from "./Timeline";
 
 type Trace = Shapes["Trace"];
@@ -21,13 +22,6 @@ interface Envelope {
 
 const ENTRIES_SHOWN = 100;
 const TITLES: Record<string, string> = { plan: "A plan", request: "A request", verdict: "A verdict" };
-const PARTS: Record<string, string> = {
-  arguments: "Arguments",
-  inputs: "The user's answers",
-  output: "Result",
-  artefact: "Content",
-  detail: "Detail",
-};
 const OUTCOMES: Record<string, string> = {
   completed: "The tool gave a result.",
   failed: "The tool reported an error.",
@@ -58,12 +52,16 @@ function Call({ call, entries }: { call: Shapes["CallRow"]; entries: Entry[] }):
     <dl className="facts">
       <dt>Who</dt>
       <dd>
-        <Link href={filtered("agent", call.agent)}>{call.agent}</Link>
+        <Link href={filtered("agent", call.agent)}>
+          <Verbatim text={call.agent} />
+        </Link>
       </dd>
       <dt>What</dt>
       <dd>
         <Link href={filtered("tool", call.tool)}>
-          <code>{call.tool}</code>
+          <code>
+            <Verbatim text={call.tool} />
+          </code>
         </Link>
         {call.server && <> on {call.server}</>}
       </dd>
@@ -88,30 +86,6 @@ function Call({ call, entries }: { call: Shapes["CallRow"]; entries: Entry[] }):
       <dt>Cost</dt>
       <dd>{amount(call.cost)}</dd>
     </dl>
-  );
-}
-
-/** The replan packet that a plan's step has as its detail, if it has one. */
-function packetIn(entry: Entry, { text, is_cut }: Shapes["Disclosed"]): Shapes["Replan"] | undefined {
-  if (entry.kind !== "plan" || is_cut || !text?.startsWith("{")) return undefined;
-  const detail = JSON.parse(text);
-  return Array.isArray(detail.changes) ? detail : undefined;
-}
-
-function Content({ entry, content }: { entry: Entry; content: Shapes["Disclosed"] }): ReactNode {
-  const packet = packetIn(entry, content);
-  if (packet) return <Packet replan={packet} />;
-  const part = String(content.part);
-  // A step's detail can be a whole request as JSON, which other views show better.
-  const isFolded = part === "detail" && /^[{[]/.test(content.text ?? "");
-  return (
-    <details open={!isFolded}>
-      <summary className="quiet">{PARTS[part] ?? part}</summary>
-      <pre className="content" tabIndex={0}>
-        {content.text ?? "(not text)"}
-      </pre>
-      {content.is_cut && <small className="quiet">This is its start. The pack with content has all of it.</small>}
-    </details>
   );
 }
 
@@ -143,7 +117,9 @@ function Step({ trace, at, entry }: { trace: Trace; at: number; entry: Entry }):
         ))}
       <details>
         <summary className="quiet">Signed entry {entry.index}</summary>
-        <pre>{JSON.stringify(entry.envelope, null, 2)}</pre>
+        <pre>
+          <Verbatim text={JSON.stringify(entry.envelope, null, 2)} />
+        </pre>
       </details>
     </li>
   );
