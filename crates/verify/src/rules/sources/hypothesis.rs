@@ -2,7 +2,7 @@
 
 use nexus_claims::{Span, WordClass};
 
-use super::{Assertion, StatementCheck, limits};
+use super::{Assertion, StatementCheck, conditions, limits};
 use crate::read::question::{Asks, Question};
 use crate::read::refusal;
 use crate::read::reply::Reply;
@@ -134,5 +134,10 @@ pub(super) fn yes_or_no(reply: &Reply, question: &Question, sources: &Sources) -
         is_near_copy: false,
     };
     limits::check_yes_or_no(says_yes, question, sources, &mut check);
+    // With more words to it, the statement has a check of its own.
+    if says_yes && !has_reason && reply.text.words(reply.lead.start).len() == 1 {
+        let dropped = conditions::check_yes(&reply.text, question, sources, &check);
+        check.doubts.extend(dropped);
+    }
     Some(check)
 }

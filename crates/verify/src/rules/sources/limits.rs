@@ -127,7 +127,7 @@ fn apply<'a>(question: &'a Question, sources: &'a Sources) -> Option<Applied<'a>
     None
 }
 
-fn bound(figure: Placed) -> Option<Bound> {
+pub(super) fn bound(figure: Placed) -> Option<Bound> {
     let Placed { text, statement, claim, .. } = figure;
     let words = text.words(statement);
     let before = &words[..words.partition_point(|word| word.span.start < claim.span.start)];

@@ -284,7 +284,7 @@ fn check_statement(assertion: &Assertion) -> StatementCheck {
     if let Some(place) = words::quoted_from(assertion) {
         check.support = Some(Support::Quoted);
         check.closest = Some(place);
-    } else if let Some(place) = words::labelled_figure_from(assertion) {
+    } else if let Some(place) = words::labelled_figure_from(assertion).or_else(|| revision::amended_to(assertion)) {
         check.support = Some(Support::SameFigure);
         check.closest = Some(place);
     }
