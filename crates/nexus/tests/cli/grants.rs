@@ -171,6 +171,17 @@ fn a_policy_is_tried_on_the_log_before_it_is_used() {
 }
 
 #[test]
+fn a_check_shows_that_a_call_which_nobody_approved_would_go_through() {
+    let open = "tools.pay.price_from = '/amount'\n[agents.clerk]\ntools = ['pay']";
+    let home = with_policy(&format!("approval_seconds = 1\n{open}\napprove_above = 50"));
+    assert_eq!(refusal(&pay(&mut start(&home, &["--agent", "clerk"]), json!(60))), "approval-timeout");
+    assert_eq!(home.json(&["policy", "check", "policy.toml"])[0]["would"], "hold");
+    home.write("open.toml", open);
+    let rows = home.json(&["policy", "check", "open.toml"]);
+    assert_eq!((&rows[0]["would"], &rows[1]["newly_allowed"]), (&json!("allow"), &json!(1)));
+}
+
+#[test]
 fn a_result_in_a_notification_gets_a_receipt_each_time_it_is_delivered() {
     let home = Sandbox::new();
     for mut client in [home.proxy(&[]), home.two_sidecars(&[])] {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use jiff::{SignedDuration, Timestamp};
-use nexus_evidence::body::{Acceptance, Intent};
+use nexus_evidence::body::{Acceptance, Intent, Kind};
 use nexus_evidence::calls::{Call, Outcome};
 use nexus_evidence::{Content, Entry, Part, Role};
 use nexus_store::{Error, Log, Result};
@@ -85,7 +85,9 @@ impl<'a> Replay<'a> {
             .find(|acceptance| acceptance.intent_hash == entry.envelope.hash)
             .and_then(|acceptance| acceptance.policy_eval);
         let eval = eval.unwrap_or_default();
-        let was_judged = eval["grant"].is_object() || call.reason.as_deref() == Some("unknown-agent");
+        // A call that a person denied, or left to time out, was judged when it was held.
+        let was_held = trace.iter().any(|entry| entry.envelope.header.kind == Kind::Hold);
+        let was_judged = was_held || eval["grant"].is_object() || call.reason.as_deref() == Some("unknown-agent");
         if call.outcome == Outcome::Refused && !was_judged {
             return Ok(None);
         }
