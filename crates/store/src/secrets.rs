@@ -57,6 +57,12 @@ impl Log<'_> {
         Ok(())
     }
 
+    /// Whether the key that signs is here, as it is in a home, and is not in a database that an auditor was given.
+    pub fn has_signing_key(&self) -> Result<bool> {
+        let (history, _) = self.signed_state()?;
+        self.has_secret(&String::from(history.current().1))
+    }
+
     /// A signing key is filed under its public half. The log says which one is current.
     pub(crate) fn new_key(&self) -> Result<SecretKey> {
         let seed = random();

@@ -43,9 +43,11 @@ fn earlier_note(path: &Path) -> Result<String> {
 fn audit_project(earlier: &[String]) -> Result<(Checkpoint, Vec<Entry>)> {
     home::open_unchecked()?.read(|log| {
         let checkpoint = audit(log, earlier)?;
-        // An auditor may be given the database without its keys.
-        if let Err(cause) = log.check_keys() {
-            terminal::warning(&format!("the entries were audited, but not the keys: {cause}"));
+        match log.check_keys() {
+            Ok(()) => {}
+            Err(Error::Refused(cause)) if log.has_signing_key()? => return Err(Error::Damaged(cause).into()),
+            // An auditor may be given the database without its keys.
+            Err(cause) => terminal::warning(&format!("the entries were audited, but not the keys or the content: {cause}")),
         }
         if checkpoint.size > 0 && earlier.is_empty() && !log.has_high_water_mark()? {
             terminal::warning(

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use nexus_evidence::tree::Claim;
 use nexus_evidence::{Checkpoint, Entry};
@@ -206,9 +206,17 @@ fn list(Entry { envelope, index, time, .. }: &Entry, out: &mut Output) -> Result
     out.result(&json!({ "trace_id": trace_id, "kind": kind, "time": time, "index": index, "summary": summary }), line)
 }
 
+fn entry_at(log: &Log, index: u64) -> Result<Entry> {
+    match log.entry(index)? {
+        Some(entry) => Ok(entry),
+        None if index < log.pruned()?.before_index => bail!("entry {index} has moved to an archive pack"),
+        None => bail!("there is no entry {index}"),
+    }
+}
+
 fn show(log: &Log, given: &str, out: &mut Output) -> Result<()> {
     let entries = match given.parse() {
-        Ok(index) => vec![log.entry(index)?.with_context(|| format!("there is no entry {index}"))?],
+        Ok(index) => vec![entry_at(log, index)?],
         Err(_) => log.trace(&home::trace_id(log, given)?)?,
     };
     for entry in entries {
@@ -225,7 +233,7 @@ fn prove(log: &Log, entry: Option<u64>, extends: Option<u64>) -> Result<Value> {
     let size = Checkpoint::read_unsigned(&note)?.size;
     Ok(match (entry, extends) {
         (Some(index), _) => {
-            let leaf = log.entry(index)?.with_context(|| format!("there is no entry {index}"))?.leaf()?;
+            let leaf = entry_at(log, index)?.leaf()?;
             json!({
                 "checkpoint": note, "index": index, "leaf": leaf,
                 "proof": log.prove(Claim::Includes(index), size)?,

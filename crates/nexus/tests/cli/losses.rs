@@ -227,6 +227,10 @@ fn backup_and_doctor_name_a_key_that_is_missing() {
         home.run(&["backup", "copy"]).assert_refused(&expected);
         assert!(!home.path("copy").exists());
         assert!(complaint(&home, "keys").contains(&expected));
+        // With no signing key it may be an auditor's copy. A home that cannot read its content is not intact.
+        let audit = home.run(&["log", "audit"]);
+        assert_eq!(audit.code, i32::from(is_content_key), "{audit:?}");
+        assert!((audit.stdout + &audit.stderr).contains(&expected));
     }
 }
 

@@ -53,6 +53,7 @@ fn after_a_pruning_the_tree_proofs_balances_and_audits_hold() {
     );
     assert_eq!(home.run(&["report", "--since", "2020-01-01"]).code, 1);
     home.run(&["pack", "export", &archived_trace]).assert_refused("archive");
+    home.run(&["log", "show", "1"]).assert_refused("archive");
     home.run(&["pack", "export", "--since", "2020-01-01"]).assert_refused("archive");
     home.assert_sound(&keys);
 
