@@ -187,6 +187,22 @@ def test_three_chat_models_need_no_server_and_no_agent_code(home, providers):
     assert home.check(home.run("pack", "export", "last", "--disclose").stdout, home.keys(), "--replay")["verified"]
 
 
+def test_ask_reads_a_folder_and_a_ruling_may_name_those_who_are_paid(home, providers, tmp_path):
+    unbacked = {"answer": days(30)["answer"] + " Tenants give notice in writing."}
+    for name, answer in ("a", days(30)), ("b", days(30)), ("c", unbacked):
+        home.json("agent", "add", name, "--url", providers.at(name, answer), "--price", 1)
+    home.json("wallet", "topup", "operator", 3)
+    (tmp_path / "lease").mkdir()
+    (tmp_path / "lease/notice.md").write_text(days(30)["answer"])
+    asked = json.loads(home.run("ask", QUESTION, "--model", "none", "--source", tmp_path / "lease", "--json").stdout)
+    settlements = {answer["agent_name"]: answer["settlement"] for answer in asked["answers"]}
+    assert (asked["basis"], settlements) == ("sources", {"a": "paid", "b": "paid", "c": "held"})
+    refused = home.run("review", "rule", asked["review_id"], "--slash", "a")
+    assert refused.returncode == 2 and "which is about c" in refused.stderr
+    ruling = home.json("review", "rule", asked["review_id"], "--pay", "a", "b", "--slash", "c")
+    assert ruling[0]["status"] == "ruled"
+
+
 def test_sockets_hear_of_other_nodes_and_resume_without_a_gap(serve, home, providers):
     first, second = serve(home), serve(home)
     a, b = providers.join(first, a=days(30), b=days(30))

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Review, ReviewKind, ReviewStatus, Revision};
 use crate::event::{MoneyEvent, ReviewEvent};
-use crate::requests::Job;
+use crate::requests::{Job, Seat};
 use crate::trust::Reason;
 use crate::{Command, Credits, Decided, Event, Id, Refusal, Result, State, find, free_text, not_found, require};
 
@@ -90,12 +90,21 @@ impl Command for Rule {
         require(review.is_pending(), Refusal::Conflict, "the review has been decided")?;
         free_text::check(&ruling)?;
         let job = state.get::<Job>(review.task_id)?;
+        let seat_of = |given: &str| job.seats.iter().find(|seat| seat.agent.to_string() == given || seat.name == given);
         let party = |given: &String| {
-            let seat = job.seats.iter().find(|seat| seat.agent.to_string() == *given || seat.name == *given);
-            let agent = seat.map(|seat| seat.agent).filter(|agent| review.agents.contains(agent));
-            agent.ok_or_else(|| not_found("provider in this review"))
+            let agent = seat_of(given).map(|seat| seat.agent).filter(|agent| review.agents.contains(agent));
+            agent.ok_or_else(|| {
+                let parties = job.seats.iter().filter(|seat| review.agents.contains(&seat.agent));
+                let names: Vec<&str> = parties.map(|seat| seat.name.as_str()).collect();
+                not_found(&format!("provider in this review, which is about {}", names.join(", ")))
+            })
         };
-        let pay = pay.iter().map(party).collect::<Result<Vec<Id>>>()?;
+        // A hold leaves out the answers that the verdict has paid. To name them among the right ones changes nothing.
+        let is_paid_already = |given: &String| {
+            let is_outside = |seat: &Seat| seat.is_success && !review.agents.contains(&seat.agent);
+            review.kind == ReviewKind::Hold && seat_of(given).is_some_and(is_outside)
+        };
+        let pay = pay.iter().filter(|given| !is_paid_already(given)).map(party).collect::<Result<Vec<Id>>>()?;
         let slash = slash.iter().map(party).collect::<Result<Vec<Id>>>()?;
         let mut awards = Vec::new();
         for &agent in &review.agents {

@@ -9,7 +9,8 @@ use nexus_network::requests::{Answer, Request, Verification};
 use super::table::cell;
 use super::{Rules, amount, as_operator_with, config, time_limit};
 use crate::terminal::{BAD, DOUBTFUL, GOOD, Output, STRONG, inert, one_line};
-use crate::{Outcome, input, model};
+use crate::verify::documents;
+use crate::{Outcome, model};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,8 +21,8 @@ pub struct Args {
     /// How many agents to ask at first. By default 3, or 2 if there are no more
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u8).range(2..=10))]
     agents: Option<u8>,
-    /// A document that outranks any majority. The agents do not see it; may be repeated
-    #[arg(long, value_name = "FILE")]
+    /// A file or folder that outranks any majority: PDF, DOCX, HTML, Markdown, text or data. The agents do not see it; may be repeated
+    #[arg(long, value_name = "PATH")]
     source: Vec<PathBuf>,
     /// The most that all answers together may cost
     #[arg(long, value_parser = amount, value_name = "CREDITS")]
@@ -41,7 +42,7 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Output) -> Result<Outcome> {
     let Args { question, capability, agents, source, budget, timeout, payer, model, rules } = args;
     let verification = as_operator_with(config(rules.settings(), Some(&model))?, async |service| {
-        let sources = source.iter().map(|path| input::text(path)).collect::<Result<_>>()?;
+        let sources = documents::texts(source)?;
         if let Some(payer) = &payer {
             // A request takes an unknown name to mean the operator, so a slip would spend the wrong credit.
             service.wallet(payer.clone()).await?;

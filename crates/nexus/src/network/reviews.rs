@@ -12,7 +12,8 @@ use serde_json::json;
 use super::table::{self, Column, cell};
 use super::{Rules, as_operator, as_operator_with, ask, config};
 use crate::terminal::{Output, one_line};
-use crate::{Outcome, input, model};
+use crate::verify::documents;
+use crate::{Outcome, model};
 
 const COLUMNS: &[Column<ReviewView>] = &[
     ("review id", |view| cell(&view.review.review_id)),
@@ -48,8 +49,8 @@ pub enum Command {
     /// Decide by asking further providers, from the operator's wallet
     Verify {
         review: String,
-        /// A document that outranks any majority; may be repeated
-        #[arg(long, value_name = "FILE")]
+        /// A file or folder that outranks any majority: PDF, DOCX, HTML, Markdown, text or data; may be repeated
+        #[arg(long, value_name = "PATH")]
         source: Vec<PathBuf>,
         #[command(flatten)]
         model: model::Args,
@@ -74,7 +75,7 @@ pub fn run(command: Command, out: &mut Output) -> Result<Outcome> {
             out.result(&review, state(&review))?;
         }
         Command::Verify { review, source, model, rules } => {
-            let sources = source.iter().map(|path| input::text(path)).collect::<Result<_>>()?;
+            let sources = documents::texts(source)?;
             let config = config(rules.settings(), Some(&model))?;
             return as_operator_with(config, async |service| verify(service, review, sources, out).await);
         }

@@ -40,40 +40,48 @@ pub struct Documents {
 
 impl Documents {
     pub fn read(files: &Files) -> Result<Self> {
-        let (paths, passed_over) = list(files)?;
-        let mut is_complete = passed_over.is_empty();
-        if !is_complete {
-            let names: Vec<String> = passed_over.iter().map(|path| input::name(path)).collect();
-            terminal::warning(&format!("not read, as neither text, PDF nor DOCX: {}", first_few(&names)));
-        }
-        let mut texts = Vec::new();
-        let mut names = Vec::new();
-        for paths in paths.chunks(FILES_AT_ONCE) {
-            let documents: Vec<Result<Document>> = paths.par_iter().map(|path| read_file(path)).collect();
-            for (path, document) in paths.iter().zip(documents) {
-                let Document { text, pages, unread_pages } = document?;
-                if !unread_pages.is_empty() {
-                    is_complete = false;
-                    let numbers: Vec<String> = unread_pages.iter().map(u32::to_string).collect();
-                    let (name, pages) = (input::name(path), count(numbers.len(), "page"));
-                    terminal::warning(&format!(
-                        "{name} has {pages} whose text cannot be read: {}",
-                        first_few(&numbers)
-                    ));
-                }
-                texts.push(text);
-                names.push(SourceName { file: Some(input::name(path)), pages });
-            }
-            let bytes: usize = texts.iter().map(String::len).sum();
-            ensure!(bytes <= SOURCE_BYTES, "the sources have more text than the limit of {} MiB", SOURCE_BYTES >> 20);
-        }
-        // What was not read may hold the answer. An empty source keeps "the documents do not say" from passing.
-        if !is_complete {
-            texts.push(String::new());
-            names.push(SourceName::default());
-        }
+        let (texts, names) = read_all(files)?;
         Ok(Self { sources: SharedSources::new(texts), names })
     }
+}
+
+/// The text of each file, and of each file in a folder, for a request to the network.
+pub fn texts(paths: Vec<PathBuf>) -> Result<Vec<String>> {
+    let (texts, _) = read_all(&Files::of_sources(paths))?;
+    Ok(texts)
+}
+
+fn read_all(files: &Files) -> Result<(Vec<String>, Vec<SourceName>)> {
+    let (paths, passed_over) = list(files)?;
+    let mut is_complete = passed_over.is_empty();
+    if !is_complete {
+        let names: Vec<String> = passed_over.iter().map(|path| input::name(path)).collect();
+        terminal::warning(&format!("not read, as neither text, PDF nor DOCX: {}", first_few(&names)));
+    }
+    let mut texts = Vec::new();
+    let mut names = Vec::new();
+    for paths in paths.chunks(FILES_AT_ONCE) {
+        let documents: Vec<Result<Document>> = paths.par_iter().map(|path| read_file(path)).collect();
+        for (path, document) in paths.iter().zip(documents) {
+            let Document { text, pages, unread_pages } = document?;
+            if !unread_pages.is_empty() {
+                is_complete = false;
+                let numbers: Vec<String> = unread_pages.iter().map(u32::to_string).collect();
+                let (name, pages) = (input::name(path), count(numbers.len(), "page"));
+                terminal::warning(&format!("{name} has {pages} whose text cannot be read: {}", first_few(&numbers)));
+            }
+            texts.push(text);
+            names.push(SourceName { file: Some(input::name(path)), pages });
+        }
+        let bytes: usize = texts.iter().map(String::len).sum();
+        ensure!(bytes <= SOURCE_BYTES, "the sources have more text than the limit of {} MiB", SOURCE_BYTES >> 20);
+    }
+    // What was not read may hold the answer. An empty source keeps "the documents do not say" from passing.
+    if !is_complete {
+        texts.push(String::new());
+        names.push(SourceName::default());
+    }
+    Ok((texts, names))
 }
 
 /// The files to read, each once, and those in the folders that cannot be read.

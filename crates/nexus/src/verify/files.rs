@@ -80,6 +80,10 @@ impl Files {
         Ok(files)
     }
 
+    pub fn of_sources(sources: Vec<PathBuf>) -> Self {
+        Self { inputs: Vec::new(), sources, never_sources: Vec::new() }
+    }
+
     pub fn may_be_source(&self, path: &Path) -> bool {
         !path.canonicalize().is_ok_and(|real| self.never_sources.contains(&real))
     }

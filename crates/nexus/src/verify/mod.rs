@@ -1,7 +1,7 @@
 //! `nexus verify`.
 
 pub mod calls;
-mod documents;
+pub mod documents;
 mod explain;
 mod files;
 mod html;
