@@ -25,6 +25,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
         durable.calls,
         durable.receipts,
         durable.network,
+        durable.network_beside,
         durable.history,
         durable.dashboard,
         sweep.sweep,

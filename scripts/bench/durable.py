@@ -12,7 +12,7 @@ from pathlib import Path
 from packages import ROOT
 from postgres import Postgres, free_port
 
-from .measure import EXAMPLES, NEXUS, NODE_MODULES, Sample, Worker, in_turn, peak_megabytes, report
+from .measure import BASELINE, EXAMPLES, NEXUS, NODE_MODULES, Sample, Worker, in_turn, peak_megabytes, report
 
 TOOL = EXAMPLES / "ledger_server"
 CLIENT = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
@@ -104,6 +104,15 @@ def network(_: Path) -> None:
     bench("network")
     with Postgres() as server:
         bench("network", database=server.new_database())
+
+
+def network_beside(_: Path) -> None:
+    """Takes turns with NEXUS_BASELINE, the path of an earlier binary."""
+    if not BASELINE:
+        return
+    bench("network", "beside", BASELINE)
+    with Postgres() as server:
+        bench("network", "beside", BASELINE, database=server.new_database())
 
 
 def history(_: Path) -> None:

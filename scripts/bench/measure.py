@@ -13,6 +13,7 @@ from typing import Any
 from packages import ROOT
 
 NEXUS = os.environ.get("NEXUS", str(ROOT / "target/release/nexus"))
+BASELINE = os.environ.get("NEXUS_BASELINE")
 EXAMPLES = ROOT / "target/release/examples"
 DATA = Path(os.environ.get("NEXUS_DATA", ROOT / "../shared/data/verify"))
 NODE_MODULES = ROOT / "node_modules"

@@ -21,6 +21,11 @@ const VERIFIED: (&str, &str) = ("verify", r#""verdict":"pass""#);
 const OWN_BINARY: &str = env!("CARGO_BIN_EXE_nexus");
 const RUN: Duration = Duration::from_secs(5);
 
+/// `None` for SQLite.
+fn database_url() -> Option<String> {
+    std::env::var("NEXUS_DATABASE_URL").ok().filter(|url| !url.is_empty())
+}
+
 /// The first line and the body of one HTTP message.
 async fn message(stream: &mut BufReader<TcpStream>) -> Result<(String, String)> {
     let mut head = String::new();
@@ -66,7 +71,7 @@ impl Setup {
 
     /// The room that its tables and indexes take.
     fn stored_bytes(&self) -> Result<f64> {
-        let Ok(url) = std::env::var("NEXUS_DATABASE_URL") else {
+        let Some(url) = database_url() else {
             let database = rusqlite::Connection::open(self.home.join("nexus.db"))?;
             let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
             return Ok(database.query_row(sql, [], |row| row.get::<_, i64>(0))? as f64);
@@ -173,7 +178,7 @@ async fn cost_of_a_request(setup: &Setup, providers: &str) -> Result<[f64; 3]> {
     let bytes = setup.stored_bytes()? - bytes_before;
     drop(server);
     std::fs::remove_dir_all(&setup.home)?;
-    if let Ok(url) = std::env::var("NEXUS_DATABASE_URL") {
+    if let Some(url) = database_url() {
         let emptied = Command::new("psql").args([&url, "-c", "DROP SCHEMA nexus CASCADE"]).output()?;
         ensure!(emptied.status.success(), "the database could not be emptied");
     }
@@ -181,7 +186,7 @@ async fn cost_of_a_request(setup: &Setup, providers: &str) -> Result<[f64; 3]> {
 }
 
 async fn compare(other: &str, folder: &Path, providers: &str) -> Result<()> {
-    if let Ok(url) = std::env::var("NEXUS_DATABASE_URL") {
+    if let Some(url) = database_url() {
         // Each turn drops the schema, which must not be anyone's log.
         let sql = "SELECT count(*) FROM pg_namespace WHERE nspname = 'nexus'";
         ensure!(Command::new("psql").args([&url, "-Atc", sql]).output()?.stdout == b"0\n", "the database is not empty");

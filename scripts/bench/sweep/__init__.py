@@ -4,7 +4,6 @@ With NEXUS_BASELINE, the path of an earlier binary, that one gets a large input 
 """
 
 import json
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -12,14 +11,13 @@ from pathlib import Path
 import reference
 from postgres import Postgres
 
-from ..measure import NEXUS
+from ..measure import BASELINE, NEXUS
 from . import commands, filling, routes, sdks
 from .providers import Providers
 from .world import LARGE, SMALL, Failed, World
 
 Scenario = Callable[[World], None]
 
-BASELINE = os.environ.get("NEXUS_BASELINE")
 # In the order in which they are played, with the number of rounds of each.
 SCENARIOS: list[tuple[Scenario, int]] = [
     (commands.floors, 5),
