@@ -1,8 +1,8 @@
 //! Group commit: writes that wait at the same time share one transaction, and so one disk sync.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -10,32 +10,24 @@ use nexus_evidence::Signer;
 use nexus_evidence::body::Body;
 use tokio::sync::{Mutex, OwnedMutexGuard, mpsc, oneshot, watch};
 
-use crate::db::Access;
-use crate::gathering::{Gathering, Pace};
-use crate::{Draft, Error, Log, Place, Result, Store, Tx};
+use crate::committer::{Committer, Job, Joined, Queued};
+use crate::on_demand::OnDemand;
+use crate::{Draft, Error, Log, Result, Store, Tx};
 
 /// The most writes that wait, and the most in one transaction.
 const QUEUE: usize = 256;
-/// This many writes in one transaction count as load.
-const BUSY: usize = 8;
-const SWEEP_PAUSE: Duration = Duration::from_millis(200);
-/// Without load, the write-ahead log is emptied after this many commits. The next ones then overwrite the file, and a
-/// sync that does not grow its file takes less than half the time.
-const CALM_COMMITS: usize = 256;
 /// Anyone may ask about health, so an answer is reused for this long.
 const HEALTH_LASTS: Duration = Duration::from_secs(1);
 /// A writer that makes a write wait longer than this is not healthy.
 const HEALTH_PATIENCE: Duration = Duration::from_secs(5);
 
-/// Runs a write, and returns what to do once it is known to be durable.
-type Job = Box<dyn FnOnce(&mut Tx) -> Result<Box<dyn FnOnce() + Send>> + Send>;
-
-/// A job, and where its error goes.
-type Queued = (Job, oneshot::Sender<Error>);
-
 /// A store on a thread of its own, for async code.
 pub struct Writer {
     jobs: mpsc::Sender<Queued>,
+    /// Tells the thread that a job waits.
+    bell: SyncSender<()>,
+    /// The thread owns it, so that writes fail once the thread has gone.
+    committer: Weak<std::sync::Mutex<Committer>>,
     /// More connections, which see only what is durable and hold up no write.
     readers: [Arc<Mutex<OnDemand>>; 2],
     /// One for look-ups that must not wait behind a long read.
@@ -47,43 +39,18 @@ pub struct Writer {
     /// A transaction has failed since the last check of health.
     has_failed: Arc<AtomicBool>,
     last_health: Mutex<Option<(Instant, Result<()>)>>,
-    /// Last, so that it is dropped once `jobs` has closed.
+    /// Last, so that it is dropped once `bell` has closed.
     _thread: Joined,
 }
 
-/// Waits for the writer's thread to close the database, which leaves it whole in one file.
-struct Joined(Option<thread::JoinHandle<()>>);
+/// Rings when it is dropped, so that a job is committed even if its caller gives up.
+struct Ringing<'a>(Option<&'a SyncSender<()>>);
 
-impl Drop for Joined {
+impl Drop for Ringing<'_> {
     fn drop(&mut self) {
-        // A write may hold the last reference to its own writer.
-        if let Some(writer) = self.0.take().filter(|writer| writer.thread().id() != thread::current().id()) {
-            _ = writer.join();
-        }
-    }
-}
-
-/// A further connection, which is made when it is first needed. A short command needs one at most, and in PostgreSQL each
-/// takes longer to make than the command's own work.
-struct OnDemand {
-    place: Place,
-    store: Option<Store>,
-}
-
-impl OnDemand {
-    fn beside(store: &Store) -> Self {
-        Self { place: store.place.clone(), store: None }
-    }
-
-    fn store(&mut self) -> Result<&mut Store> {
-        match &mut self.store {
-            Some(store) => Ok(store),
-            none => {
-                // A standby would do for reading, but would lag behind the writer.
-                let mut store = Store::find(&self.place, Access::Write)?;
-                store.check()?;
-                Ok(none.insert(store))
-            }
+        if let Some(bell) = self.0 {
+            // If the bell is full, it is ringing already.
+            _ = bell.try_send(());
         }
     }
 }
@@ -96,90 +63,29 @@ async fn read_aside<T: Send + 'static>(
     read.unwrap_or_else(|cause| Err(Error::Database(cause.to_string())))
 }
 
-/// Runs the jobs in one transaction, and answers each.
-fn commit(store: &mut Store, pace: &mut Pace, mut gathering: Gathering<Queued>, has_failed: &AtomicBool) {
-    let mut failures = Vec::new();
-    let mut jobs = gathering.by_ref().map(|(job, failure)| {
-        failures.push(failure);
-        job
-    });
-    // A panic costs its transaction, and not every write after it.
-    let batch = catch_unwind(AssertUnwindSafe(|| store.write_batch(&mut jobs))).unwrap_or_else(|_| {
-        store.db.roll_back();
-        store.cache.take();
-        Err(Error::Database("a write panicked, and its transaction was undone".to_owned()))
-    });
-    if batch.is_err() {
-        // If the transaction could not begin, all that wait would fail the same way, each after its own wait.
-        jobs.for_each(drop);
-    }
-    pace.learn_from(&gathering, store.cache.get_mut().changes);
-    match batch {
-        Ok(results) => {
-            for (result, failure) in results.into_iter().zip(failures) {
-                match result {
-                    Ok(reply) => reply(),
-                    Err(error) => _ = failure.send(error),
-                }
-            }
-        }
-        Err(error) => {
-            has_failed.store(true, Ordering::Relaxed);
-            for failure in failures {
-                _ = failure.send(error.clone());
-            }
-        }
-    }
-}
-
 impl Writer {
     /// Moves the store to its thread, which ends when the writer is dropped.
-    pub fn spawn(mut store: Store) -> Result<Self> {
-        store.db.keep_more_pages()?;
-        store.signing = Some(crate::queue::spawn_signer());
+    pub fn spawn(store: Store) -> Result<Self> {
         let reader = || Arc::new(Mutex::new(OnDemand::beside(&store)));
-        let readers = [reader(), reader()];
-        let quick_reader = reader();
-        let (wrote, written) = watch::channel(());
-        let (sender, mut receiver) = mpsc::channel::<Queued>(QUEUE);
-        let (rotated, signer) = watch::channel(store.write(|tx| Ok::<_, Error>(tx.signer().clone()))?);
-        let sweeper = store.place.database_url.is_none().then(|| OnDemand::beside(&store));
-        let has_failed = Arc::new(AtomicBool::new(false));
-        let failure_flag = has_failed.clone();
+        let (readers, quick_reader) = ([reader(), reader()], reader());
+        let (jobs, waiting) = mpsc::channel(QUEUE);
+        let committer = Committer::new(store, waiting)?;
+        let (written, signer) = (committer.written.subscribe(), committer.signer.subscribe());
+        let has_failed = committer.has_failed.clone();
+
+        let owned = Arc::new(std::sync::Mutex::new(committer));
+        let committer = Arc::downgrade(&owned);
+        let (bell, rings) = sync_channel(1);
         let thread = thread::spawn(move || {
-            let (sender, is_busy) = std::sync::mpsc::sync_channel(0);
-            // Under load another thread copies the write-ahead log into the database, so that no commit waits for that.
-            let _sweeper = Joined(sweeper.map(|mut sweeper| {
-                thread::spawn(move || {
-                    for () in is_busy {
-                        _ = sweeper.store().and_then(|store| store.db.sweep());
-                        thread::sleep(SWEEP_PAUSE);
-                    }
-                })
-            }));
-            // Declared after the sweeper, so that it closes first, in a panic too.
-            let (mut pace, busy) = (Pace::default(), sender);
-            let mut calm_commits = 0;
-            while let Some(first) = receiver.blocking_recv() {
-                if pace.callers() >= BUSY {
-                    _ = busy.try_send(());
-                    calm_commits = 0;
-                }
-                let gathering = pace.gather(first, &mut receiver);
-                commit(&mut store, &mut pace, gathering, &failure_flag);
-                wrote.send_replace(());
-                if let Some(head) = store.head.as_ref().filter(|head| head.signer.kid != rotated.borrow().kid) {
-                    rotated.send_replace(head.signer.clone());
-                }
-                calm_commits += 1;
-                if calm_commits == CALM_COMMITS {
-                    _ = store.db.sweep();
-                    calm_commits = 0;
-                }
+            for () in rings {
+                let Ok(mut committer) = owned.lock() else { return };
+                committer.commit_all();
             }
         });
         Ok(Self {
-            jobs: sender,
+            jobs,
+            bell,
+            committer,
             readers,
             quick_reader,
             written,
@@ -256,12 +162,44 @@ impl Writer {
         &self,
         work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.submit(work, false).await
+    }
+
+    /// As [`write`](Self::write), for short work whose caller waits. In SQLite, if nobody else is writing, it is
+    /// committed on the caller's thread, since two changes of thread take half as long as a sync.
+    pub async fn quick_write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.submit(work, true).await
+    }
+
+    async fn submit<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
+        is_quick: bool,
+    ) -> Result<T> {
         let ((done, result), (failure, error)) = (oneshot::channel(), oneshot::channel());
         let job: Job = Box::new(move |tx| work(tx).map(|value| Box::new(move || _ = done.send(value)) as _));
-        _ = self.jobs.send((job, failure)).await;
+        self.hand_in((job, failure), is_quick).await;
         match result.await {
             Ok(value) => Ok(value),
             Err(_) => Err(error.await.unwrap_or_else(|_| Error::Database("its writer has stopped".to_owned()))),
+        }
+    }
+
+    async fn hand_in(&self, job: Queued, is_quick: bool) {
+        _ = self.jobs.send(job).await;
+        let mut ringing = Ringing(Some(&self.bell));
+        if !is_quick {
+            return;
+        }
+        // Other tasks that are ready get their turn first, and may have writes that can share the sync.
+        tokio::task::yield_now().await;
+        if let Some(committer) = self.committer.upgrade()
+            && committer.try_lock().is_ok_and(|mut committer| committer.commit_if_alone())
+        {
+            ringing.0 = None;
         }
     }
 }

@@ -3,7 +3,10 @@
 #![allow(clippy::unwrap_used)]
 
 use std::process::Command;
+use std::thread::{self, ThreadId};
+use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::future::join_all;
 use nexus_evidence::body::{Settlement, Step};
 use nexus_store::{Error, Place, Store, Trail, Writer, random};
@@ -69,4 +72,47 @@ async fn nothing_is_written_to_a_database_that_was_deleted() {
     let refusal = writer.write(|tx| tx.record("lost", &step(0), &[])).await.unwrap_err();
     assert!(refusal.to_string().contains("was removed or replaced"), "{refusal}");
     assert!(writer.health().await.is_err());
+}
+
+fn this_thread() -> Result<ThreadId, Error> {
+    Ok(thread::current().id())
+}
+
+#[tokio::test]
+async fn a_quick_write_stays_on_its_thread_only_if_it_is_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let writer = Writer::spawn(Store::open(folder.path()).unwrap()).unwrap();
+    assert_eq!(writer.quick_write(|_| this_thread()).await.unwrap(), thread::current().id());
+
+    let many = (0..20)
+        .map(|number| writer.quick_write(move |tx| Ok((tx.record("t", &step(number), &[])?.index, this_thread()?))));
+    for (place, written) in (0..).zip(join_all(many).await) {
+        let (index, thread) = written.unwrap();
+        assert_eq!(index, place);
+        assert_ne!(thread, thread::current().id());
+    }
+}
+
+#[tokio::test]
+async fn a_quick_write_that_must_wait_for_another_process_holds_up_no_task() {
+    let folder = tempfile::tempdir().unwrap();
+    let writer = Writer::spawn(Store::open(folder.path()).unwrap()).unwrap();
+    let other = rusqlite::Connection::open(folder.path().join("nexus.db")).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let release = async {
+        tokio::time::sleep(Duration::from_millis(50)).await;
+        other.execute_batch("COMMIT").unwrap();
+    };
+    let (written, ()) = tokio::join!(writer.quick_write(|tx| tx.record("t", &step(0), &[])), release);
+    assert_eq!(written.unwrap().index, 0);
+}
+
+#[tokio::test]
+async fn a_quick_write_is_committed_though_its_caller_gives_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let writer = Writer::spawn(Store::open(folder.path()).unwrap()).unwrap();
+    let mut written = writer.written();
+    assert!(writer.quick_write(|tx| tx.record("t", &step(0), &[])).now_or_never().is_none());
+    written.changed().await.unwrap();
+    assert_eq!(writer.read(|log| log.audit(&[])).await.unwrap().size, 1);
 }

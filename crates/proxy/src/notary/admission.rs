@@ -49,7 +49,7 @@ impl Notary {
         let subject = rounds::subject(request.bearer.agent.as_deref().unwrap_or_default(), &request);
         let (earlier, notary) = (self.rounds.take(subject, &request), self.clone());
         let draft = self.draft_intent(&request, &committed, self.did.clone(), earlier.as_ref()).map_err(unrecorded)?;
-        let ruled = self.writer.write(move |tx| {
+        let ruled = self.writer.quick_write(move |tx| {
             let logged = tx.file(&draft, earlier.as_ref().as_slice())?;
             committed.keep(tx, &logged)?;
             let credential = notary.caller_of(&request.bearer).credential.clone();
@@ -84,7 +84,7 @@ impl Notary {
             .and_then(|hash| self.rounds.take(subject, &request).filter(|round| round.envelope.hash == hash));
         let earlier = earlier.filter(|round| round.envelope.header.trace_id == envelope.header.trace_id);
         let notary = self.clone();
-        let ruled = self.writer.write(move |tx| {
+        let ruled = self.writer.quick_write(move |tx| {
             if let Err(fault) = may_log(tx, &envelope)? {
                 return Ok(Err(untrusted(fault)));
             }

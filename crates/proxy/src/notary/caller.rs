@@ -87,7 +87,7 @@ impl Notary {
         let subject = rounds::subject(request.bearer.agent.as_deref().unwrap_or_default(), &request);
         let (earlier, notary) = (self.rounds.take(subject, &request), self.clone());
         let draft = self.draft_intent(&request, &committed, target, earlier.as_ref()).map_err(unrecorded)?;
-        let logged = self.writer.write(move |tx| {
+        let logged = self.writer.quick_write(move |tx| {
             let intent = tx.file(&draft, earlier.as_ref().as_slice())?;
             committed.keep(tx, &intent)?;
             tx.open_call(&intent, &notary.owner)?;

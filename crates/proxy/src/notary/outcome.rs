@@ -163,7 +163,7 @@ impl Notary {
         let (notary, work) = (self.clone(), Arc::new(work));
         let attempt = move || {
             let (notary, work) = (notary.clone(), work.clone());
-            async move { notary.writer.write(move |tx| work(tx)).await }
+            async move { notary.writer.quick_write(move |tx| work(tx)).await }
         };
         let cause = match attempt().await {
             Ok(logged) => return Some(logged),

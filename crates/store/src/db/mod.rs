@@ -44,6 +44,8 @@ pub struct Db {
     pub engine: Engine,
     pub is_read_only: bool,
     savepoint: Cell<Savepoint>,
+    /// The next transaction has its lock already.
+    is_reserved: Cell<bool>,
     /// What has ended the transaction. If a caller passed over that error, SQLite would commit each later statement
     /// by itself, and PostgreSQL would answer the commit with a rollback and no error.
     failure: RefCell<Option<Error>>,
@@ -180,7 +182,13 @@ tuples! {
 
 impl Db {
     fn new(engine: Engine, is_read_only: bool) -> Self {
-        Self { engine, is_read_only, savepoint: Cell::new(Savepoint::NotWanted), failure: RefCell::default() }
+        Self {
+            engine,
+            is_read_only,
+            savepoint: Cell::new(Savepoint::NotWanted),
+            is_reserved: Cell::new(false),
+            failure: RefCell::default(),
+        }
     }
 
     /// Notes that the log has passed its check. Until then, SQLite's files are left as they were found.
@@ -205,13 +213,20 @@ impl Db {
         Ok(database.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?)
     }
 
+    /// Takes the lock for the next transaction, which must write, if that needs no waiting. PostgreSQL always does.
+    pub fn reserve(&self) -> bool {
+        let Engine::Sqlite(database) = &self.engine else { return false };
+        self.is_reserved.set(database.begin_without_waiting().is_ok());
+        self.is_reserved.get()
+    }
+
     /// Starts a transaction. One that writes holds the whole database until it ends.
     pub fn begin(&self, writes: bool) -> Result<()> {
         self.failure.take();
         match &self.engine {
             Engine::Sqlite(database) if writes => {
                 database.check_in_place()?;
-                self.send("BEGIN IMMEDIATE", &())
+                if self.is_reserved.take() { Ok(()) } else { self.send("BEGIN IMMEDIATE", &()) }
             }
             Engine::Sqlite(_) => self.send("BEGIN", &()),
             Engine::Postgres(session) => session.begin(writes),
@@ -228,6 +243,7 @@ impl Db {
     }
 
     pub fn roll_back(&self) {
+        self.is_reserved.set(false);
         self.savepoint.set(Savepoint::NotWanted);
         self.failure.take();
         match &self.engine {

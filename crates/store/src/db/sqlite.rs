@@ -156,6 +156,15 @@ impl Database {
         Ok(self.pragma_query_value(None, "user_version", |row| row.get(0))?)
     }
 
+    /// Starts a transaction that writes, and fails at once if another process is writing.
+    pub fn begin_without_waiting(&self) -> rusqlite::Result<()> {
+        let mut begin = self.prepare_cached("BEGIN IMMEDIATE")?;
+        self.busy_timeout(Duration::ZERO)?;
+        let begun = begin.execute([]);
+        self.busy_timeout(BUSY_TIMEOUT)?;
+        begun.map(drop)
+    }
+
     /// Lets the last connection to close leave the database whole in one file.
     pub fn merge_on_close(&self) -> Result<()> {
         self.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
