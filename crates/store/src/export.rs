@@ -47,7 +47,7 @@ impl Log<'_> {
     pub fn export(&self, trace_id: &str, disclose: bool) -> Result<Option<String>> {
         let entries = self.with_calls_judged(self.whole_trace(trace_id)?)?;
         let Some(last) = entries.last().map(|entry| entry.index) else { return Ok(None) };
-        let head = Head::load(self)?;
+        let head = Head::load(self, None)?;
         let (size, tree) = (head.frontier.size(), Checkpoint::read_unsigned(&head.note)?);
         let mut disclosures = Vec::new();
         for entry in entries.iter().filter(|_| disclose) {

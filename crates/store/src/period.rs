@@ -74,7 +74,7 @@ impl Log<'_> {
         export: PeriodExport,
         out: &mut dyn Write,
     ) -> Result<()> {
-        let head = Head::load(self)?;
+        let head = Head::load(self, None)?;
         let size = head.frontier.size();
         let (since, until) = (export.since.as_millisecond(), export.until.as_millisecond());
         // With a clock that was set back, these are not always the very next entries.

@@ -43,10 +43,13 @@ pub(crate) struct Head {
 
 impl Head {
     /// Damage is refused here, since the next checkpoint would otherwise sign it.
-    pub fn load(log: &Log) -> Result<Self> {
+    pub fn load(log: &Log, last: Option<Self>) -> Result<Self> {
         let (history, frontier) = log.checked_end()?;
         let (kid, public) = history.current();
-        let signer = Signer { kid: kid.clone(), key: log.key(public)? };
+        let signer = match last {
+            Some(last) if last.history.current() == (kid, public) => last.signer,
+            _ => Signer { kid: kid.clone(), key: log.key(public)? },
+        };
         Ok(Self { note: log.note()?, frontier, history, signer, content_key: None, last_leaves: HashMap::new() })
     }
 }
@@ -111,7 +114,10 @@ impl<'a> Tx<'a> {
         let head = log.rows("SELECT checkpoint, version, serial FROM head", (), |row| row.try_into())?.pop();
         let (note, version, serial): (String, _, _) = head.ok_or_else(|| Error::damaged("it has no checkpoint"))?;
         log.cache.borrow_mut().head = Some((version, serial));
-        let head = last.filter(|head| head.note == note).map_or_else(|| Head::load(&log), Ok)?;
+        let head = match last {
+            Some(last) if last.note == note => last,
+            _ => Head::load(&log, last)?,
+        };
         Ok(Self { log, head, signing, has_appended: false, now: clock() })
     }
 
