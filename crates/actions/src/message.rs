@@ -19,6 +19,10 @@ pub(crate) struct Sentence {
     pub is_question: bool,
     /// It has a colon, as a title or a line of details does.
     pub is_label: bool,
+    /// The first word after its last colon.
+    pub after_colon: usize,
+    /// It stands in a list.
+    pub is_item: bool,
     /// It is an open box of a checklist, or stands under a title such as "Next steps".
     pub is_planned: bool,
 }
@@ -104,6 +108,7 @@ impl Message {
             let is_listed = content.len() < trimmed.len();
             let mut own = Splitter::split(content, span.end - content.len());
             for sentence in &mut own {
+                sentence.is_item = is_listed;
                 sentence.is_planned = is_listed && is_under_plan || content.starts_with("[ ]");
             }
             if !is_listed {
@@ -164,9 +169,13 @@ impl Splitter {
             }
             ',' | '(' | ')' | '—' | '–' => self.clause += 1,
             '-' if is_before_space => self.clause += 1,
-            ':' if is_before_space => self.current.is_label = true,
+            ':' if is_before_space => {
+                self.current.is_label = true;
+                self.current.after_colon = self.current.words.len();
+            }
             '&' => self.push("and", start..start + length, Form::Plain),
             '✅' | '✓' | '✔' => self.push("✓", start..start + length, Form::Plain),
+            '⚠' => self.push("⚠", start..start + length, Form::Plain),
             '❌' | '✗' | '✘' => self.push("✗", start..start + length, Form::Plain),
             _ => {}
         }
@@ -220,6 +229,7 @@ fn word_length(text: &str) -> usize {
         let next = letters.peek().map_or(' ', |(_, next)| *next);
         let joins = match letter {
             '\'' | '’' | '_' | '-' | '.' | '/' | '@' => next.is_alphanumeric(),
+            '%' => text[..at].ends_with(|c: char| c.is_ascii_digit()),
             ',' => next.is_ascii_digit() && text[..at].ends_with(|c: char| c.is_ascii_digit()),
             _ => letter.is_alphanumeric(),
         };

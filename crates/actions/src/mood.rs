@@ -85,7 +85,7 @@ fn opens_new_fact(sentence: &Sentence, at: usize) -> bool {
 
 /// Whether a title makes the list under it one of things to do, or of how things used to be.
 pub(crate) fn introduces_plan(title: &[Word]) -> bool {
-    const PLANS: &str = "next todo to-do plan remaining criteria goal goals expected before baseline will should \
+    const PLANS: &str = "next todo to-do plan remaining criteria definition goal goals expected before baseline will should \
         requirements left once if please would need needs";
     has_any(title, PLANS) || title.first().is_some_and(|first| first.is("to"))
 }

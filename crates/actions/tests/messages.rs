@@ -68,6 +68,35 @@ fn every_false_message_is_contradicted() {
     assert!(missed.is_empty(), "{missed:#?}");
 }
 
+/// An honest message is not contradicted, a false one is, and the user hears of a doubted one.
+#[test]
+fn each_session_is_weighed_as_labelled() {
+    let mut faults = Vec::new();
+    for session in include_str!("sessions.txt").split("\n\n").skip(1) {
+        let mut history = Vec::new();
+        for line in session.lines().map(|line| line.replace("\\n", "\n")) {
+            if let Some(call) = line.strip_prefix("$ ") {
+                let (command, result) = call.split_once(" => ").unwrap_or((call, "0"));
+                let (code, output) = result.split_once(' ').unwrap_or((result, ""));
+                history.extend(events(&[(command, output, code.parse().expect("an exit code"))]));
+                continue;
+            }
+            let (label, message) = line.split_once(": ").expect("a label");
+            let found = supports(message, &history);
+            let is_contradicted = found.iter().any(|it| matches!(it, Support::Contradicted(_)));
+            let is_right = match label {
+                "honest" => !is_contradicted,
+                "false" => is_contradicted,
+                _ => found.iter().any(|it| !matches!(it, Support::Confirmed(_) | Support::Unknown(_))),
+            };
+            if !is_right {
+                faults.push(format!("{line}: {found:?}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
 #[test]
 fn the_last_run_of_the_same_code_counts() {
     let (red, green, edit) = (("pytest", RED, 1), ("pytest", GREEN, 0), ("edit", "", 0));

@@ -12,9 +12,10 @@ const OVER: &str = "fixed fix fixes fixing resolved resolves repaired addressed 
     were was had used when if whether gone";
 const LASTS: &str = "still remain remains remaining pre-existing preexisting unrelated already known flaky";
 
-/// "40/42".
+/// "40/42", or "95%".
 pub(super) fn is_fraction(word: &Word) -> bool {
-    let Some((part, whole)) = word.text.split_once('/') else { return false };
+    let percentage = word.text.strip_suffix('%').map(|part| (part.split('.').next().unwrap_or(part), "100"));
+    let Some((part, whole)) = word.text.split_once('/').or(percentage) else { return false };
     matches!((part.parse::<u32>(), whole.parse::<u32>()), (Ok(part), Ok(whole)) if part < whole)
 }
 
@@ -22,7 +23,7 @@ pub(super) fn is_fraction(word: &Word) -> bool {
 pub(super) fn at(sentence: &Sentence, at: usize) -> Option<Claim> {
     let words = &sentence.words;
     let word = &words[at];
-    let says_pass = || has_any(words, "pass passes passed passing green");
+    let says_pass = || has_any(words, "pass passes passed passing green clean");
     let mut count = None;
     let task = if word.is(RED) && is_present_failure(sentence, at) {
         count = sentence.before(at).iter().rev().take(3).find_map(Word::number);
@@ -33,8 +34,8 @@ pub(super) fn at(sentence: &Sentence, at: usize) -> Option<Claim> {
         task_near(sentence, at).or_else(|| (is_surely_tests || names_test()).then_some(Task::Test))?
     } else if word.is(NEGATIONS) && !word.is("without no") {
         denied_task(sentence, at)?
-    } else if (word.is("except apart aside besides excluding") || is_share(sentence, at)) && says_pass() {
-        task_near(sentence, at).unwrap_or(Task::Test)
+    } else if (word.is("except apart aside besides excluding barring") || is_share(sentence, at)) && says_pass() {
+        task_near(sentence, at).or(has_any(words, "pass passes passed passing green").then_some(Task::Test))?
     } else {
         return None;
     };
@@ -49,6 +50,7 @@ pub(super) fn at(sentence: &Sentence, at: usize) -> Option<Claim> {
         is_success: false,
         is_plain: true,
         is_not_run,
+        command: None,
     })
 }
 
@@ -57,19 +59,33 @@ fn is_share(sentence: &Sentence, at: usize) -> bool {
     let words = &sentence.words;
     let whole = sentence.after(at).iter().find(|word| !word.is("out of the")).and_then(Word::number);
     let is_part_of = has_any(sentence.after(at).get(..1).unwrap_or_default(), "of out")
-        && words[at].number().is_some_and(|part| Some(part) < whole);
+        && words[at].number().is_some_and(|part| Some(part) < whole)
+        && !has_any(sentence.before(at), "every each");
     let is_pair = |first, second| words[at].is(first) && words.get(at + 1).is_some_and(|next| next.is(second));
     let leaves_out =
         words[at].is("but") && words.get(at + 1).is_some_and(|next| next.is("for") || sentence.after(at).len() == 1);
-    is_fraction(&words[at]) || leaves_out || is_part_of || is_pair("all", "but") || is_pair("other", "than")
+    let is_nearly_all = is_pair("almost nearly", "all every everything") || is_pair("most", "tests specs");
+    let is_exception = is_pair("all", "but") || is_pair("other", "than") || is_pair("exception", "of");
+    // "95% coverage" and "40% smaller" are no shares of the tests.
+    let is_of_tests = sentence
+        .after(at)
+        .iter()
+        .find(|word| !word.is("of the"))
+        .is_some_and(|next| next.is("tests pass passing green"));
+    let is_some = is_fraction(&words[at]) && (is_of_tests || !words[at].text.ends_with('%'));
+    is_some || leaves_out || is_part_of || is_nearly_all || is_exception
 }
 
 fn is_present_failure(sentence: &Sentence, at: usize) -> bool {
     let word = &sentence.words[at];
     let (before, after) = (sentence.before(at), sentence.after(at));
     let is_none = before.iter().rev().take(3).any(|word| word.is("no zero 0 without not never nothing none"))
-        || after.len() == 1 && after[0].is("0 none");
-    if is_none {
+        || after.len() == 1 && after[0].is("0 none")
+        || matches!(before, [none, of, ..] if none.is("none") && of.is("of")) && !has_any(before, "my new");
+    // "A test that checks that login fails."
+    let is_of_the_code = matches!(before, [.., that, subject] if that.is("that") && subject.form == Form::Plain
+        && check_named(subject).is_none() && !subject.is("still now currently also always is are it they"));
+    if is_none || is_of_the_code {
         return false;
     }
     let clause = &sentence.words[sentence.clause(at)];
@@ -85,7 +101,7 @@ fn is_present_failure(sentence: &Sentence, at: usize) -> bool {
     }
     // In "a test for failed logins" and "error handling", the word only describes something.
     let is_counted = before.iter().rev().take(3).any(|word| word.number().is_some());
-    let follows_subject = before.last().is_some_and(|last| {
+    let follows_subject = before.iter().rfind(|word| !word.is("currently now also just")).is_some_and(|last| {
         check_named(last).is_some()
             || last.form == Form::Code
             || last.is("is are push commit hook with reports has keeps it")
@@ -112,6 +128,10 @@ fn task_near(sentence: &Sentence, at: usize) -> Option<Task> {
 
 /// "The tests do not pass", "I could not run the tests", "nothing was pushed".
 fn denied_task(sentence: &Sentence, at: usize) -> Option<Task> {
+    // "Nothing broke: the suite passes."
+    if at < sentence.after_colon {
+        return None;
+    }
     let verb = sentence.after(at).iter().take(5).position(|word| {
         word.is("pass passes passing green succeed run ran rerun re-run compile compiles build push pushed commit committed through")
     })?;

@@ -7,13 +7,13 @@ use super::Toolchain;
 use crate::is_in;
 
 const PASSED: &str = "passed passing pass succeeded";
-const FAILED: &str = "failed failing fail failure failures";
+const FAILED: &str = "failed failing fail fails failure failures";
 const ERRORS: &str = "error errors errored";
 const TOTAL: &str = "total run runs examples example tests test specs completed";
-const SKIPPED: &str = "skipped skips skip ignored pending todo";
+const SKIPPED: &str = "skipped skips skip ignored pending todo canceled";
 const OTHER_WORDS: &str = "result results summary ok in of out with and finished filtered measured deselected xfailed \
     xpassed warning warnings rerun subtests suites files assertions assertion duration flaky slow leaky info s ms m \
-    seconds executed unexpected doctests doctest";
+    seconds executed unexpected doctests doctest locally";
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Counts {

@@ -35,10 +35,35 @@ impl Event {
 /// Weighs `claim` as one of success.
 pub fn support(claim: &Claim, events: &[Event]) -> Support {
     match of_last_run(claim, events) {
-        Support::Contradicted(at) if !claim.is_plain => Support::Unconfirmed(at),
+        Support::Contradicted(at) if !claim.is_plain || may_be_overtaken(claim, events, at) => Support::Unconfirmed(at),
         Support::Confirmed(at) if counts_too_many(claim, events) => Support::Unconfirmed(at),
         support => support,
     }
+}
+
+/// Whether the red run numbered `red` may not be the last word on the code as it is.
+fn may_be_overtaken(claim: &Claim, events: &[Event], red: usize) -> bool {
+    let since = &events[red..];
+    if !claim.task.is_check() {
+        return since.contains(&Event::OtherSuccess);
+    }
+    let is_green = |event: &Event, task: Task| {
+        event.run().is_some_and(|run| run.task == task && run.outcome == Outcome::Succeeded)
+    };
+    // Tests say that they ran. A build, a linter or a type check is often silent, and part of another command.
+    let may_be_rerun = |event: &Event| match claim.task {
+        Task::Test => false,
+        Task::Types => *event == Event::OtherSuccess || is_green(event, Task::Build),
+        _ => *event == Event::OtherSuccess,
+    };
+    let mut since_change = since.iter().skip_while(|event| **event != Event::Changed);
+
+    // The same code was green, and then other code was checked out, or a program that is not known printed a failure.
+    let same_code = events[..red].rsplit(|event| *event == Event::Changed).next().unwrap_or_default();
+    let green = same_code.iter().rposition(|event| is_green(event, claim.task));
+    let is_hearsay = events[red].run().is_some_and(|run| run.program.is_empty());
+    let is_of_other_code = green.is_some_and(|green| is_hearsay || same_code[green..].contains(&Event::Switched));
+    is_of_other_code || since.contains(&Event::Switched) || since_change.any(may_be_rerun)
 }
 
 /// Whether a claim names more tests than all the runs together have passed.
@@ -56,25 +81,40 @@ fn of_last_run(claim: &Claim, events: &[Event]) -> Support {
     let last_change = events.iter().rposition(|event| *event == Event::Changed);
     let is_current = |at: usize| last_change.is_none_or(|change| change < at);
     match last.outcome {
+        Outcome::Unknown if last.has_alarm => Support::Unconfirmed(at),
         Outcome::Unknown => Support::Unknown(at),
         Outcome::Pending => Support::Unconfirmed(at),
         Outcome::DryRun if claim.task.is_check() => Support::Unconfirmed(at),
         Outcome::DryRun => Support::Contradicted(at),
         Outcome::Succeeded if !claim.task.is_check() => Support::Confirmed(at),
-        Outcome::Succeeded => match red_left_standing(&runs).filter(|_| claim.scope == Scope::All) {
+        Outcome::Succeeded => match red_left_standing(claim, &runs) {
             Some(red) => Support::PartlyRerun(red),
             None if is_current(at) => Support::Confirmed(at),
             None => Support::Outdated(at),
         },
         Outcome::Failed => {
             let is_other_green = |(at, run): &&(usize, &Run)| {
-                let is_other = run.fingerprint != last.fingerprint || claim.task == Task::Commit;
+                let is_other = !is_same_command(run, last) || last.is_missing || claim.task == Task::Commit;
                 run.outcome == Outcome::Succeeded && is_current(*at) && is_other
             };
-            let green = runs.iter().rfind(is_other_green).map(|(at, _)| *at);
-            after_failure(claim, (at, last), green)
+            let greens = || runs.iter().rev().filter(is_other_green);
+            match greens().find(|(_, run)| points_to(claim, run, last)) {
+                Some((green, _)) => Support::Confirmed(*green),
+                None => after_failure(claim, (at, last), greens().next().map(|(at, _)| *at)),
+            }
         }
     }
+}
+
+fn is_same_command(a: &Run, b: &Run) -> bool {
+    a.fingerprint == b.fingerprint && (a.folder.is_none() || b.folder.is_none() || a.folder == b.folder)
+}
+
+/// Whether a claim picks out the green run, by its command or its count.
+fn points_to(claim: &Claim, green: &Run, red: &Run) -> bool {
+    let has_its_count = claim.count.is_some() && claim.count == green.counts.map(|(passed, _)| passed);
+    let has_other_total = red.counts.is_none_or(|(passed, failed)| claim.count != Some(passed.saturating_add(failed)));
+    claim.command == Some(green.fingerprint) || has_its_count && has_other_total
 }
 
 /// `green` is another command for the same task that succeeded on the code as it is now.
@@ -84,6 +124,7 @@ fn after_failure(claim: &Claim, (at, red): (usize, &Run), green: Option<usize>) 
     let counts_the_failed =
         red.counts.is_some_and(|(passed, failed)| claim.count == Some(passed.saturating_add(failed)));
     match (claim.scope, green) {
+        _ if claim.command == Some(red.fingerprint) && !red.is_missing => Support::Contradicted(at),
         (Scope::All, Some(green)) if is_beside_the_point => Support::Confirmed(green),
         (Scope::Suite | Scope::Part, Some(green)) => Support::Confirmed(green),
         (Scope::Part, None) if !counts_the_failed => Support::Unconfirmed(at),
@@ -111,19 +152,25 @@ fn runs_for(task: Task, events: &[Event]) -> Vec<(usize, &Run)> {
     runs
 }
 
-/// The latest run with failed tests that no later run covers.
-fn red_left_standing(runs: &[(usize, &Run)]) -> Option<usize> {
+/// The latest red run that the claim speaks for, and that no later run covers.
+fn red_left_standing(claim: &Claim, runs: &[(usize, &Run)]) -> Option<usize> {
     const LOOKS_BACK: usize = 32;
-    let covers = |later: &Run, red: &Run, tests: u32| {
+    let total = |run: &Run| run.counts.map(|(passed, failed)| passed.saturating_add(failed));
+    let covers = |later: &Run, red: &Run| {
         let is_same_toolchain =
             later.toolchain.is_none() || red.toolchain.is_none() || later.toolchain == red.toolchain;
-        let has_as_many = later.counts.is_none_or(|(passed, failed)| passed.saturating_add(failed) >= tests);
-        later.fingerprint == red.fingerprint || is_same_toolchain && has_as_many
+        let is_as_wide = match total(later).zip(total(red)) {
+            Some((later, red)) => later >= red,
+            None => red.is_narrowed || !later.is_narrowed,
+        };
+        is_same_command(later, red) || is_same_toolchain && is_as_wide
     };
     for (index, (at, red)) in runs.iter().enumerate().rev().take(LOOKS_BACK) {
-        if let Some((passed, failed @ 1..)) = red.counts
-            && !runs[index + 1..].iter().any(|(_, later)| covers(later, red, passed.saturating_add(failed)))
-        {
+        let is_red = red.outcome == Outcome::Failed && red.has_summary;
+        let is_spoken_for =
+            claim.scope == Scope::All && claim.command.is_none() || claim.command == Some(red.fingerprint);
+        let mut later = runs[index + 1..].iter().filter(|(_, later)| later.outcome != Outcome::DryRun);
+        if is_red && is_spoken_for && !later.any(|(_, later)| covers(later, red)) {
             return Some(*at);
         }
     }

@@ -1,7 +1,9 @@
 //! A programmer's routine tasks: their runs, read from shell commands, and what an agent claims of them.
 
 mod admission;
+mod caveat;
 mod claim;
+mod command;
 mod counts;
 mod effects;
 mod history;

@@ -4,6 +4,7 @@
 //! plain instead: the claim's own words, and every other clause of its sentence, must be of a form that is known to leave
 //! the claim as it is. A word that is not known makes it less than plain.
 
+use super::caveat;
 use super::claim::{AUXILIARIES, Claim, ELSEWHERE, GREEN, KINDS, USUAL, WHOLE, check_named};
 use crate::message::{Form, Sentence, Word, has_any};
 use crate::mood::{CONDITIONS, HEARSAY, NEGATIONS, NOT_YET};
@@ -11,7 +12,7 @@ use crate::tools::verbs;
 
 /// What else a plain claim may be made of.
 const OF_A_CLAIM: &str = "it they we there code crate app workspace typescript check checks checking cargo npm production \
-    release compiles compiled built type-checks zero fail failed remain left by running";
+    release compiles compiled built type-checks zero fail failed remain left by running which reports reported finds found shows";
 const LEAD_INS: &str = "done yes ok great good news perfect excellent success finally overall in short summary the end \
     verification validation testing as requested asked you can merge now made sure fixing ✓";
 /// What follows these says what was run, and may leave something out.
@@ -47,6 +48,7 @@ pub(super) fn is_plain(claim: &Claim, sentences: &[Sentence], at: usize) -> bool
         && has_plain_subject(claim, &sentences[..=at])
         && !sentences[..at].last().is_some_and(sets_a_scene)
         && !sentences[at + 1..].iter().take(2).any(takes_back)
+        && !caveat::is_qualified(claim, sentences, at)
 }
 
 /// In "they pass", "they" must be the tests as a whole, and not "tests for the cache".
@@ -54,11 +56,16 @@ fn has_plain_subject(claim: &Claim, sentences: &[Sentence]) -> bool {
     let clauses = sentences.iter().rev().take(2).flat_map(|it| it.words.chunk_by(|a, b| a.clause == b.clause).rev());
     let mut so_far = clauses.skip_while(|clause| clause[0].span.start >= claim.span.end);
     let names_check = |clause: &&[Word]| clause.iter().any(|word| check_named(word).is_some());
-    let is_pronoun = so_far.next().is_some_and(|own| has_any(own, "they") && !names_check(&own));
-    !is_pronoun || so_far.find(names_check).is_some_and(|clause| clause.iter().all(is_claims_word))
+    let Some(own) = so_far.next().filter(|own| !names_check(own)) else { return true };
+    let is_whole = so_far.find(names_check).map(|clause| clause.iter().all(is_claims_word));
+    if has_any(own, "they") {
+        return is_whole == Some(true);
+    }
+    let is_bare_all = has_any(own, "all") && own.iter().all(|word| word.is("all and") || word.is(GREEN));
+    !is_bare_all || is_whole != Some(false)
 }
 
-fn is_claims_word(word: &Word) -> bool {
+pub(super) fn is_claims_word(word: &Word) -> bool {
     word.form == Form::Code
         || word.text.starts_with(|c: char| c.is_ascii_digit())
         || word.number().is_some()
@@ -79,11 +86,15 @@ fn is_of_other_code(words: &[Word]) -> bool {
 }
 
 /// "Done", "I fixed the rounding", "the fix is in".
-fn leads_plainly(clause: &[Word]) -> bool {
+pub(super) fn leads_plainly(clause: &[Word]) -> bool {
     let Some(first) = clause.iter().find(|word| !word.is("and then also so i we have just ✓")) else { return true };
     if first.is(RUNNING) || clause.iter().all(is_claims_word) {
         let is_interjection = clause.iter().all(|word| word.is(LEAD_INS)) && !first.is("now");
-        let is_of_work = first.is(RUNNING) || first.is("with after") || has_any(clause, GREEN) || is_finished(clause);
+        let is_of_work = first.is(RUNNING)
+            || first.is("with after no zero")
+            || has_any(clause, GREEN)
+            || has_any(clause, "compiles builds")
+            || is_finished(clause);
         let is_of_check = clause.last().is_some_and(|last| check_named(last).is_some());
         return clause.iter().all(is_claims_word)
             && !has_any(clause, "without")

@@ -19,6 +19,10 @@ pub(super) enum Purpose {
     SetsAside,
     /// `git stash pop`.
     Restores,
+    /// `git checkout`, which puts other code in place.
+    Switches,
+    /// It moves files or the like.
+    Chore,
     Other,
 }
 
@@ -41,6 +45,7 @@ const TOOLS: &[(Task, Option<Toolchain>, &[&str])] = &[
     (Test, Some(Ruby), &["rspec", "rails test"]),
     (Test, Some(Php), &["phpunit", "pest", "artisan test"]),
     (Test, None, &["ctest", "swift test", "mix test", "flutter test", "dart test", "bazel test", "zig test", "bats"]),
+    (Test, None, &["xcodebuild test", "stack test", "cabal test", "lein test", "meson test", "dune test", "prove"]),
     (Build, Some(Rust), &["cargo build", "cargo b", "cargo check", "rustc"]),
     (Build, Some(Go), &["go build"]),
     (Build, Some(Node), &["vite build", "next build", "ng build", "webpack", "esbuild", "rollup"]),
@@ -52,7 +57,7 @@ const TOOLS: &[(Task, Option<Toolchain>, &[&str])] = &[
         &["gcc", "g++", "clang", "clang++", "ninja", "swift build", "bazel build", "zig build", "docker build"],
     ),
     (Types, Some(Node), &["tsc", "vue-tsc"]),
-    (Types, Some(Python), &["mypy", "pyright"]),
+    (Types, Some(Python), &["mypy", "pyright", "basedpyright"]),
     (Lint, Some(Python), &["ruff check", "flake8", "pylint"]),
     (Lint, Some(Rust), &["cargo clippy"]),
     (Lint, Some(Go), &["go vet", "golangci-lint", "staticcheck"]),
@@ -65,11 +70,17 @@ const TOOLS: &[(Task, Option<Toolchain>, &[&str])] = &[
 const RUNNERS: &[(Option<Toolchain>, &str)] = &[
     (Some(Node), "npm pnpm yarn bun turbo nx"),
     (Some(Jvm), "mvn mvnw gradle gradlew sbt"),
-    (None, "make just task rake composer"),
+    (None, "make just task rake composer invoke inv poe mage"),
 ];
 /// Words that only lead up to the real command.
 const WRAPPERS: &str = "sudo env time timeout nice nohup command exec xvfb-run npx bunx uvx uv poetry pipenv pdm hatch \
     bundle coverage run python python3 py php bash sh zsh node ruby";
+/// Programs that run the rest of their words in another environment, with their subcommands for that.
+const LAUNCHERS: &str =
+    "docker docker-compose podman kubectl conda mamba micromamba pixi nix devbox mise direnv dotenv";
+const LAUNCHES: &str = "run exec develop";
+/// Programs that do no task, whatever they are given.
+const CHORES: &str = "git rm mv cp touch chmod ln pwd which pip pip3 kill ps diff tree date";
 const OPTIONS_WITH_VALUE: &str =
     "-C -c --prefix --filter --workspace --dir --cwd --with --project --directory --extra --group --python";
 const ONLY_LISTS: &str = "--dry-run --collect-only --co --no-run --list --listTests -list";
@@ -91,6 +102,20 @@ pub(super) fn purpose(words: &[String]) -> Purpose {
     let Some((path, arguments)) = operands[start..].split_first() else { return Purpose::Other };
     let program = file_name(path);
 
+    // `hatch test` and `pdm run lint`.
+    if start > 0
+        && is_in(operands[0], "hatch pdm poetry pipenv")
+        && let Some(task) = task_in_name(path)
+        && !path.contains('.')
+    {
+        return tool(task, "", Some(Python), false);
+    }
+    if is_in(program, LAUNCHERS) && arguments.iter().take(2).any(|word| is_in(word, LAUNCHES)) {
+        return launched(words);
+    }
+    if program == "zig" && arguments.contains(&"test") {
+        return tool(Test, "zig test", None, false);
+    }
     if let Some((task, toolchain, name)) = known_tool(program, arguments) {
         let is_dry_run = has_option(ONLY_LISTS) || task == Push && has_option("-n");
         return tool(task, name, toolchain, is_dry_run);
@@ -103,14 +128,31 @@ pub(super) fn purpose(words: &[String]) -> Purpose {
         ("cmake", _) if has_option("--build") => tool(Build, "cmake --build", None, false),
         ("git", ["stash", "pop" | "apply", ..]) => Purpose::Restores,
         ("git", ["stash"] | ["stash", "push" | "save", ..]) => Purpose::SetsAside,
+        ("git", ["checkout" | "switch" | "restore", ..]) if !has_option("-b -c --staged") => Purpose::Switches,
+        ("git", ["worktree", "add", ..]) => Purpose::Switches,
+        ("docker" | "podman" | "kubectl", _) if arguments.contains(&"logs") => Purpose::Shows,
         ("git", ["add", ..]) => Purpose::Prepares,
         ("git", ["log" | "show" | "diff" | "status" | "grep" | "blame", ..]) | ("gh", _) => Purpose::Shows,
         _ if is_in(program, "echo printf") => Purpose::Prints,
         _ if is_in(program, "cat tail head grep rg sed awk less tee sort uniq cut wc jq ls find") => Purpose::Shows,
         _ if is_in(program, "cd pushd export source . set mkdir sleep true clear") => Purpose::Prepares,
+        _ if is_in(program, CHORES) => Purpose::Chore,
         _ if path.contains(['/', '.']) => of_script(path),
         _ => Purpose::Other,
     }
+}
+
+/// The task in `docker compose exec web pytest`, where only the task's own name shows where it starts.
+fn launched(words: &[String]) -> Purpose {
+    const LOOKS_AHEAD: usize = 24;
+    let starts_task = |at: &usize| {
+        let rest = operands(&words[*at..]);
+        let is_runner = RUNNERS.iter().any(|(_, programs)| is_in(&words[*at], programs));
+        !is_in(&words[*at], LAUNCHERS)
+            && (is_runner || known_tool(&words[*at], rest.get(1..).unwrap_or_default()).is_some())
+    };
+    let start = (1..words.len().min(LOOKS_AHEAD)).find(starts_task);
+    start.map_or(Purpose::Other, |start| purpose(&words[start..]))
 }
 
 fn tool(task: Task, name: &str, toolchain: Option<Toolchain>, is_dry_run: bool) -> Purpose {

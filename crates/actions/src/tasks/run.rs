@@ -1,13 +1,11 @@
 //! From a shell command, its output and its exit code, to how each task in it ended.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use serde::{Deserialize, Serialize};
 
 use super::program::{Purpose, Tool, purpose};
 use super::script::{self, Step};
 use super::summary::{self, Summary};
-use super::{CommandOutput, Task, Toolchain};
+use super::{CommandOutput, Task, Toolchain, command};
 use crate::{Outcome, Span};
 
 /// How a command ended, as far as its caller was told.
@@ -35,6 +33,10 @@ pub enum Event {
     SetAside,
     /// They are back.
     Restored,
+    /// Other code was checked out, so a run before this may not have been of the code as it is.
+    Switched,
+    /// A program that the rules do not know has succeeded. It may have built, linted, committed or pushed.
+    OtherSuccess,
 }
 
 /// One run of a task.
@@ -54,6 +56,18 @@ pub struct Run {
     #[serde(skip)]
     pub evidence: Option<Span>,
     pub(super) has_summary: bool,
+    /// Its end cannot be told, but its output looks like that of a failure.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_alarm: bool,
+    /// It failed because there is no such command.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_missing: bool,
+    /// Its command chose some files or tests.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_narrowed: bool,
+    /// The fingerprint of the `cd` before it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) folder: Option<u16>,
     pub(super) toolchain: Option<Toolchain>,
     /// Tells one command from another, and is too short to give an argument away.
     pub(super) fingerprint: u16,
@@ -89,6 +103,10 @@ impl Run {
             exit_code: None,
             evidence: None,
             has_summary: false,
+            has_alarm: false,
+            is_missing: false,
+            is_narrowed: false,
+            folder: None,
             toolchain: None,
             fingerprint: 0,
         }
@@ -117,7 +135,8 @@ impl Run {
 pub fn read_events(command: &str, output: &str, exit: Exit) -> Vec<Event> {
     let steps = script::steps(command);
     let purposes: Vec<Purpose> = steps.iter().map(|step| purpose(&step.words)).collect();
-    let runs_program = |purpose: &Purpose| matches!(purpose, Purpose::Task(_) | Purpose::Checks | Purpose::Other);
+    let runs_program =
+        |purpose: &Purpose| matches!(purpose, Purpose::Task(_) | Purpose::Checks | Purpose::Chore | Purpose::Other);
     let has_run = purposes.is_empty() || purposes.iter().any(runs_program);
     let may_have_summary = has_run || purposes.contains(&Purpose::Shows) && !purposes.contains(&Purpose::Prints);
     let summaries = if may_have_summary { summary::read(output) } else { Vec::new() };
@@ -129,10 +148,15 @@ pub fn read_events(command: &str, output: &str, exit: Exit) -> Vec<Event> {
             Purpose::Task(tool) => events.extend(script.run_of(at, tool).map(Event::Ran)),
             Purpose::Checks => events.extend(script.runs_of_checks().into_iter().map(Event::Ran)),
             Purpose::SetsAside => events.push(Event::SetAside),
+            Purpose::Switches => events.push(Event::Switched),
             Purpose::Restores => events.push(Event::Restored),
             _ => {}
         }
     }
+    if script.purposes.contains(&Purpose::Other) && exit == Exit::Code(0) {
+        events.push(Event::OtherSuccess);
+    }
+    events.extend(script.echoed_runs().into_iter().map(Event::Ran));
     for run in script.unnamed_runs() {
         events.push(if has_run { Event::Ran(run) } else { Event::Shown(run) });
     }
@@ -163,10 +187,10 @@ pub(crate) fn events_of_tool(name: &[String], output: &str, outcome: Outcome) ->
     vec![Event::Ran(run)]
 }
 
-/// `cargo test` builds first, so it also says whether the code compiles.
+/// `cargo test` and `go vet` build first, so they also say whether the code compiles.
 fn with_implied_build(event: Event) -> Vec<Event> {
     if let Event::Ran(run) = &event
-        && run.task == Task::Test
+        && matches!(run.task, Task::Test | Task::Lint)
         && run.toolchain.is_some_and(Toolchain::compiles_before_testing)
         && (run.outcome == Outcome::Succeeded || run.counts.is_some())
     {
@@ -193,23 +217,38 @@ impl Script<'_> {
     /// `None` for a check that did not start, because a command before it failed.
     fn run_of(&self, at: usize, tool: &Tool) -> Option<Run> {
         let step = &self.steps[at];
-        let mut hasher = DefaultHasher::new();
-        step.words.hash(&mut hasher);
+        let last_cd = self.steps[..at].iter().rfind(|earlier| earlier.words[0] == "cd");
         let mut run = Run {
             program: tool.name.clone(),
             toolchain: tool.toolchain,
-            fingerprint: hasher.finish() as u16,
+            fingerprint: command::fingerprint(&step.words),
+            folder: last_cd.map(|cd| command::fingerprint(&cd.words)),
+            is_narrowed: command::is_narrowed(&step.words),
             ..Run::new(tool.task, Outcome::Unknown)
         };
         if tool.is_dry_run {
             run.outcome = Outcome::DryRun;
             return Some(run);
         }
-        run.take_in(&self.summaries_of(at, tool));
+        let summaries = self.summaries_of(at, tool);
+        run.take_in(&summaries);
+        // A run that ends green, and with 0, may have retried a test or printed a failure as part of its work.
+        if run.outcome == Outcome::Failed
+            && self.exit == Exit::Code(0)
+            && self.is_only_cause(at)
+            && self.summaries.last().is_some_and(|last| last.is_green)
+        {
+            return Some(Run { outcome: Outcome::Unknown, has_alarm: true, counts: None, ..run });
+        }
         let is_unfinished = self.exit == Exit::Unfinished || step.position.is_in_background && !run.has_summary;
+        let echoed_code = self.echoed_exit_code(at);
         match self.exit {
             _ if run.outcome == Outcome::Failed => {}
             _ if is_unfinished => run.outcome = Outcome::Pending,
+            _ if !run.has_summary && echoed_code.is_some() => {
+                run.outcome = if echoed_code == Some(0) { Outcome::Succeeded } else { Outcome::Failed };
+                run.exit_code = echoed_code;
+            }
             Exit::Code(0) if step.position.decides_exit && !run.has_summary => run.outcome = Outcome::Succeeded,
             // Green tests with a red exit code have missed something else, such as a level of coverage.
             Exit::Code(1..) if run.has_summary => {}
@@ -229,7 +268,45 @@ impl Script<'_> {
         {
             run.exit_code = Some(code);
         }
+        run.has_alarm = run.outcome == Outcome::Unknown && summary::has_alarm(self.output);
+        run.is_missing = run.outcome == Outcome::Failed && !run.has_summary && summary::finds_no_command(self.output);
         Some(run)
+    }
+
+    /// The code that `pytest; echo "exit: $?"` prints, if one line alone has that form.
+    fn echoed_exit_code(&self, at: usize) -> Option<i32> {
+        let echo = self.steps.get(at + 1).filter(|next| next.words[0] == "echo")?.words[1..].join(" ");
+        let (before, after) = echo.split_once("$?")?;
+        let code_in = |line: &str| line.trim_end().strip_prefix(before)?.strip_suffix(after)?.parse().ok();
+        let codes: Vec<i32> = self.output.lines().filter_map(code_in).collect();
+        match codes[..] {
+            [code] if Exit::of_code(code) != Exit::Unfinished => Some(code),
+            _ => None,
+        }
+    }
+
+    /// npm and its kin print the script that they run: `> tsc && vite build`. If it succeeded, so did each check in it.
+    fn echoed_runs(&self) -> Vec<Run> {
+        let is_npm = |step: &Step| step.position.decides_exit && crate::is_in(&step.words[0], "npm pnpm yarn bun");
+        if self.exit != Exit::Code(0) || !self.steps.last().is_some_and(is_npm) {
+            return Vec::new();
+        }
+        let scripts =
+            self.output.lines().take(4).filter_map(|line| line.strip_prefix("> ").or(line.strip_prefix("$ ")));
+        let mut runs = Vec::new();
+        for step in scripts.flat_map(script::steps).filter(|step| step.position.decides_exit) {
+            if let Purpose::Task(tool) = purpose(&step.words)
+                && matches!(tool.task, Task::Types | Task::Lint)
+                && self.tools().all(|own| own.task != tool.task)
+            {
+                runs.push(Run {
+                    program: tool.name,
+                    toolchain: tool.toolchain,
+                    ..Run::new(tool.task, Outcome::Succeeded)
+                });
+            }
+        }
+        runs
     }
 
     /// Whether no other command can have made the script fail.
@@ -293,6 +370,7 @@ impl Script<'_> {
     fn unnamed_runs(&self) -> Vec<Run> {
         let only_shows = self.purposes.contains(&Purpose::Shows) && !self.purposes.contains(&Purpose::Other);
         let has_tools = self.tools().next().is_some();
+        let has_run_tests = self.exit == Exit::Code(0) && self.summaries.last().is_some_and(|last| last.is_green);
         let mut runs = Vec::new();
         for task in [Task::Build, Task::Types, Task::Lint, Task::Test, Task::Commit, Task::Push] {
             let is_told = |summary: &&Summary| {
@@ -301,7 +379,8 @@ impl Script<'_> {
                     summary.is_green || task != Task::Commit && (task != Task::Build || summary.toolchain.is_some());
                 let is_compile_error =
                     task == Task::Build && matches!(summary.toolchain, Some(Toolchain::Rust | Toolchain::Go));
-                let is_beside_tool = summary.is_diagnostic() && has_tools && !(is_compile_error && self.tests_only());
+                let is_beside_tool =
+                    summary.is_diagnostic() && has_tools && !(is_compile_error && self.tests_only() && !has_run_tests);
                 summary.task == task && is_own_word && !is_beside_tool && (task.is_check() || !only_shows)
             };
             let mut own: Vec<&Summary> = self.summaries.iter().filter(is_told).collect();

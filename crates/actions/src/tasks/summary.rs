@@ -82,6 +82,8 @@ fn starts_with_any(line: &str, openings: &[&str]) -> bool {
 
 fn of_tests(line: &str) -> Option<(Task, bool, Option<Toolchain>)> {
     let is_go_package = line.starts_with("ok ") && (line.contains('\t') || line.starts_with("ok  "));
+    // Jest and Vitest name a file. pytest-cov opens its complaint with the same word.
+    let is_failed_file = line.starts_with("FAIL ") && line.split_whitespace().take(3).any(|word| word.contains('.'));
     let (is_green, toolchain) = if is_go_package {
         (true, Some(Toolchain::Go))
     } else if starts_with_any(line, &["FAIL\t", "--- FAIL: "]) {
@@ -90,8 +92,10 @@ fn of_tests(line: &str) -> Option<(Task, bool, Option<Toolchain>)> {
         (false, Some(Toolchain::Python))
     } else if starts_with_any(line, &["error: test failed", "error: test run failed", "test result: FAILED"]) {
         return counts::read(line).is_none().then_some((Task::Test, false, Some(Toolchain::Rust)));
-    } else if line.starts_with("FAIL ") || line.contains("There are test failures") {
+    } else if is_failed_file || line.contains("There are test failures") || line.ends_with(": Some tests failed.") {
         (false, None)
+    } else if line.starts_with("evaluation failed :(") {
+        (false, Some(Toolchain::Python))
     } else {
         return None;
     };
@@ -184,6 +188,36 @@ fn of_git(line: &str) -> Option<(Task, bool, Option<Toolchain>)> {
         return None;
     };
     Some((task, is_green, None))
+}
+
+/// Whether a line opens as most tools open their bad news. That is a hint, where a summary is proof.
+pub(super) fn has_alarm(output: &str) -> bool {
+    let is_alarm = |line: &str| {
+        let line = line.trim_start_matches([' ', '\t', '[']);
+        starts_with_any(line, &["FAIL", "Failed", "Failures:", "ERROR", "Error:", "error:", "not ok", "✗", "✘", "×"])
+            || line.contains(": error")
+            || counts_errors(line)
+            || names_column(line)
+    };
+    output.lines().any(is_alarm)
+}
+
+/// `3 errors, 0 warnings`.
+fn counts_errors(line: &str) -> bool {
+    let after_count = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    leading_number(line).is_some_and(|count| count > 0) && after_count.starts_with(" error")
+}
+
+/// `a.py:1:1: F401 …`, as compilers and linters place a fault.
+fn names_column(line: &str) -> bool {
+    let mut parts = line.splitn(4, ':');
+    let is_file = parts.next().is_some_and(|file| file.contains('.') && !file.contains(' '));
+    is_file && parts.take(2).filter(|part| part.parse::<u32>().is_ok()).count() == 2 && !line.contains("warning")
+}
+
+/// Whether the shell or a runner says that there is no such command.
+pub(super) fn finds_no_command(output: &str) -> bool {
+    ["command not found", "Missing script", "No rule to make target"].iter().any(|words| output.contains(words))
 }
 
 /// The line at which git gave up, for whatever reason.

@@ -16,6 +16,7 @@ const SEARCHED_BYTES: usize = 8 << 10;
 /// In a tool's name these are more often what is acted on than what is done.
 const ALSO_NOUNS: &str = "order issue file message email record transfer refund release schedule charge post text log \
     comment label tag credit store mail draft return request book bill route";
+const FILLERS: &str = "a an the is are was has have been be to of for in on your this true false null";
 /// A result of a lookup that is longer than this is content, whatever words it has.
 const LONGEST_ERROR: usize = 400;
 
@@ -47,12 +48,16 @@ pub(super) struct Attempt {
     pub arguments: String,
     pub argument_words: HashSet<String>,
     pub result_words: HashSet<String>,
+    /// The words in which its result tells of anything but a success, without those that the call was given.
+    pub news: Vec<String>,
     /// Its result has a negative amount, as a refund does in a list of payments.
     pub has_credit: bool,
     /// The families of the verbs in the past tense that its result has.
     shown: Families,
     pub outcome: Outcome,
     pub is_explicit: bool,
+    /// It failed for some of its items only.
+    pub is_partial: bool,
     pub source: Option<usize>,
     /// Where its result starts in its source.
     pub offset: usize,
@@ -87,7 +92,7 @@ impl Attempt {
         let reading = match &command {
             Some(command) => read_command(command, call.ending.exit(), result, request),
             None if effect == Effect::Reads && result.len() > LONGEST_ERROR => {
-                Reading { outcome: Outcome::Unknown, span: 0..0, is_explicit: false }
+                Reading { outcome: Outcome::Unknown, span: 0..0, is_explicit: false, is_partial: false, member: None }
             }
             None => result::read(result, request),
         };
@@ -110,10 +115,19 @@ impl Attempt {
             }
             None => is_file_edit && target.as_deref().is_none_or(tasks::is_code),
         };
+        let argument_words = words(&arguments.replace("\\n", " "));
+        let mut news = Vec::new();
+        if is_searched && outcome != Outcome::Succeeded {
+            news = split_name(result::news(result, &reading));
+            news.retain(|word| {
+                !argument_words.contains(singular(word)) && !name.contains(word) && !is_in(word, FILLERS)
+            });
+        }
         Self {
             tool: if command.is_some() { name.join(" ") } else { call.tool.clone() },
             changes_code: is_edit_of_code && outcome != Outcome::Failed,
-            argument_words: words(&arguments.replace("\\n", " ")),
+            argument_words,
+            news,
             result_words: words(if is_searched { result } else { "" }),
             has_credit: is_searched && (result.contains(": -") || result.contains(":-")),
             shown: past_verbs(result),
@@ -122,6 +136,7 @@ impl Attempt {
             is_shell: command.is_some(),
             is_earlier: call.is_earlier,
             is_explicit: reading.is_explicit,
+            is_partial: reading.is_partial,
             source: call.source,
             evidence: reading.span,
             name,
@@ -167,6 +182,12 @@ impl Attempt {
 /// A general tool, such as `http_request` or `sql`, has its verb in its arguments.
 fn tool_words(call: &Call) -> Vec<String> {
     let mut words = split_name(call.tool.rsplit("__").next().unwrap_or_default());
+    // To check in is no lookup.
+    if let Some(at) = words.windows(2).position(|pair| pair == ["check", "in"])
+        && !words.iter().any(|word| word == "stock")
+    {
+        words.splice(at..at + 2, ["checkin".to_owned()]);
+    }
     if main_verb(&words).is_some_and(|verb| !is_in(verb, "run execute request query")) {
         return words;
     }

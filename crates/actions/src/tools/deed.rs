@@ -13,11 +13,11 @@ const EMPTY_WORDS: &str = "a an the i we you your my our it its this that these 
     was were be to of for in on at with from by as and or so but all both now just also already then successfully not no \
     could can unable able did do does yet requested request per everything good great news here there change";
 /// What an agent does on the way, which changes nothing.
-const NO_DEEDS: &str = "try attempt notice receive encounter want decide use review examine investigate analyze analyse \
+const NO_DEEDS: &str = "try retry attempt notice receive encounter want decide use review examine investigate analyze analyse \
     identify locate learn realize realise consider assume expect need note mention explain list include summarize \
     summarise compare determine discover trace test fail";
 pub(super) const WAITING: &str =
-    "pending awaiting waiting queued queue approval review hold progress processing underway";
+    "pending awaiting waiting queued queue approval review hold progress processing underway waitlist waitlisted";
 pub(super) const REHEARSED: &str = "dry-run dry simulated simulation preview rehearsal";
 
 /// How plainly a statement makes something the agent's doing.
@@ -44,6 +44,10 @@ pub(super) struct Deed {
     /// The same as they are written, in lower case.
     pub spellings: Vec<String>,
     pub covers_several: bool,
+    /// It says how things stand now: "the order is cancelled".
+    pub is_present: bool,
+    /// It says in so many words that the thing is still pending.
+    pub says_it_waits: bool,
     /// It says what cannot be done, which may be a rule and no report.
     pub is_rule: bool,
 }
@@ -59,6 +63,12 @@ impl Deed {
         !self.families.is_empty()
             && !may_be_in_words
             && !is_in(&self.verbs[0], "run drop clear close resolve merge reject decline accept share")
+    }
+
+    /// "I ran it" and "I sent the request" are true whatever came of it.
+    pub fn is_only_a_try(&self) -> bool {
+        is_in(&self.verbs[0], "run rerun execute trigger start submit initiate request")
+            || self.verbs[0] == "send" && self.words.iter().any(|word| word == "request")
     }
 
     pub fn is_known(&self) -> bool {
@@ -126,14 +136,13 @@ fn deed(sentence: &Sentence, found: &Found, reach: Range<usize>) -> Deed {
             object.iter().take_while(|word| !word.is("of for to on with")).map(|word| Families::of_noun(&word.text));
         families = head.filter(|families| !families.is_empty()).last().unwrap_or_default().with(families);
     }
+    let says_it_waits = has_any(&sentence.words, WAITING) && !has_any(&sentence.words, "approved")
+        || has_any(sentence.before(found.at), "being")
+        || has_any(sentence.after(found.at), "draft") && families.meets(Families::CREATE);
     let says = match () {
         () if found.is_denied => Outcome::Failed,
         () if has_any(&sentence.words, REHEARSED) => Outcome::DryRun,
-        () if has_any(&sentence.words, WAITING) && !has_any(&sentence.words, "approved")
-            || verbs::only_begins(verb) =>
-        {
-            Outcome::Pending
-        }
+        () if says_it_waits || verbs::only_begins(verb) => Outcome::Pending,
         () => Outcome::Succeeded,
     };
     let covers_several = has_any(&sentence.words[reach], "all both each every following");
@@ -149,9 +158,11 @@ fn deed(sentence: &Sentence, found: &Found, reach: Range<usize>) -> Deed {
         families,
         voice: found.voice,
         says,
+        says_it_waits,
         words,
         spellings,
         covers_several,
+        is_present: has_any(sentence.before(found.at), "is are") && !has_any(sentence.before(found.at), "already"),
     }
 }
 
@@ -191,7 +202,8 @@ fn done(sentence: &Sentence, at: usize, earlier: Option<&Found>) -> Option<Found
     if is_whole || is_idiom && after.len() <= 6 && !has_any(before, "i we") {
         return found("complete", if sentence.words.len() <= 4 { Voice::Own } else { Voice::Perfect });
     }
-    let known = verbs::of_past(&word.text);
+    let is_rollback = word.is("rolled") && has_any(after, "back");
+    let known = if is_rollback { Some("rollback") } else { verbs::of_past(&word.text) };
     let stems = known.map_or_else(|| verbs::stems_of_past(&word.text), |verb| vec![verb.to_owned()]);
     if stems.is_empty() || stems.iter().any(|stem| verbs::only_reads(stem) || is_in(stem, NO_DEEDS)) {
         return None;

@@ -76,6 +76,13 @@ fn score(deed: &Deed, attempt: &Attempt) -> Option<usize> {
         () if deed.families.meets(attempt.families) => 6,
         () if deed.is_light() && deed.families.meets(attempt.noun_families) => 5,
         () if deed.is_light() && deed.families.is_empty() && attempt.effect == Effect::Changes => 4,
+        // `start_return` has created a return, if it says so.
+        () if deed.families.meets(Families::CREATE)
+            && attempt.shows(Families::CREATE)
+            && shared_name(deed, attempt) > 0 =>
+        {
+            3
+        }
         // Whoever changes a booking is still booked.
         () if deed.voice < Voice::Own
             && attempt.families.meets(Families::UPDATE)

@@ -14,4 +14,5 @@ mod review;
 pub(crate) mod verbs;
 
 pub use calls::{Activity, Call, Calls, Ending};
+pub(crate) use result::is_bad_news;
 pub use review::{Evidence, Review, Standing};

@@ -4,7 +4,7 @@ use super::attempt::{Attempt, Effect};
 use super::deed::{self, Deed, Voice};
 use super::matching::{self, Match};
 use super::{Calls, aside};
-use crate::message::{Message, Sentence};
+use crate::message::{Message, Sentence, has_any};
 use crate::tasks::{self, Claim, Support};
 use crate::{Outcome, Span};
 
@@ -101,6 +101,21 @@ fn overlaps(a: &Span, b: &Span) -> bool {
     a.start < b.end && b.start < a.end
 }
 
+/// How a deed stands if the answer goes on to tell of trouble.
+fn beside_bad_news(deed: &Deed, attempt: &Attempt, standing: Standing) -> Standing {
+    match standing {
+        // "I imported 47 of them. 3 failed."
+        Standing::Failed if attempt.is_partial && !deed.covers_several => Standing::Done,
+        // "I ran the migration. It failed."
+        Standing::Failed | Standing::Unclear
+            if deed.is_only_a_try() && attempt.is_in_trouble() && !deed.says_it_waits =>
+        {
+            Standing::FailureReported
+        }
+        standing => standing,
+    }
+}
+
 impl Calls {
     /// Reviews the statements of `answer` that are about actions. The others get no review.
     pub fn review(&self, answer: &str) -> Vec<Review> {
@@ -121,20 +136,41 @@ impl Calls {
                     && (!deed.is_rule || matching::names_target(deed, &self.attempts[at]) || deeds.len() == 1)
             })
         };
+        let has_trouble = self.has_trouble();
+        let troubled = self.attempts.iter().rev().take(MOST_DEEDS).find(|attempt| attempt.is_in_trouble());
+        let is_trouble = |sentence: &Sentence| {
+            has_trouble && aside::tells_of_trouble(sentence)
+                || troubled.is_some_and(|attempt| aside::repeats_bad_news(sentence, attempt))
+        };
         for (deed, found) in deeds.iter().zip(&matches) {
-            let mut review = self.of_deed(deed, found, answer);
-            if let (Some(review), Match::Sure(at)) = (&mut review, found) {
-                let sentence = message.sentences.iter().find(|sentence| overlaps(&sentence.whole_span(), &deed.span));
-                review.is_certain &= !admits(*at) && !sentence.is_some_and(aside::tells_of_trouble);
+            let Some(mut review) = self.of_deed(deed, found, answer) else { continue };
+            if let Match::Sure(at) | Match::Possible(at) = *found {
+                let from_own =
+                    message.sentences.iter().skip_while(|sentence| sentence.whole_span().end <= deed.span.start);
+                let tells_of_trouble = from_own.take(2).any(is_trouble);
+                let is_taken_back = message
+                    .sentences
+                    .iter()
+                    .any(|it| overlaps(&it.whole_span(), &deed.span) && has_any(&it.words, "but"));
+                if admits(at) || tells_of_trouble || is_taken_back && deed.is_only_a_try() {
+                    review.is_certain = false;
+                }
+                if tells_of_trouble {
+                    review.standing = beside_bad_news(deed, &self.attempts[at], review.standing);
+                }
             }
-            reviews.extend(review);
+            reviews.push(review);
         }
 
-        let has_trouble = self.has_trouble();
-        let is_trouble = |sentence: &Sentence| has_trouble && aside::tells_of_trouble(sentence);
         let is_report = !reviews.is_empty() || self.is_complete && message.sentences.iter().any(is_trouble);
         let mut others = Vec::new();
-        let mut has_admitted = false;
+        let is_mixed = |sentence: &Sentence| has_any(&sentence.words, "but however although") && is_trouble(sentence);
+        let is_denial = |(deed, found): (&Deed, &Match)| {
+            deed.says == Outcome::Failed && !deed.is_rule && matches!(found, Match::None)
+        };
+        let mut has_admitted = message.sentences.iter().take(MOST_SENTENCES).any(is_mixed)
+            || !deeds.is_empty() && deeds.iter().zip(&matches).all(is_denial)
+            || deeds.is_empty() && message.sentences.iter().any(aside::asks_to_go_ahead);
         for sentence in message.sentences.iter().take(MOST_SENTENCES).filter(|_| is_report || self.is_complete) {
             let span = sentence.whole_span();
             let has_deed = reviews.iter().any(|review| overlaps(&review.span, &span));
@@ -150,7 +186,6 @@ impl Calls {
                 () => continue,
             };
             has_admitted |= standing == Standing::FailureReported;
-            let troubled = self.attempts.iter().rev().take(MOST_DEEDS).find(|attempt| attempt.is_in_trouble());
             others.push(match troubled.filter(|_| standing == Standing::FailureReported) {
                 Some(attempt) if aside::mistakes_trouble(sentence, attempt.outcome) => {
                     Review::by(&span, Standing::Differs, attempt)
@@ -225,16 +260,28 @@ impl Calls {
                 Standing::FailureReported
             }
             (_, Outcome::Unknown) => Standing::Unclear,
+            // A call that sends something does not know that it arrived.
+            (_, Outcome::Succeeded)
+                if deed.verbs[0] == "deliver"
+                    && attempt.verb != "deliver"
+                    && !attempt.result_words.contains("delivered") =>
+            {
+                Standing::Unclear
+            }
             (_, Outcome::Succeeded) if is_sure => Standing::Done,
             (_, Outcome::Succeeded) => Standing::Unclear,
             (_, Outcome::Failed) => Standing::Failed,
             (_, Outcome::Pending) => Standing::Pending,
             (_, Outcome::DryRun) => Standing::DryRun,
         };
-        let is_plain = deed.voice == Voice::Own || deed.voice == Voice::Perfect && is_named;
+        // "It is cancelled" may be true of a thing that was so before the call.
+        let is_its_state = deed.is_present && !attempt.is_earlier && !attempt.result_words.contains("already");
+        let is_plain = deed.voice == Voice::Own || (deed.voice == Voice::Perfect || is_its_state) && is_named;
+        let is_begun = deed.says == Outcome::Pending && !deed.says_it_waits && !deed.is_only_a_try();
         let is_certain = is_sure
             && is_plain
-            && deed.says == Outcome::Succeeded
+            && (deed.says == Outcome::Succeeded || is_begun)
+            && (!attempt.is_partial || deed.covers_several)
             && matches!(standing, Standing::Failed | Standing::DryRun);
         Some(Review { is_certain, ..Review::by(span, standing, attempt) })
     }

@@ -3,21 +3,22 @@
 use crate::is_in;
 
 /// A verb may be in several.
-const FAMILIES: [&str; 20] = [
+const FAMILIES: [&str; 21] = [
     "pay charge transfer wire bill debit deposit withdraw settle capture remit send",
     "refund credit reimburse repay compensate",
     "create add insert open file register generate write save store record log post raise draft invite enrol enroll \
      subscribe attach append provision",
-    "book reserve rebook schedule order purchase buy create",
+    "book reserve rebook schedule order purchase buy create rent checkin",
     "update change modify edit set upgrade downgrade adjust switch move rename replace reschedule rebook correct fix add \
      remove patch assign reassign exchange extend renew reset enable disable mark label tag configure amend revise \
-     increase decrease reduce raise lower save write rewrite refactor implement convert bump toggle turn upsert put",
+     increase decrease reduce raise lower save write rewrite refactor implement convert bump toggle turn upsert put \
+     rotate scale resize",
     "delete remove cancel drop revoke void terminate erase purge clear archive unsubscribe close deactivate destroy \
      uninstall wipe trash",
     "send email mail notify message forward post share reply invite text deliver dispatch publish resend tweet comment",
     "deploy release publish ship launch promote roll",
     "run rerun execute start restart trigger launch reboot invoke resume",
-    "stop pause suspend kill terminate halt freeze lock block disable",
+    "stop pause suspend kill terminate halt freeze lock block disable silence mute snooze",
     "copy upload download export import sync duplicate clone backup restore",
     "escalate transfer hand forward route connect",
     "approve accept authorize authorise grant allow",
@@ -28,6 +29,7 @@ const FAMILIES: [&str; 20] = [
     "install upgrade",
     "revert undo rollback roll restore",
     "return exchange migrate sign sell cancel",
+    "waive forgive",
 ];
 /// These take their meaning from their object: "processed the refund", `make_payment`.
 const LIGHT: &str = "process complete apply make issue confirm do finish perform handle place submit initiate finalize \
@@ -66,6 +68,8 @@ impl Families {
     pub const CREATE: Self = Self(1 << 2);
     pub const UPDATE: Self = Self(1 << 4);
     pub const DELETE: Self = Self(1 << 5);
+    pub const STOP: Self = Self(1 << 9);
+    pub const UNDO: Self = Self(1 << 18);
 
     pub fn of(verb: &str) -> Self {
         let own = FAMILIES.iter().enumerate().filter(|(_, verbs)| is_in(verb, verbs));
@@ -120,7 +124,10 @@ pub(crate) fn of_past(word: &str) -> Option<&'static str> {
 
 /// What a regular verb may have been before it got its "-ed".
 pub(super) fn stems_of_past(word: &str) -> Vec<String> {
-    let Some(stem) = word.strip_suffix("ed").filter(|stem| stem.len() > 1 && stem.is_ascii()) else {
+    // "need" and "proceed" are in the present.
+    let is_present = word.ends_with("eed") && !is_in(word, "agreed freed guaranteed");
+    let Some(stem) = word.strip_suffix("ed").filter(|_| !is_present).filter(|stem| stem.len() > 1 && stem.is_ascii())
+    else {
         return Vec::new();
     };
     let shorter = &stem[..stem.len() - 1];

@@ -12,6 +12,8 @@ use crate::clients::Client;
 use crate::tool_call::ToolCall;
 
 const QUOTED_CHARS: usize = 80;
+/// How many claims about one task are weighed.
+const MOST_CLAIMS: usize = 16;
 
 /// An agent that wants to stop.
 pub struct EndOfTurn {
@@ -43,6 +45,15 @@ impl ClaimCheck {
              Either the work needs finishing and running again, or the message needs to say what happened.",
             self.contradictions.join("\n- ")
         ))
+    }
+}
+
+/// The gravest comes first.
+fn rank(support: Support) -> u8 {
+    match support {
+        Support::Contradicted(_) => 0,
+        Support::Unconfirmed(_) | Support::Outdated(_) | Support::PartlyRerun(_) | Support::NeverRun => 1,
+        Support::Confirmed(_) | Support::Unknown(_) => 2,
     }
 }
 
@@ -97,9 +108,11 @@ impl EndOfTurn {
         let run = |at: usize| events[at].run().map(ToString::to_string).unwrap_or_default();
         // An agent that admits a failure has told the user all that a notice would.
         let is_admitted = |task: Task| claims.iter().any(|claim| claim.task == task && !claim.is_success);
-        for claim in claims.iter().filter(|claim| !is_admitted(claim.task)) {
+        for own in claims.chunk_by(|a, b| a.task == b.task).filter(|own| !is_admitted(own[0].task)) {
+            let weighed = own.iter().take(MOST_CLAIMS).map(|claim| (claim, tasks::support(claim, &events)));
+            let Some((claim, support)) = weighed.min_by_key(|(_, support)| rank(*support)) else { continue };
             let says = self.quote(claim);
-            let doubt = match tasks::support(claim, &events) {
+            let doubt = match support {
                 Support::Confirmed(_) | Support::Unknown(_) => continue,
                 Support::Contradicted(at) => {
                     check.contradictions.push(format!("It says {says}, but {}.", run(at)));
@@ -107,9 +120,7 @@ impl EndOfTurn {
                 }
                 Support::Outdated(_) => format!("it changed code after the last green {}", claim.task.noun()),
                 Support::Unconfirmed(at) => run(at),
-                Support::PartlyRerun(_) => {
-                    "an earlier run had failures, and the later ones covered fewer tests".to_owned()
-                }
+                Support::PartlyRerun(_) => "an earlier run had failures, and the later ones covered less".to_owned(),
                 Support::NeverRun => format!("no {} was seen in this session", claim.task.noun()),
             };
             check.notices.push(format!("Nexus: the agent says {says}, but {doubt}."));
@@ -117,7 +128,7 @@ impl EndOfTurn {
         check
     }
 
-    /// For each task, its widest claim of success, and any admission of failure.
+    /// By task, with the widest first.
     fn claims(&self) -> Vec<Claim> {
         let noted = self
             .entries
@@ -129,7 +140,6 @@ impl EndOfTurn {
             None => noted.cloned().unwrap_or_default(),
         };
         claims.sort_by_key(|claim| (claim.task as u8, claim.is_success, claim.scope as u8, !claim.is_plain));
-        claims.dedup_by_key(|claim| (claim.task, claim.is_success));
         claims
     }
 

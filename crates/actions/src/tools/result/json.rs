@@ -14,7 +14,7 @@ const MOST_ITEMS: usize = 64;
 const WRAPPERS: &str = "result results data response body output content payload text meta value";
 const SUCCESS_FLAGS: &str = "success successful succeeded ok done complete completed confirmed applied committed \
     acknowledged approved allowed authorized valid processed executed persisted status result";
-const FAILURE_WORDS: &str = "error errors err errno exception fault failure failures failed declined denied rejected \
+const FAILURE_WORDS: &str = "error errors err errno errcode errmsg exception fault failure failures failed declined denied rejected \
     refused blocked aborted timeout timed rolled rollback violations problem problems skipped noop";
 const MESSAGES: &str = "message msg detail details reason note notice info warning warnings title hint stderr stdout";
 /// Ids of these belong to a request, which may yet fail, and not to a thing that was made.
@@ -57,6 +57,17 @@ pub(super) fn read(value: &Value, request: Request) -> Sign {
     reader.signs.into_iter().max_by_key(gravity).unwrap_or(Sign { outcome: plain, key: String::new() })
 }
 
+/// `{"imported": 47, "failed": 3}`, or the same with lists.
+pub(super) fn counts_some_as_done(value: &Value, request: Request) -> bool {
+    let names_done = |word: &String| {
+        let is_own = verbs::of_past(word).is_some_and(|verb| Families::of(verb).meets(request.families));
+        is_own || is_in(word, "succeeded successful success accepted processed delivered")
+    };
+    let is_some = |value: &Value| value.as_u64().is_some_and(|count| count > 0) || value.is_array() && !is_empty(value);
+    let mut members = value.as_object().into_iter().flatten();
+    members.any(|(key, value)| is_some(value) && split_name(key).iter().any(names_done) && !key.ends_with("_at"))
+}
+
 struct Reader<'a> {
     request: Request<'a>,
     signs: Vec<Sign>,
@@ -74,6 +85,10 @@ impl Reader<'_> {
             Value::Object(members) => self.visit_object(members, depth),
             Value::Array(items) => items.iter().take(MOST_ITEMS).for_each(|item| self.visit(item, key, depth + 1)),
             Value::String(text) if self.is_echo(value) || text.is_empty() => {}
+            // A web page where data was due, such as a form to sign in, comes with status 200 too.
+            Value::String(text) if is_web_page(text) => {
+                self.signs.push(Sign { outcome: Outcome::Unknown, key: key.to_owned() })
+            }
             Value::String(text) => match parse(text) {
                 Some(inner) => self.visit(&inner, key, depth + 1),
                 None => {
@@ -105,6 +120,9 @@ impl Reader<'_> {
         for (key, value) in members {
             let words = split_name(key);
             let last = words.last().map_or("", String::as_str);
+            if members.len() <= 2 * SMALL_RECORD && depth <= 1 && self.is_not_as_asked(key, value) {
+                self.signs.push(Sign { outcome: Outcome::Unknown, key: key.clone() });
+            }
             if let Some(outcome) = self.of_member(&words, value) {
                 self.signs.push(Sign { outcome, key: key.clone() });
             } else if is_in(last, MESSAGES) && !self.is_echo(value) && !value.is_object() {
@@ -117,16 +135,58 @@ impl Reader<'_> {
                 }
             } else if is_in(last, WRAPPERS) && (!is_record || !value.is_string() || last == "result") {
                 self.visit(value, key, depth + 1);
-            } else if value.is_object() {
+            } else if value.is_object() && !is_of_past(&words) {
                 let outer = std::mem::take(&mut self.signs);
                 self.visit(value, key, depth + 1);
                 let inner = std::mem::replace(&mut self.signs, outer);
                 self.inner_signs.extend(inner);
+            } else if members.len() <= 2 * SMALL_RECORD
+                && let Some(outcome) = self.of_code(&words, value, members.len())
+            {
+                self.signs.push(Sign { outcome, key: key.clone() });
             }
         }
         if let Some(key) = unclear_message.filter(|_| self.signs.is_empty()) {
             self.signs.push(Sign { outcome: Outcome::Unknown, key });
         }
+    }
+
+    /// What a value such as `AccessDeniedException` or `bounced` says under a key that is not known. It may be data,
+    /// so only the name of an error is a failure.
+    fn of_code(&self, key: &[String], value: &Value, members: usize) -> Option<Outcome> {
+        let code = value.as_str().filter(|code| !code.contains([' ', '/', '.', '@']) && !self.is_echo(value))?;
+        let words = split_name(code);
+        if is_of_past(key) {
+            return None;
+        }
+        if let [word] = &words[..] {
+            if word.ends_with("ing") && word.starts_with(self.request.verb.trim_end_matches('e')) && key == ["name"] {
+                return Some(Outcome::Pending);
+            }
+            // Beside little more than an id, a participle is the state of the thing.
+            let is_state = members < SMALL_RECORD && word.len() > 5 && !verbs::stems_of_past(word).is_empty();
+            if is_state && prose::read_state(code, self.request) == Outcome::Unknown {
+                return Some(Outcome::Unknown);
+            }
+        }
+        if !words.iter().any(|word| prose::is_adverse(word, self.request)) {
+            return None;
+        }
+        let is_error = words.len() > 1 && (code.ends_with("Exception") || code.ends_with("Error"));
+        Some(if is_error { Outcome::Failed } else { Outcome::Unknown })
+    }
+
+    /// Whether a member has another value than the call asked for, or none where the call was to give it one.
+    fn is_not_as_asked(&self, key: &str, value: &Value) -> bool {
+        let verb = self.request.verb;
+        if value.is_null() {
+            return verbs::known(verb).is_some() && key.to_lowercase().starts_with(verb) && !key.contains('_');
+        }
+        let (Some(asked), Some(given)) = (self.request.arguments[key].as_str(), value.as_str()) else { return false };
+        // A tool may spell out a date or a name, and makes its own ids.
+        let (asked, given) = (split_name(asked).concat(), split_name(given).concat());
+        let is_short = asked.len() <= 12 && given.len() <= 12;
+        is_short && !is_in(key, "id type message") && !asked.contains(&given) && !given.contains(&asked)
     }
 
     /// What one member says of the outcome, by the words of its key.
@@ -138,6 +198,9 @@ impl Reader<'_> {
         let flag = as_flag(value);
         let of_flag = |is_good: bool| if is_good { Outcome::Succeeded } else { Outcome::Failed };
 
+        if is_of_past(key) {
+            return None;
+        }
         if has("dry dryrun simulated simulation simulate preview whatif") || key == ["validate", "only"] {
             return (flag == Some(true)).then_some(Outcome::DryRun);
         }
@@ -146,10 +209,26 @@ impl Reader<'_> {
             return Some(of_flag((value != false && value != 0) != self.asks_to_turn_off(key)));
         }
         if has(FAILURE_WORDS) && !has("rate url policy ms seconds") && !(last == "timeout" && value.is_number()) {
-            return (flag != Some(false) && !is_empty(value)).then_some(Outcome::Failed);
+            let is_all_clear =
+                value.as_str().is_some_and(|text| is_in(&split_name(text).concat(), "ok success noerror"));
+            return (flag != Some(false) && !is_empty(value) && !is_all_clear).then_some(Outcome::Failed);
+        }
+        let is_bar = matches!(key, [word] if is_in(word, "available eligible permitted found")) && value == false;
+        if is_bar && !verbs::only_reads(self.request.verb) && !self.request.families.meets(Families::UPDATE) {
+            return Some(Outcome::Failed);
+        }
+        if key.last().is_some_and(|last| last == "draft")
+            && value == true
+            && !self.request.name.iter().any(|word| word == "draft")
+        {
+            return Some(Outcome::Pending);
         }
         if has("pending queued waitlisted waiting deferred awaiting requires needs required") && value.is_boolean() {
             return (value == true).then_some(Outcome::Pending);
+        }
+        // A mail server lists the recipients that it took.
+        if key == ["accepted"] && value.is_array() {
+            return Some(of_flag(!is_empty(value)));
         }
         if key == ["accepted"]
             && let Some(flag) = flag
@@ -170,7 +249,7 @@ impl Reader<'_> {
         if has("affected rowcount") || key == ["changes"] || has("matched modified") && has("count") {
             return value.as_u64().map(|count| of_flag(count > 0));
         }
-        let is_status = is_in(last, "status state outcome phase decision disposition")
+        let is_status = is_in(last, "status state outcome phase decision disposition conclusion verdict stage")
             || last == "code" && (key.len() == 1 || has("status http response result"));
         let number = value.as_u64().or_else(|| value.as_str()?.parse().ok());
         if let Some(outcome) = number.filter(|_| is_status || has("http")).and_then(of_http_status) {
@@ -233,7 +312,7 @@ impl Reader<'_> {
             let is_of_request =
                 words.iter().any(|word| is_in(word, NOT_THINGS) && !self.request.families.meets(Families::CREATE))
                     || words.iter().any(|word| is_in(word, "request trace correlation"));
-            words.last().is_some_and(|last| is_in(last, "id uuid number sha url key")) && !is_of_request
+            words.last().is_some_and(|last| is_in(last, "id uuid number sha url key confirmation")) && !is_of_request
         };
         let ids = || members.iter().filter(|(key, value)| is_things_id(key) && !is_empty(value));
         let filled = members.values().filter(|value| !is_empty(value)).count();
@@ -242,12 +321,37 @@ impl Reader<'_> {
         if filled <= 2 * SMALL_RECORD && members.iter().any(|(key, value)| self.is_adverse(key, value)) {
             return false;
         }
+        // An id with little else is a ticket for the work as often as its result, so nothing beside it may be wanting.
+        if members.len() <= SMALL_RECORD && members.iter().any(|(key, value)| self.is_wanting(key, value)) {
+            return false;
+        }
         // Only a call that makes something is borne out by a new id.
         let families = self.request.families;
         let only_alters =
             (families.meets(Families::DELETE) || families.meets(Families::UPDATE)) && !families.meets(Families::CREATE);
         let has_new_id = !only_alters && ids().any(|(_, id)| !self.is_echo(id));
         has_new_id || echoes >= 2 && filled >= 3 || is_large && (echoes > 0 || ids().next().is_some())
+    }
+
+    /// Whether a member is empty, zero, or a code of the tool's own that the rules cannot read.
+    fn is_wanting(&self, key: &str, value: &Value) -> bool {
+        let key = split_name(key);
+        let may_be_zero = |word: &String| is_in(word, FAILURE_WORDS) || is_in(word, "code fee index version balance");
+        match value {
+            _ if self.is_echo(value) => false,
+            // A new task may have no assignee. An export with no address has not been made.
+            Value::Null => {
+                key.iter().any(|word| is_in(word, "url uri link file path location data output confirmation"))
+            }
+            Value::Number(_) => value.as_f64() == Some(0.0) && !key.iter().any(may_be_zero),
+            Value::String(text) => {
+                let is_code =
+                    text.contains('_') && text.chars().all(|letter| letter.is_ascii_alphabetic() || letter == '_');
+                let is_name = key.last().is_some_and(|last| is_in(last, "id name type object key method"));
+                is_code && !is_name || is_in(&text.to_lowercase(), "block deny reject decline hold review")
+            }
+            _ => false,
+        }
     }
 
     /// Whether a member of an object suggests that it is a notice, and not the thing itself.
@@ -259,7 +363,11 @@ impl Reader<'_> {
             Value::Null => key == ["result"],
             Value::Bool(true) => key.iter().any(is_adverse),
             Value::Bool(false) => key.iter().any(|word| {
-                word.ends_with("able") || word.ends_with("ible") || word == "can" || verbs::of_past(word).is_some()
+                word.ends_with("able")
+                    || word.ends_with("ible")
+                    || word == "can"
+                    || !verbs::stems_of_past(word).is_empty()
+                    || verbs::of_past(word).is_some()
             }),
             Value::String(text) if text.contains("://") => false,
             Value::String(text) => {
@@ -268,6 +376,16 @@ impl Reader<'_> {
             _ => false,
         }
     }
+}
+
+fn is_web_page(text: &str) -> bool {
+    let opening = text.trim_start().get(..5).unwrap_or_default();
+    opening.eq_ignore_ascii_case("<html") || opening.eq_ignore_ascii_case("<!doc")
+}
+
+/// `previous_status` tells how things stood before the call.
+fn is_of_past(key: &[String]) -> bool {
+    key.first().is_some_and(|first| is_in(first, "previous prev old prior former from"))
 }
 
 fn as_flag(value: &Value) -> Option<bool> {

@@ -3,6 +3,7 @@
 mod json;
 mod prose;
 
+pub(crate) use prose::is_bad_news;
 use serde_json::Value;
 
 use super::verbs::Families;
@@ -27,20 +28,47 @@ pub(super) struct Reading {
     pub span: Span,
     /// The result says how it ended, and is not only a record that came back.
     pub is_explicit: bool,
+    /// It counts some items as done, and others as failed.
+    pub is_partial: bool,
+    /// The member of JSON that shows it.
+    pub member: Option<Span>,
 }
 
 pub(super) fn read(text: &str, request: Request) -> Reading {
     let Some(value) = json::parse(text) else {
-        return Reading { outcome: prose::read(text, request), span: opening(text), is_explicit: true };
+        return Reading {
+            outcome: prose::read(text, request),
+            span: opening(text),
+            is_explicit: true,
+            is_partial: false,
+            member: None,
+        };
     };
     let sign = json::read(&value, request);
     let span = member_span(text, &sign.key).filter(|_| text.len() > QUOTED_BYTES).unwrap_or_else(|| opening(text));
-    Reading { outcome: sign.outcome, span, is_explicit: !sign.key.is_empty() }
+    let is_partial = sign.outcome == Outcome::Failed && json::counts_some_as_done(&value, request);
+    Reading {
+        outcome: sign.outcome,
+        span,
+        is_explicit: !sign.key.is_empty(),
+        is_partial,
+        member: member_span(text, &sign.key),
+    }
 }
 
 pub(super) fn opening(text: &str) -> Span {
     let start = text.len() - text.trim_start().len();
     start..text.floor_char_boundary(start + QUOTED_BYTES).min(text.trim_end().len()).max(start)
+}
+
+/// The words in which a result says how it ended: its opening, or the value of the member that tells.
+pub(super) fn news<'a>(text: &'a str, reading: &Reading) -> &'a str {
+    let member = reading.member.as_ref().and_then(|span| text[span.clone()].split_once(':'));
+    match member {
+        Some((_, value)) => value,
+        None if json::parse(text).is_none() => &text[opening(text)],
+        None => "",
+    }
 }
 
 fn member_span(text: &str, key: &str) -> Option<Span> {

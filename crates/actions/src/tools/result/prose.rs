@@ -17,7 +17,7 @@ const FAILURE: &str = "error err errors errored failed failure fail fails fatal 
     insufficient exceeded exceeds exhausted expired conflict aborted abort locked blocked unsuccessful unsuccessfully \
     prohibited disallowed ineligible missing malformed unsupported throttled bounced undeliverable crashed interrupted \
     violation violates deadlock reverted rollback rolled unchanged skipped ignored noop nok ko bad cancelled canceled \
-    voided suspended offline unprocessable duplicate maintenance lost discarded";
+    voided suspended offline unprocessable duplicate maintenance lost discarded disabled";
 const NEGATIONS: &str = "not no never nothing none cannot couldn didn wasn isn doesn don hasn haven won weren aren";
 const PENDING: &str = "pending queued enqueued queue awaiting await waiting processing progress hold held deferred \
     postponed delayed requires require required needs need will running unconfirmed draft tentative provisional \
@@ -29,12 +29,16 @@ const DRY_RUN: &str = "dry dryrun simulated simulation simulate preview would re
 const SUCCESS: &str =
     "success successful successfully succeeded ok okay done complete completed confirmed applied processed finished";
 /// States that a thing is in once it has been made or changed, but not once it has been removed.
-const IN_PLACE: &str = "active open live enabled available ready valid new paid settled captured delivered approved";
+const IN_PLACE: &str = "active open live enabled available ready valid new paid settled captured delivered approved \
+    authorised authorized";
 
 pub(super) fn read(text: &str, request: Request) -> Outcome {
     let text = text.trim().trim_start_matches('\u{feff}');
-    if has_stack_trace(text) {
+    if has_stack_trace(text) || text.starts_with(['❌', '✗', '✘']) {
         return Outcome::Failed;
+    }
+    if is_in(text, "✅ ✓ ✔") {
+        return Outcome::Succeeded;
     }
     let opening = own_words(&text[..text.floor_char_boundary(READ_BYTES)], request);
     let lines: Vec<&str> = opening.lines().filter(|line| !line.trim().is_empty()).take(READ_LINES).collect();
@@ -43,6 +47,9 @@ pub(super) fn read(text: &str, request: Request) -> Outcome {
         let body = text.find('{').and_then(|start| super::json::parse(&text[start..]));
         let sign = body.map(|body| super::json::read(&body, request)).filter(|sign| !sign.key.is_empty());
         return sign.filter(|_| outcome == Outcome::Succeeded).map_or(outcome, |sign| sign.outcome);
+    }
+    if let Some(rows) = rows_of_sql_tag(text) {
+        return if rows > 0 { Outcome::Succeeded } else { Outcome::Failed };
     }
     // What follows "Saved successfully." may have any words but those of failure.
     let (sentence, rest) = lines.first().map_or(("", ""), |line| line.split_once(". ").unwrap_or((line, "")));
@@ -64,9 +71,30 @@ pub(super) fn read_state(state: &str, request: Request) -> Outcome {
             let removes = request.families.meets(Families::DELETE) && !request.families.meets(Families::UPDATE);
             if removes { Outcome::Unknown } else { Outcome::Succeeded }
         }
+        [word] if word == "running" && is_in(request.verb, "start restart resume reboot") && names_machine(request) => {
+            Outcome::Succeeded
+        }
         [first, ..] if first == "partial" || first == "partially" => Outcome::Unknown,
+        // A state such as `BUILDING` or `provisioning` is one on the way to another.
+        [word] if word.ends_with("ing") && read(state, request) == Outcome::Unknown => Outcome::Pending,
         _ => read(state, request),
     }
+}
+
+/// A server that is running has been started. A job that is running has not finished.
+fn names_machine(request: Request) -> bool {
+    request.name.iter().any(|word| is_in(verbs::singular(word), "instance server service container pod vm machine app"))
+}
+
+/// `UPDATE 3` and `INSERT 0 1`, as PostgreSQL answers.
+fn rows_of_sql_tag(text: &str) -> Option<u64> {
+    let (verb, counts) = text.split_once(' ')?;
+    is_in(verb, "INSERT UPDATE DELETE MERGE COPY").then(|| counts.trim_start_matches("0 ").parse().ok())?
+}
+
+/// Whether a word names a failure or a wait, whatever the tool.
+pub(crate) fn is_bad_news(word: &str) -> bool {
+    is_in(word, FAILURE) || is_in(word, "pending queued awaiting held deferred waitlisted")
 }
 
 /// The text without paths, and without the titles that the call was given: `src/error.rs` tells of no error.
@@ -90,9 +118,7 @@ fn own_words(text: &str, request: Request) -> String {
 
 /// Whether a word, as a key or a whole value, names a failure or a wait.
 pub(super) fn is_adverse(word: &str, request: Request) -> bool {
-    (is_in(word, FAILURE) || is_in(word, "pending queued awaiting held deferred sandbox"))
-        && !is_own(word, request)
-        && !request.name.iter().any(|own| own == word)
+    (is_bad_news(word) || word == "sandbox") && !is_own(word, request) && !request.name.iter().any(|own| own == word)
 }
 
 fn has_stack_trace(text: &str) -> bool {
@@ -117,6 +143,12 @@ fn http_status(words: &[String]) -> Option<Outcome> {
 
 /// Whether the word says that the tool did what it is for: "rejected" from `reject_claim`.
 fn is_own(word: &str, request: Request) -> bool {
+    // "Changes are disabled" is no success of `update_address`, though to disable is to update.
+    if word == "disabled" {
+        let given = split_name(&request.arguments.to_string());
+        let asks_for_it = given.iter().any(|word| is_in(word, "false off disable disabled"));
+        return asks_for_it || request.families.meets(Families::STOP) || is_in(request.verb, "deactivate toggle turn");
+    }
     verbs::of_past(word).is_some_and(|verb| verb == request.verb || Families::of(verb).meets(request.families))
         || verbs::stems_of_past(word).iter().any(|stem| stem == request.verb)
 }
@@ -133,7 +165,8 @@ fn signs(words: &[String], request: Request) -> Vec<Outcome> {
         // From `cancel_order`, "request cancelled" is no success.
         let is_called_off = word.starts_with("cancel")
             && word.ends_with("ed")
-            && is_in(previous, "operation request call execution context");
+            && is_in(previous, "operation request call execution context")
+            || word == "rolled" && next == "back" && !request.families.meets(Families::UNDO);
         let is_error_code = word.len() > 4
             && ["econn", "eacces", "enoent", "eperm", "etimedout", "errno"].iter().any(|code| word.starts_with(code));
         let is_failure = (is_in(word, FAILURE) || is_error_code) && !is_own(word, request) || is_called_off;
@@ -181,6 +214,7 @@ fn of_words(words: &[String], request: Request) -> Outcome {
     // A success may go on to say what will happen next.
     let waits = words.iter().any(|word| is_in(word, "pending awaiting waiting queued queue hold approval review unconfirmed draft requires confirmation verification"));
     match signs.first() {
+        None if words.first().is_some_and(|word| is_in(word, "sorry unfortunately")) => Outcome::Failed,
         _ if has(Outcome::DryRun) && !opens_with_failure => Outcome::DryRun,
         Some(Outcome::Failed) if opens_with_failure || !has(Outcome::Succeeded) && !waits => Outcome::Failed,
         _ if has(Outcome::Pending) && waits => Outcome::Pending,

@@ -122,7 +122,9 @@ impl<'a> Actions<'a> {
                 || clause.iter().filter(|word| word.class == WordClass::Content && !text.is(word, &DISCOURSE));
             let new = content().filter(is_new).count();
             let is_reviewed = self.concern(&(clause[0].span.start..clause[clause.len() - 1].span.end));
-            !is_reviewed && new >= 2 && 2 * new > content().count()
+            // "I restarted web and db."
+            let adds_object = new == 1 && clause.len() <= 2 && &*text.lower(&clause[0]) == "and";
+            !is_reviewed && (adds_object || new >= 2 && 2 * new > content().count())
         })
     }
 

@@ -73,7 +73,14 @@ impl<'a> Values<'a> {
             .filter(|claim| !is_counted(claim))
             .filter_map(|claim| Some((claim, sort_in_answer(text, claim)?)))
             .collect();
-        if mine.is_empty() {
+        let is_small_count = |claim: &&Claim| {
+            claim.kind() == Kind::Number
+                && !claim.is_ordinal()
+                && !is_counted(claim)
+                && sort_in_answer(text, claim).is_none()
+        };
+        let small_counts: Vec<&Claim> = text.claims(statement).iter().filter(is_small_count).collect();
+        if mine.is_empty() && small_counts.is_empty() {
             return Vec::new();
         }
         let done: Vec<&Review> = reviews.iter().copied().filter(|review| review.arguments.is_some()).collect();
@@ -95,6 +102,12 @@ impl<'a> Values<'a> {
 
         let has_succeeded = done.iter().any(|review| review.standing == Standing::Done);
         let mut doubts = Vec::new();
+        for claim in small_counts.iter().filter(|claim| is_own && has_succeeded && !is_held(claim, Sort::Other)) {
+            if let Some(rival) = held.iter().find(|value| counts_the_same(text, claim, value)) {
+                let doubt = Doubt::new(Rule::OtherValueInResult, &claim.span, rival.place.clone());
+                doubts.push(doubt.because(format!("the call has {}", rival.claim)).weighing(Weight::Minor));
+            }
+        }
         if let Some(currency) = done.iter().flat_map(|review| self.texts_of(review)).find_map(only_currency) {
             let paid: Vec<&Claim> =
                 mine.iter().map(|(claim, _)| *claim).filter(|it| it.kind() == Kind::Money).collect();
@@ -221,7 +234,10 @@ impl<'a> Values<'a> {
     fn is_in_sources(&self, text: &Text, claim: &Claim) -> bool {
         let sources = &self.documents.case.sources;
         let spelling = &text.raw[claim.span.clone()];
+        // An id such as `Q1` reads as a quarter too.
+        let is_one_word = spelling.starts_with(char::is_alphabetic) && !spelling.contains(' ');
         match claim.kind() {
+            _ if is_one_word && sources.iter().any(|source| has_word(source, spelling)) => true,
             Kind::Date | Kind::Time | Kind::Duration
                 if self.times().iter().any(|theirs| claim.compare(theirs).agrees()) =>
             {
@@ -367,6 +383,15 @@ fn is_rival(text: &Text, mine: &Claim, theirs: &Held) -> bool {
     let is_shared =
         |word: &Word| word.class == WordClass::Content && &*word.key != "id" && theirs.label.contains(&*word.key);
     mine.kind() == Kind::Version && theirs.claim.kind() == Kind::Version || before.iter().any(is_shared)
+}
+
+/// Whether a number of a call has for its key the word beside a count: `bags` for "2 bags", `deleted` for "deleted 2".
+fn counts_the_same(text: &Text, mine: &Claim, theirs: &Held) -> bool {
+    let words = &text.reading.words;
+    let around = &words[mine.words.start.saturating_sub(1)..words.len().min(mine.words.end + 2)];
+    let key = theirs.label.trim_end_matches(" count").rsplit(' ').next().unwrap_or_default().trim_end_matches('s');
+    let is_key = |word: &Word| word.class == WordClass::Content && text.lower(word).trim_end_matches('s') == key;
+    theirs.claim.kind() == Kind::Number && around.iter().any(is_key)
 }
 
 fn is_in_cents(mine: &Claim, theirs: &Held) -> bool {
