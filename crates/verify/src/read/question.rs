@@ -124,7 +124,7 @@ impl Question {
             _ if ["do", "does", "did"].contains(&verb.as_str()) => format!("{subject} {rest}"),
             _ => match rest.split_once(" be ") {
                 Some((subject_end, predicate)) => format!("{subject} {subject_end} {verb} be {predicate}"),
-                None => format!("{subject} {rest}"),
+                None => as_passive(subject, &verb, rest).unwrap_or_else(|| format!("{subject} {rest}")),
             },
         };
         Some(capitalised(&in_second_person(&statement)) + ".")
@@ -275,9 +275,39 @@ fn asks(text: &Text, statement: usize, has_mark: bool) -> Option<Asks> {
     }
 }
 
+/// Puts the verb of "Was the firm paid a fee?" back in its place. With no verb, the firm would be the one who paid.
+fn as_passive(subject: &str, verb: &str, rest: &str) -> Option<String> {
+    static FORMS_OF_BE: WordList = WordList::new("is are was were");
+    static LIKE_THEIR_PAST: WordList =
+        WordList::new("paid sent sold told taught bought brought lent left fed hit hurt caught found held led shot");
+    static OBJECT_STARTS: WordList = WordList::new("a an the any my our your his her its their");
+    let words: Vec<&str> = rest.split(' ').collect();
+    let starts_object = |word: &&str| OBJECT_STARTS.has(word) || word.contains(|letter: char| letter.is_ascii_digit());
+    let reads_as_active = |at: &usize| {
+        let is_participle = words[*at].ends_with("ed") || LIKE_THEIR_PAST.has(words[*at]);
+        let before = if *at == 0 { subject } else { words[at - 1] };
+        is_participle && !OBJECT_STARTS.has(&before.to_lowercase()) && words.get(at + 1).is_none_or(starts_object)
+    };
+    let at = (0..words.len()).find(reads_as_active).filter(|_| FORMS_OF_BE.has(verb))?;
+    Some([&[subject], &words[..at], &[verb], &words[at..]].concat().join(" "))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_passive_question_stays_passive() {
+        for (query, expected) in [
+            ("Was Curie awarded the Nobel Prize?", "Curie was awarded the Nobel Prize."),
+            ("Were the tenants paid $500?", "The tenants were paid $500."),
+            ("Was the new manager fired?", "The new manager was fired."),
+            ("Is the fixed 5% rate fair?", "The fixed 5% rate fair."),
+            ("Has the bank paid the fee?", "The bank paid the fee."),
+        ] {
+            assert_eq!(Question::read(query, Language::English).as_statement().as_deref(), Some(expected));
+        }
+    }
 
     #[test]
     fn knows_what_is_asked() {
