@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use syntax_tree::syntax_tree;
 
 /// Changes whenever the same source would get other hashes, or another index.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 /// The largest file that is parsed.
 pub const FILE_BYTES: usize = 4 << 20;
 /// [`parse`] makes a stack of this size for itself, unless the thread has one.

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use nexus_surface::index::{Need, Span, Use};
-use nexus_surface::{Hash, Kind, words};
+use nexus_surface::{Hash, Kind, Language, words};
 
 use super::likely;
 use crate::code::{Definition, View};
@@ -87,6 +87,13 @@ impl Uses {
         self.text.get(subject.span().start as usize..subject.span().end as usize).unwrap_or_default()
     }
 
+    /// Whether a method has `@Override` or the like, in its own line or the two before. In Rust, its block says so.
+    fn is_marked_as_override(&self, method: &Subject) -> bool {
+        let (before, rest) = self.text.split_at_checked(method.span().start as usize).unwrap_or_default();
+        let mut head = before.rsplit('\n').take(3).chain(rest.lines().next());
+        self.file.language == Language::Rust || head.any(|line| line.to_lowercase().contains("override"))
+    }
+
     /// What a use is known by in another version of its file: its kind, its code, and the line that it starts in.
     fn key(&self, subject: &Subject) -> Hash {
         let kind = match subject {
@@ -111,15 +118,20 @@ impl Uses {
 
     pub fn judge(&self, view: &dyn View, hints: Hints) -> Judged {
         let mut resolver = Resolver::new(view, hints, &self.file);
-        let mut verdicts = Vec::new();
+        let (mut verdicts, mut bases) = (Vec::new(), Vec::new());
         for subject in &self.subjects {
             let verdict = match subject {
                 Subject::Indexed(used) => resolver.judge(used),
                 Subject::Word { owner, name, .. } => resolver.judge_word(owner.as_deref(), name),
             };
             verdicts.push((self.key(subject), verdict));
+            bases.push(match subject {
+                Subject::Indexed(used) => resolver.bases_of_owner(used),
+                Subject::Word { .. } => Vec::new(),
+            });
         }
-        Judged { uses: self.clone(), verdicts, files: resolver.files().cloned().collect(), unparsed: resolver.unparsed }
+        let files = resolver.files().cloned().collect();
+        Judged { uses: self.clone(), verdicts, bases, files, unparsed: resolver.unparsed }
     }
 }
 
@@ -128,6 +140,8 @@ pub struct Judged {
     pub uses: Uses,
     /// One for each use, with its key.
     pub verdicts: Vec<(Hash, Verdict)>,
+    /// For each use of a member, the bases of its owner's class.
+    bases: Vec<Vec<String>>,
     /// The files that the verdicts rest on, and those of them that do not parse.
     pub files: Vec<String>,
     pub unparsed: BTreeMap<String, String>,
@@ -144,6 +158,8 @@ pub struct Break {
     pub after: Option<Origin>,
     /// `None` if what it names is gone.
     misfit: Option<Misfit>,
+    /// Why it may be right although what it used is gone. Then it only warns, unless that has a successor.
+    excuse: Option<&'static str>,
 }
 
 impl Judged {
@@ -212,6 +228,17 @@ impl Judged {
                 }
                 _ => continue,
             };
+            let bases_before = counterpart.and_then(|at| good.bases.get(at));
+            let has_new_base = bases_before.is_some_and(|old| self.bases[at].iter().any(|base| !old.contains(base)));
+            let excuse = match verdict.state {
+                _ if is_override && !self.uses.is_marked_as_override(subject) => {
+                    Some("That method overrides nothing now.")
+                }
+                State::Missing { is_certain: false } if has_new_base => {
+                    Some("The class has a new base from a library, which may have it.")
+                }
+                _ => None,
+            };
             breaks.push(Break {
                 path: self.uses.file.path.clone(),
                 line: nexus_surface::line_of(&self.uses.text, subject.span().start) + 1,
@@ -219,6 +246,7 @@ impl Judged {
                 before: before.clone(),
                 after: verdict.origin.clone(),
                 misfit,
+                excuse,
             });
             if breaks.len() == EXPLAINED {
                 break;
@@ -318,8 +346,12 @@ impl Break {
             }
             _ => likely::fate(&gone.name, &gone.path, likely.as_ref()),
         };
-        let code = if likely.as_ref().is_some_and(|new| new.name == gone.name) { Code::Moved } else { Code::Removed };
         let message = format!("`{}` in {} {what}. It is used in {place}.", gone.name, gone.path);
+        let (code, message) = match (&likely, self.excuse) {
+            (Some(new), _) if new.name == gone.name => (Code::Moved, message),
+            (None, Some(excuse)) => (Code::MayNotFit, format!("{message} {excuse}")),
+            _ => (Code::Removed, message),
+        };
         let finding = Finding::new(code, &gone.path, Some(&gone.name), message, &self.path);
         let finding = match (&definition, &likely) {
             (Some(old), new) => finding.showing(old.signature(), new.as_ref().map_or("", Definition::signature)),
@@ -332,7 +364,8 @@ impl Break {
     /// As [`finding`](Self::finding), looking for a successor only in the same file.
     pub fn plain_finding(&self, good: &dyn View, bad: &dyn View, files: &[String]) -> Option<Finding> {
         let culprit = self.culprit(good, bad, files).filter(|_| !self.is_guess())?;
-        self.finding(&culprit, bad, &|old| likely::in_same_file(old, bad))
+        let finding = self.finding(&culprit, bad, &|old| likely::in_same_file(old, bad))?;
+        (finding.code != Code::MayNotFit).then_some(finding)
     }
 }
 

@@ -116,12 +116,15 @@ impl Resolver<'_> {
             }
             // In Go and Rust, this converts a value or makes a tuple.
             Value::Class(class) if matches!(class.file.language, Language::Go | Language::Rust) => None,
-            Value::Class(class) if class.is(ShapeKind::Interface) => Some(Vec::new()),
+            // A protocol stands for the classes that fit it, and its heirs can be made.
+            Value::Class(class) if class.is(ShapeKind::Interface) => {
+                (class.file.language != Language::Python).then(Vec::new)
+            }
             Value::Class(class) => self.constructors(class),
             Value::Instance(node) if node.is(ShapeKind::Namespace) => Some(Vec::new()),
             Value::Instance(_) => match self.member(callee, CALL, &subject.path) {
                 Lookup::Found(method, Some(_)) => self.overloads(&method),
-                _ if subject.language == Language::Java => Some(Vec::new()),
+                _ if subject.language == Language::Java || self.is_inert(callee) => Some(Vec::new()),
                 _ => None,
             },
             // `require("./f")(…)`
@@ -129,7 +132,7 @@ impl Resolver<'_> {
                 let default = self.in_module(from, name, "default").value();
                 if matches!(default, Value::Module { .. }) { None } else { self.overloads(&default) }
             }
-            Value::All(parts) | Value::Any(parts) | Value::Narrowed(parts) => {
+            Value::All(parts) | Value::Any(parts) | Value::Narrowed(parts) if !parts.is_empty() => {
                 let mut all = Vec::new();
                 for part in parts.iter() {
                     all.extend(self.overloads(part)?);
@@ -139,8 +142,19 @@ impl Resolver<'_> {
             Value::External(name) if &**name == "symbol" => Some(Vec::new()),
             Value::Alias(_) if subject.language == Language::Script => Some(Vec::new()),
             Value::Primitive(_) | Value::Literal(..) | Value::List(_) => Some(Vec::new()),
+            Value::Promise(_) | Value::Table(..) if self.is_strict => Some(Vec::new()),
             _ => None,
         }
+    }
+
+    /// Whether a value is of a type of ours that surely cannot be called.
+    pub(super) fn is_inert(&mut self, value: &Value) -> bool {
+        let Value::Instance(class) = value else { return false };
+        let is_closed = class.shape().is_some_and(|shape| !shape.is_open && !shape.members.is_empty());
+        self.is_strict
+            && is_closed
+            && !self.may_be_foreign(value)
+            && !matches!(self.member(value, CALL, &class.file.path), Lookup::Found(_, Some(_)))
     }
 
     fn constructors(&mut self, class: &Node) -> Option<Vec<Overload>> {
@@ -220,9 +234,15 @@ impl Resolver<'_> {
         {
             return Ok(());
         }
+        // In Python, each alternative of an argument may go to another overload.
+        let is_strict = self.is_strict;
+        let is_split = overloads.len() > 1 && file.language == Language::Python && matches!(callee, Value::All(_));
         let mut first_misfit = None;
         for overload in &overloads {
-            match self.check_overload(overload, &place, arguments) {
+            self.is_strict = is_strict && !is_split;
+            let fit = self.check_overload(overload, &place, arguments);
+            self.is_strict = is_strict;
+            match fit {
                 Ok(()) => return Ok(()),
                 Err(misfit) => _ = first_misfit.get_or_insert(misfit),
             }
@@ -233,7 +253,13 @@ impl Resolver<'_> {
     fn check_overload(&mut self, overload: &Overload, place: &Node, arguments: &[Argument]) -> Result<(), Misfit> {
         for (argument, parameter) in overload.bind(arguments).map_err(Misfit::new)? {
             let argument = place.at(argument);
-            let given = self.value(&argument);
+            let mut given = self.operand(&argument);
+            // An array may hold all the further arguments.
+            let takes_array = overload.parameters[parameter].0.passing == Passing::OtherPositions
+                && matches!(overload.language, Language::Java | Language::CSharp);
+            if takes_array && matches!(given, Value::List(_)) {
+                given = Value::Unknown;
+            }
             if matches!(given, Value::Unknown) {
                 continue;
             }

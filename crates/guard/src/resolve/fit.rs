@@ -1,10 +1,10 @@
 //! Whether a value can be used where another type is expected. In doubt, it can.
 
 use nexus_surface::Language;
-use nexus_surface::index::{CALL, Parameter, Passing, Primitive, ShapeKind};
+use nexus_surface::index::{CALL, ITERATOR, Parameter, Passing, Primitive, ShapeKind};
 
 use super::Resolver;
-use super::library::{is_plain_class, takes_anything};
+use super::library::{is_global_class, is_plain_class, is_standard_class, takes_anything};
 use super::value::{Misfit, Node, Origin, Value};
 
 /// How many levels of an object are compared.
@@ -14,6 +14,10 @@ pub(super) type Fit = Result<(), Misfit>;
 
 fn mismatch(expected: &Value, given: &Value) -> Fit {
     Err(Misfit::new(format!("{} is expected, and {} is given", expected.describe(), given.describe())))
+}
+
+fn takes_self(function: &Node) -> bool {
+    function.signature().is_some_and(|signature| signature.takes_self)
 }
 
 /// How two values are compared.
@@ -53,6 +57,10 @@ impl Resolver<'_> {
                 mismatch(expected, given)
             }
             (Value::Table(_, wanted), Value::Table(_, value)) => self.either_way(wanted, value, how),
+            (Value::Table(..), Value::Primitive(_) | Value::Literal(..)) if self.is_strict => mismatch(expected, given),
+            (Value::Primitive(_) | Value::Literal(..), Value::Table(..)) if self.is_strict && !expected.is_null() => {
+                mismatch(expected, given)
+            }
             (Value::Table(name, _), _) => self.compare(&Value::External(name.clone()), given, how),
             (_, Value::Table(name, _)) => self.compare(expected, &Value::External(name.clone()), how),
             (_, Value::Any(parts)) if self.is_strict => {
@@ -67,7 +75,7 @@ impl Resolver<'_> {
                 if fits.iter().any(Result::is_ok) { Ok(()) } else { fits.into_iter().next().unwrap_or(Ok(())) }
             }
             // A bound of a type parameter, such as `keyof T`.
-            (Value::All(parts), Value::Literal(..) | Value::Primitive(_)) if !given.is_null() => {
+            (Value::All(parts), Value::Literal(..) | Value::Primitive(_)) => {
                 parts.iter().try_for_each(|part| self.compare(part, given, how))
             }
             (Value::Any(_) | Value::Narrowed(_), _) => {
@@ -80,6 +88,12 @@ impl Resolver<'_> {
                     _ if real.iter().any(|part| self.compare(part, given, how).is_ok()) => Ok(()),
                     _ => mismatch(expected, given),
                 }
+            }
+            (Value::Instance(_), Value::All(_) | Value::Picked(..) | Value::Required(_))
+                if self.subject.language == Language::Script =>
+            {
+                let wanted = self.fields(expected);
+                self.fields_fit(&wanted, given, how)
             }
             (
                 _,
@@ -100,79 +114,98 @@ impl Resolver<'_> {
     fn compare_plain(&mut self, expected: &Value, given: &Value, how: Comparison) -> Fit {
         let language = self.subject.language;
         let is_nominal = matches!(language, Language::Java | Language::Go | Language::Rust);
-        let fits =
-            match (expected, given) {
-                _ if given.is_null() && !matches!(language, Language::Script | Language::Python) => true,
-                (Value::Literal(_, wanted), Value::Literal(_, value)) => wanted == value,
-                _ if let (Some(wanted), Some(value)) = (expected.primitive(), given.primitive()) => {
-                    self.primitive_fits(wanted, value)
-                }
-                (Value::List(wanted), Value::List(item)) | (Value::Promise(wanted), Value::Promise(item)) => {
-                    return self.compare(wanted, item, how.inside(how.is_exact));
-                }
-                (Value::Tuple(wanted), Value::Tuple(items)) if wanted.len() == items.len() => {
-                    let mut pairs = wanted.iter().zip(items.iter());
-                    return pairs.try_for_each(|(wanted, item)| self.compare(wanted, item, how.inside(false)));
-                }
-                (Value::Tuple(_), Value::Tuple(_)) => language != Language::Python,
-                (Value::Function { node: wanted, .. }, Value::Function { node: function, .. }) => {
-                    return self.callback_fits(wanted, function, how);
-                }
-                (
-                    Value::Instance(_)
-                    | Value::Validated(_)
-                    | Value::Partial(_)
-                    | Value::Required(_)
-                    | Value::Retyped(_)
-                    | Value::Keyed(..)
-                    | Value::Picked(..)
-                    | Value::All(_),
-                    _,
-                ) => {
-                    return self.shape_fits(expected, given, how);
-                }
-                (Value::External(wanted), Value::External(name)) => {
-                    wanted == name || !(is_plain_class(language, wanted) && is_plain_class(language, name))
-                }
-                (Value::External(wanted), _) if is_plain_class(language, wanted) => {
-                    matches!(given, Value::Instance(_) | Value::Class(_)) && self.may_be_foreign(given)
-                        || language == Language::Go && matches!(given, Value::Literal(..))
-                        || language == Language::Python
-                            && matches!(given, Value::Instance(node) if node.is(ShapeKind::Object))
-                }
-                (Value::External(wanted), Value::Primitive(_) | Value::Literal(..)) if is_nominal => {
-                    takes_anything(wanted) || language == Language::Go && matches!(given, Value::Literal(..))
-                }
-                // A library's name with a capital is taken for a class, and not for another name of an optional type.
-                (Value::External(wanted), _) if given.is_null() && language == Language::Python => {
-                    !wanted.starts_with(char::is_uppercase) || &**wanted == "Hashable"
-                }
-                (Value::External(wanted), Value::Instance(_)) if language == Language::Java => {
-                    takes_anything(wanted) || self.may_be_foreign(given)
-                }
-                (Value::External(_), _) => true,
-                (Value::Primitive(_) | Value::Literal(..), Value::External(name)) => !is_plain_class(language, name),
-                (_, Value::External(_)) => true,
-                (Value::Primitive(_) | Value::Literal(..), Value::Instance(_)) => {
-                    language == Language::C || !is_nominal && self.may_be_foreign(given)
-                }
-                (Value::Primitive(_) | Value::Literal(..), _) => language == Language::C,
-                // A string is a sequence of strings.
-                (Value::List(_), _) if given.primitive() == Some(Primitive::String) => {
-                    language == Language::Python || language == Language::Rust
-                }
-                (
-                    Value::List(_) | Value::Tuple(_) | Value::Promise(_) | Value::Function { .. } | Value::Wrapped(_),
-                    _,
-                ) if given.primitive().is_some() => language == Language::C,
-                (Value::List(_), Value::Function { .. } | Value::Promise(_))
-                | (Value::Function { .. }, Value::List(_)) => false,
-                (Value::Wrapped(_), Value::Instance(_)) => !is_nominal,
-                (Value::List(_) | Value::Function { .. }, Value::Instance(node)) if node.is(ShapeKind::Object) => {
-                    language == Language::Python
-                }
-                _ => true,
-            };
+        let fits = match (expected, given) {
+            _ if given.is_null() && !matches!(language, Language::Script | Language::Python) => true,
+            // A lambda is an `Iterable`, say.
+            (Value::List(_), Value::Function { .. }) if language == Language::Java => true,
+            (Value::Literal(_, wanted), Value::Literal(_, value)) => wanted == value,
+            _ if let (Some(wanted), Some(value)) = (expected.primitive(), given.primitive()) => {
+                self.primitive_fits(wanted, value)
+            }
+            (Value::List(wanted), Value::List(item)) | (Value::Promise(wanted), Value::Promise(item)) => {
+                return self.compare(wanted, item, how.inside(how.is_exact));
+            }
+            (Value::Tuple(wanted), Value::Tuple(items)) if wanted.len() == items.len() => {
+                let mut pairs = wanted.iter().zip(items.iter());
+                return pairs.try_for_each(|(wanted, item)| self.compare(wanted, item, how.inside(false)));
+            }
+            (Value::Tuple(_), Value::Tuple(_)) => language != Language::Python,
+            (Value::Function { .. }, Value::Function { gets_self: true, node }) if takes_self(node) => true,
+            (Value::Function { node: wanted, .. }, Value::Function { node: function, .. }) => {
+                return self.callback_fits(wanted, function, how);
+            }
+            (
+                Value::Instance(_)
+                | Value::Validated(_)
+                | Value::Partial(_)
+                | Value::Required(_)
+                | Value::Retyped(_)
+                | Value::Keyed(..)
+                | Value::Picked(..)
+                | Value::All(_),
+                _,
+            ) => {
+                return self.shape_fits(expected, given, how);
+            }
+            (Value::External(wanted), Value::External(name)) => {
+                wanted == name || !(is_plain_class(language, wanted) && is_plain_class(language, name))
+            }
+            (Value::External(wanted), _) if is_plain_class(language, wanted) => {
+                matches!(given, Value::Instance(_) | Value::Class(_)) && self.may_be_foreign(given)
+                    || language == Language::Go && matches!(given, Value::Literal(..))
+                    || language == Language::Python
+                        && matches!(given, Value::Instance(node) if node.is(ShapeKind::Object))
+            }
+            (Value::External(wanted), _) if is_standard_class(wanted) => match given {
+                Value::Instance(node) => !node.is(ShapeKind::Object) && self.may_be_foreign(given),
+                Value::List(_) | Value::Tuple(_) => false,
+                other => other.primitive().is_none(),
+            },
+            (Value::External(wanted), _) if is_global_class(wanted) => !given.is_null() || !self.is_strict,
+            (Value::External(wanted), Value::Primitive(_) | Value::Literal(..)) if is_nominal => {
+                takes_anything(wanted) || language == Language::Go && matches!(given, Value::Literal(..))
+            }
+            // A library's name with a capital is taken for a class, and not for another name of an optional type.
+            (Value::External(wanted), _) if given.is_null() && language == Language::Python => {
+                !wanted.starts_with(char::is_uppercase) || &**wanted == "Hashable"
+            }
+            (Value::External(wanted), Value::Instance(_)) if language == Language::Java => {
+                takes_anything(wanted) || self.may_be_foreign(given)
+            }
+            (Value::External(_), _) => true,
+            (Value::Primitive(_) | Value::Literal(..), Value::External(name)) => !is_plain_class(language, name),
+            (_, Value::External(_)) => true,
+            (Value::Primitive(_) | Value::Literal(..), Value::Instance(_)) => {
+                language == Language::C || !is_nominal && self.may_be_foreign(given)
+            }
+            (Value::Primitive(_) | Value::Literal(..), _) => language == Language::C,
+            // A string is a sequence of strings.
+            (Value::List(_), _) if given.primitive() == Some(Primitive::String) => {
+                language == Language::Python || language == Language::Rust
+            }
+            (Value::List(_) | Value::Tuple(_) | Value::Promise(_) | Value::Function { .. } | Value::Wrapped(_), _)
+                if given.primitive().is_some() =>
+            {
+                language == Language::C
+            }
+            (Value::List(_), Value::Function { .. } | Value::Promise(_))
+            | (Value::Function { .. }, Value::List(_) | Value::Promise(_)) => false,
+            (Value::Wrapped(_), Value::Instance(_)) => !is_nominal,
+            // An iterator counts as a list.
+            (Value::List(_), Value::Instance(_)) if language == Language::Script && !self.lacks(given, "next") => true,
+            (Value::List(_) | Value::Function { .. }, Value::Instance(node)) if node.is(ShapeKind::Object) => {
+                language == Language::Python
+            }
+            (Value::Function { .. }, Value::Instance(_)) => !self.is_inert(given),
+            (Value::List(_), Value::Instance(_)) if self.is_strict => {
+                [ITERATOR, "__getitem__"].iter().any(|name| !self.lacks(given, name))
+            }
+            (Value::List(_), Value::Instance(_)) if language == Language::Java => self.may_be_foreign(given),
+            (Value::Promise(_), Value::Instance(_) | Value::List(_)) if language == Language::Script => {
+                matches!(given, Value::Instance(_)) && !self.lacks(given, "then")
+            }
+            _ => true,
+        };
         if fits { Ok(()) } else { mismatch(expected, given) }
     }
 
@@ -311,7 +344,8 @@ impl Resolver<'_> {
             Value::Primitive(_) | Value::Literal(..) | Value::List(_) | Value::Promise(_) => {
                 is_interface && language == Language::Rust
             }
-            Value::External(name) => !is_plain_class(language, name) || is_interface,
+            Value::Tuple(_) if language == Language::Python => false,
+            Value::External(name) => !(is_plain_class(language, name) || is_standard_class(name)) || is_interface,
             _ => true,
         };
         if fits { Ok(()) } else { mismatch(expected, given) }

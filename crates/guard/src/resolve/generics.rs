@@ -29,7 +29,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn check_type_arguments(&self, named: &Value, count: usize) -> State {
-        let (Value::Class(node) | Value::Alias(node)) = named else { return State::Unknown };
+        let (Value::Class(node) | Value::Alias(node) | Value::Function { node, .. }) = named else {
+            return State::Unknown;
+        };
         let parameters = parameters_of(node);
         let is_required = |id: &&TermId| matches!(node.file.index.term(**id), Term::Generic { is_optional: false, .. });
         let (fewest, most) = (parameters.iter().filter(is_required).count(), parameters.len());

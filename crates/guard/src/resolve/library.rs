@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use nexus_surface::Language;
-use nexus_surface::index::{Argument, Primitive, Term, TermId};
+use nexus_surface::index::{Argument, Primitive, ShapeKind, Term, TermId};
 
 use super::Resolver;
 use super::value::{Node, Selection, Value};
 
-fn last_part(name: &str) -> &str {
+pub(super) fn last_part(name: &str) -> &str {
     name.rsplit(['.', ':']).next().unwrap_or(name)
 }
 
@@ -44,6 +44,57 @@ pub(super) fn is_plain_class(language: Language, name: &str) -> bool {
         _ => return false,
     };
     names.split(' ').any(|plain| plain == last_part(name))
+}
+
+/// Whether a dotted name is that of a class in Python's standard library. Only its heirs stand in for such a class. The
+/// modules that also declare protocols or aliases, such as `typing`, `os` and `collections`, are left out.
+pub(super) fn is_standard_class(name: &str) -> bool {
+    let modules = "argparse array asyncio concurrent configparser contextvars csv datetime decimal email fractions http io \
+                   ipaddress logging multiprocessing pathlib queue random re selectors socket sqlite3 ssl string \
+                   subprocess tarfile tempfile threading unittest urllib uuid xml zipfile zoneinfo";
+    let Some((module, _)) = name.split_once('.') else { return false };
+    modules.split(' ').any(|known| known == module) && !last_part(name).starts_with('_')
+}
+
+/// What stands before the name of a type that a script neither declares nor imports.
+const GLOBAL: &str = "globalThis.";
+
+/// A value of such a type, as `HTMLElement` and `Error` are. Unlike an imported type, it is no name for something nullable.
+pub(super) fn global_class(name: &Node) -> Option<Value> {
+    let (Term::Name(written), Language::Script) = (name.term(), name.file.language) else { return None };
+    let is_global = written.starts_with(char::is_uppercase) && name.file.index.named(written).is_empty();
+    (is_global && !is_plain_class(Language::Script, written)).then(|| Value::external(&[GLOBAL, written].concat()))
+}
+
+pub(super) fn is_global_class(name: &str) -> bool {
+    name.starts_with(GLOBAL)
+}
+
+/// The result of one of the language's own functions, or of a method of a string.
+fn plain_result(language: Language, receiver: Option<&Value>, name: &str) -> Option<Value> {
+    let text = Value::Primitive(Primitive::String);
+    let is_of_text = receiver.and_then(Value::primitive) == Some(Primitive::String);
+    let is_of_bytes = matches!(receiver, Some(Value::External(class)) if &**class == "bytes");
+    let primitive = match (language, name) {
+        (Language::Python, "str" | "repr") | (Language::Script, "String") if receiver.is_none() => Primitive::String,
+        (Language::Python, "int" | "len") if receiver.is_none() => Primitive::Integer,
+        (Language::Python, "float") | (Language::Script, "Number" | "parseInt" | "parseFloat")
+            if receiver.is_none() =>
+        {
+            Primitive::Number
+        }
+        (Language::Python, "bytes") if receiver.is_none() => return Some(Value::external("bytes")),
+        (Language::Python, "encode") if is_of_text => return Some(Value::external("bytes")),
+        (Language::Python, "decode") if is_of_bytes => Primitive::String,
+        (Language::Python | Language::Script, "split") if is_of_text => return Some(Value::List(text.into())),
+        (Language::Python, "format" | "join" | "lower" | "upper" | "replace" | "strip" | "lstrip" | "rstrip")
+        | (
+            Language::Script,
+            "replace" | "replaceAll" | "slice" | "substring" | "toLowerCase" | "toUpperCase" | "trim",
+        ) if is_of_text => Primitive::String,
+        _ => return None,
+    };
+    Some(Value::Primitive(primitive))
 }
 
 /// Whether a list, a string, a number or a function may have this member. Of most languages that is not known.
@@ -119,7 +170,7 @@ pub(super) fn takes_anything(name: &str) -> bool {
 impl Resolver<'_> {
     /// A value of a type that is not declared in this code.
     pub(super) fn library_type(&mut self, name: &str, place: &Node, arguments: &[TermId]) -> Value {
-        let name = last_part(name);
+        let (dotted, name) = (name, last_part(name));
         let is_table = matches!(name, "Record" | "Map" | "ReadonlyMap" | "Dictionary" | "dict" | "Dict" | "Mapping");
         if let ("Record", &[keys, value]) = (name, arguments)
             && let Some(names) = strings(&self.value(&place.at(keys)))
@@ -141,7 +192,7 @@ impl Resolver<'_> {
             | "Set" | "ReadonlySet" | "set" | "ArrayList" | "IEnumerable" | "IList" | "Vec" | "vector" => {
                 Value::List(first().into())
             }
-            "Promise" | "PromiseLike" | "Awaitable" | "Task" => Value::Promise(first().awaited().into()),
+            "Promise" | "PromiseLike" | "Awaitable" | "Task" => Value::promise(first(), place.file.language),
             "Option" | "Optional" | "Result" => Value::Wrapped(first().into()),
             "NonNullable" => first().without_null(),
             "Required" => Value::Required(first().into()),
@@ -161,6 +212,8 @@ impl Resolver<'_> {
                 }
             }
             "Exclude" | "Extract" | "Parameters" | "InstanceType" | "NoInfer" | "Unpack" | "AnyStr" => Value::Unknown,
+            _ if is_plain_class(place.file.language, name) => Value::external(name),
+            _ if place.file.language == Language::Python && is_standard_class(dotted) => Value::external(dotted),
             _ => Value::external(name),
         }
     }
@@ -176,6 +229,10 @@ impl Resolver<'_> {
             Value::Unknown if matches!(receiver, Value::All(_) | Value::Class(_)) => written.into(),
             _ => return None,
         };
+        let owner = (!matches!(callee.term(), Term::Name(_))).then_some(&receiver);
+        if let Some(result) = plain_result(callee.file.language, owner, &name) {
+            return Some(result);
+        }
         let is_script = callee.file.language == Language::Script;
         let mut first = || self.positional(callee, arguments, 0);
         Some(match (&receiver, &*name) {
@@ -234,6 +291,22 @@ impl Resolver<'_> {
             _ => value.clone(),
         };
         Some(Value::Schema(validated.into()))
+    }
+
+    /// If `callee` adds an item to a list, the type of the items, and the list.
+    pub(super) fn added_type(&mut self, callee: &Node) -> Option<(Value, TermId)> {
+        let Term::Member(owner, name) = callee.term() else { return None };
+        if !self.is_strict || !matches!(name.as_str(), "push" | "unshift" | "append" | "add") {
+            return None;
+        }
+        match self.value(&callee.at(*owner)) {
+            // These are the types of a list that is written with its first items, and may get others.
+            Value::List(item) if !matches!(*item, Value::Literal(..) | Value::Narrowed(_)) => {
+                let is_object = matches!(&*item, Value::Instance(node) if node.is(ShapeKind::Object));
+                (!is_object).then(|| ((*item).clone(), *owner))
+            }
+            _ => None,
+        }
     }
 
     /// What `parse` and its kin expect, if `callee` is one of those.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use nexus_surface::Language;
-use nexus_surface::index::{CONSTRUCTOR, ITERATOR, Member, Shape, ShapeKind, Term, Visibility};
+use nexus_surface::index::{CALL, CONSTRUCTOR, ITERATOR, Member, Shape, ShapeKind, Term, Visibility};
 
 use super::library::{is_of_other_primitive, is_plain_member, is_wrapper_member};
 use super::value::{Lookup, Node, Route, Value};
@@ -20,6 +20,15 @@ pub(super) fn is_universal(name: &str) -> bool {
         && name.ends_with("__")
         && !matches!(name, ITERATOR | "__aiter__" | "__getitem__" | "__await__")
         || matches!(name, "toString" | "valueOf" | "equals" | "hashCode" | "getClass" | "ToString" | "Equals" | "to_s")
+}
+
+/// In Java, methods may share their name with a field.
+pub(super) fn fields_among(namesakes: &Value) -> Vec<Value> {
+    match namesakes {
+        Value::All(parts) => parts.iter().flat_map(fields_among).collect(),
+        Value::Function { .. } => Vec::new(),
+        field => vec![field.clone()],
+    }
 }
 
 /// Whether a name has several words, and so is unlikely to be a library's as well.
@@ -166,6 +175,14 @@ impl Resolver<'_> {
         })
     }
 
+    /// Whether a class takes a base from a module of its own package that is not there.
+    fn has_absent_base(&mut self, class: &Node) -> bool {
+        class.shape().iter().flat_map(|shape| &shape.bases).any(|base| {
+            let Term::Instance(name, _) = class.file.index.term(*base) else { return false };
+            matches!(self.value(&class.at(*name)), Value::Module { name, .. } if name.starts_with('.'))
+        })
+    }
+
     fn in_shape(&mut self, class: &Node, name: &str, is_static: bool, from: &str) -> Lookup {
         let Some(shape) = class.shape() else { return Lookup::Unknown };
         let language = class.file.language;
@@ -186,10 +203,17 @@ impl Resolver<'_> {
                     inherited => inherited,
                 }
             };
-            found = Lookup::among(vec![found, inherited], Value::all);
+            // The fault is in the import. The base may have moved with all of its members.
+            let has_moved = language == Language::Python && !inherited.is_found() && self.has_absent_base(class);
+            found = Lookup::among(vec![found, if has_moved { Lookup::Unknown } else { inherited }], Value::all);
         }
         match found {
             Lookup::Missing { .. } if is_universal(name) => Lookup::Found(Value::Unknown, None),
+            Lookup::Missing { .. }
+                if matches!(name, "apply" | "bind" | "call") && shape.members.iter().any(|it| it.name == CALL) =>
+            {
+                foreign(name)
+            }
             Lookup::Missing { .. } if class.file.index.unread_names.iter().any(|unread| unread == name) => {
                 Lookup::Unknown
             }

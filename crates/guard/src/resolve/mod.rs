@@ -159,6 +159,15 @@ impl<'v> Resolver<'v> {
                     let state = self.accepts(&expected, &given, false).into();
                     return Verdict { state, origin: self.source_of(&schema) };
                 }
+                if let (Some((item, list)), [Argument::Positional(value)]) =
+                    (self.added_type(&self.own(*callee)), &arguments[..])
+                {
+                    let value = self.own(*value);
+                    let given = self.operand(&value);
+                    let fit = self.accepts(&item, &given, value.is_written_in_place());
+                    let given_by = fit.is_err().then(|| self.source_of(&value)).flatten().map(Box::new);
+                    return self.verdict_on(list, fit.map_err(|misfit| Misfit { given_by, ..misfit }).into());
+                }
                 self.judge_call(*callee, used, &mut |resolver, callee| resolver.check_call(callee, &subject, arguments))
             }
             Need::Properties(component, properties) => {
@@ -167,7 +176,7 @@ impl<'v> Resolver<'v> {
             }
             Need::Assignable(value, expected) => {
                 let (value, expected) = (self.own(value), self.own(expected));
-                let (given, wanted) = (self.value(&value), self.value(&expected));
+                let (given, wanted) = (self.operand(&value), self.operand(&expected));
                 let state = match (&given, &wanted) {
                     (Value::Unknown, _) | (_, Value::Unknown) => State::Unknown,
                     _ => self.accepts(&wanted, &given, value.is_written_in_place()).into(),
@@ -193,6 +202,29 @@ impl<'v> Resolver<'v> {
                 Verdict { state, origin }
             }
         }
+    }
+
+    /// The bases of the class whose member is used, as they are written.
+    pub fn bases_of_owner(&mut self, used: &Use) -> Vec<String> {
+        let subject = self.subject.clone();
+        let member = match used.need {
+            _ if !matches!(subject.language, Language::Script | Language::Python) => return Vec::new(),
+            Need::Call(call) if let Term::Call(callee, _) = subject.index.term(call) => *callee,
+            Need::Exists(member) => member,
+            _ => return Vec::new(),
+        };
+        let Term::Member(owner, _) = subject.index.term(member) else { return Vec::new() };
+        let (Value::Instance(class) | Value::Class(class)) = &self.value(&self.own(*owner)) else { return Vec::new() };
+        let index = &class.file.index;
+        let mut names = Vec::new();
+        for base in class.shape().iter().flat_map(|shape| &shape.bases) {
+            if let Term::Instance(named, _) = index.term(*base)
+                && let Term::Name(name) | Term::Member(_, name) = index.term(*named)
+            {
+                names.push(name.clone());
+            }
+        }
+        names
     }
 
     /// A verdict on what is done with a value.
@@ -287,6 +319,7 @@ impl<'v> Resolver<'v> {
             | Term::Instance(inner, _)
             | Term::Await(inner)
             | Term::Narrowed(inner)
+            | Term::Widened(inner)
             | Term::Tested(inner, ..)
             | Term::Assigned(_, inner)
             | Term::Applied(inner, _)
@@ -338,6 +371,18 @@ impl<'v> Resolver<'v> {
         self.lookup(node).value()
     }
 
+    /// A value that is given or assigned to. The name of a library's field or variable says nothing of its type.
+    fn operand(&mut self, node: &Node) -> Value {
+        let is_named = matches!(node.term(), Term::Name(_) | Term::Member(..) | Term::Within { .. });
+        match self.lookup(node) {
+            Lookup::Found(Value::External(_), None) | Lookup::Outside(_) if is_named => Value::Unknown,
+            Lookup::Found(namesakes @ Value::All(_), _) if node.file.language == Language::Java => {
+                Value::all(members::fields_among(&namesakes))
+            }
+            found => found.value(),
+        }
+    }
+
     fn values(&mut self, node: &Node, ids: &[TermId]) -> Rc<[Value]> {
         ids.iter().map(|id| self.value(&node.at(*id))).collect()
     }
@@ -375,7 +420,10 @@ impl<'v> Resolver<'v> {
             Term::Call(callee, arguments) => self.call_result(&node.at(*callee), arguments),
             Term::Instance(class, arguments) => {
                 let named = self.value(&node.at(*class));
-                self.instance_of(&named, node, arguments)
+                match library::global_class(&node.at(*class)).filter(|_| arguments.is_empty()) {
+                    Some(global) if matches!(named, Value::External(_)) => global,
+                    _ => self.instance_of(&named, node, arguments),
+                }
             }
             Term::Alias(..) => Value::Alias(node.clone()),
             Term::Applied(function, arguments) => match self.value(&node.at(*function)) {
@@ -432,8 +480,12 @@ impl<'v> Resolver<'v> {
                 fields @ (Value::Instance(_) | Value::All(_) | Value::Picked(..)) => Value::Retyped(fields.into()),
                 _ => Value::Unknown,
             },
-            Term::Promise(inner) => Value::Promise(self.value(&node.at(*inner)).awaited().into()),
-            Term::Await(inner) => self.value(&node.at(*inner)).awaited(),
+            Term::Promise(inner) => Value::promise(self.value(&node.at(*inner)), node.file.language),
+            Term::Await(inner) => match self.value(&node.at(*inner)) {
+                // It has an `__await__`.
+                Value::Instance(_) if node.file.language == Language::Python => Value::Unknown,
+                promise => promise.awaited(),
+            },
             Term::List(item) => Value::List(self.value(&node.at(*item)).into()),
             Term::Item(list) => self.value(&node.at(*list)).item(),
             Term::Entry(owner, key) => {
@@ -451,6 +503,10 @@ impl<'v> Resolver<'v> {
             },
             Term::Union(parts) => Value::union(self.values(node, parts).iter().cloned()),
             Term::Narrowed(inner) => self.value(&node.at(*inner)).narrowed(),
+            Term::Widened(inner) => match self.value(&node.at(*inner)) {
+                Value::Literal(primitive, _) => Value::Primitive(primitive),
+                other => other.narrowed(),
+            },
             Term::Key(owner) => {
                 let owner = self.value(&node.at(*owner));
                 self.keys(&owner)
@@ -467,6 +523,13 @@ impl<'v> Resolver<'v> {
 
     /// A value of the type that `named` is. `arguments` are the type's, in the file of `place`.
     fn instance_of(&mut self, named: &Value, place: &Node, arguments: &[TermId]) -> Value {
+        // The fault is where the type is written. As for the compiler, nothing more follows from it.
+        if place.file.language == Language::Script
+            && !arguments.is_empty()
+            && matches!(self.check_type_arguments(named, arguments.len()), State::Misfit(_))
+        {
+            return Value::Unknown;
+        }
         match named {
             Value::Class(class) => Value::Instance(self.applied(class, place, arguments)),
             Value::Alias(alias) => {
@@ -490,9 +553,13 @@ impl<'v> Resolver<'v> {
 
     /// A value of the type that an alias names.
     fn aliased(&mut self, alias: &Node) -> Value {
-        match alias.term() {
-            Term::Alias(aliased, _) => self.value(&alias.at(*aliased)),
-            _ => Value::Unknown,
+        let Term::Alias(aliased, generics) = alias.term() else { return Value::Unknown };
+        let aliased = alias.at(*aliased);
+        let is_fixed = generics.is_empty() && matches!(aliased.term(), Term::Instance(..));
+        match self.value(&aliased) {
+            // It is not followed, but it is some one type. So its uses hold, and can break when it may be null.
+            Value::Unknown if is_fixed && alias.file.language == Language::Script => Value::external(""),
+            value => value,
         }
     }
 

@@ -20,6 +20,7 @@ impl Resolver<'_> {
                 let wanted = self.value(&place.at(wanted));
                 self.of_type(&value, wanted, holds)
             }
+            (Test::Field, _) => assigned(value.clone(), &value),
             (Test::HasMember, true) => Value::Unknown,
             // A type guard has a result of another type.
             (Test::PassedTo(call), _) if self.value(&place.at(call)).primitive() == Some(Primitive::Boolean) => value,

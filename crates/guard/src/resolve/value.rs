@@ -160,6 +160,11 @@ impl Value {
         Self::External(name.into())
     }
 
+    /// In Python, a promise may give another promise.
+    pub fn promise(result: Self, language: Language) -> Self {
+        Self::Promise(if language == Language::Python { result } else { result.awaited() }.into())
+    }
+
     pub fn all(mut values: Vec<Self>) -> Self {
         match values.len() {
             0 => Self::Unknown,
@@ -301,7 +306,8 @@ impl Value {
             Self::Primitive(Primitive::Null) => "nothing".to_owned(),
             Self::Literal(Primitive::String, text) => format!("\"{text}\""),
             Self::Literal(_, text) => text.to_string(),
-            Self::External(name) if !name.is_empty() => format!("`{name}`"),
+            Self::External(name) if !name.is_empty() => format!("`{}`", super::library::last_part(name)),
+            Self::Table(..) => "a map".to_owned(),
             Self::Instance(node) | Self::Validated(node) => match node.shape() {
                 Some(shape) if !shape.name.is_empty() => format!("`{}`", shape.name),
                 _ => "an object".to_owned(),

@@ -18,6 +18,8 @@ pub(crate) struct IndexBuilder<'w> {
     pub(super) changes: Vec<Change>,
     /// The code that is being read is meant to fail, or is prepared for that, so it needs nothing.
     pub may_fail: bool,
+    /// The condition that is being read has a `?.`, so a test of a field may be one of its owner too.
+    pub has_optional_chain: bool,
 }
 
 fn touches(part: &Span, span: &Span) -> bool {
@@ -34,6 +36,7 @@ impl<'w> IndexBuilder<'w> {
             flow: Flow::default(),
             changes: Vec::new(),
             may_fail: false,
+            has_optional_chain: false,
         }
     }
 
@@ -81,7 +84,8 @@ impl<'w> IndexBuilder<'w> {
         match self.index.term(id) {
             Term::Literal(Primitive::Null, _) | Term::Primitive(Primitive::Null) => TermId::UNKNOWN,
             &Term::Literal(primitive, _) => self.primitive(primitive),
-            _ => self.narrowed(id),
+            Term::Unknown | Term::Primitive(_) | Term::Shape(_) | Term::Function(_) => id,
+            _ => self.add(Term::Widened(id)),
         }
     }
 
@@ -97,7 +101,11 @@ impl<'w> IndexBuilder<'w> {
         self.add(Term::Instance(of, Vec::new()))
     }
 
+    /// This or null. A value of any type may be null already, and nothing is asked of its users.
     pub fn optional(&mut self, term: TermId) -> TermId {
+        if term == TermId::UNKNOWN {
+            return term;
+        }
         let null = self.primitive(Primitive::Null);
         self.add(Term::Union(vec![term, null]))
     }

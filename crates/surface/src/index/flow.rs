@@ -141,14 +141,22 @@ impl IndexBuilder<'_> {
         }
         // A field such as `kind` tells which alternative its owner is.
         if let Some((owner, _)) = path.rsplit_once('.').filter(|(owner, _)| !matches!(*owner, "self" | "this")) {
-            self.test(branches, owner, Test::Other);
+            self.test(branches, owner, if self.has_optional_chain { Test::Other } else { Test::Field });
         }
     }
 
     /// From here on, a path may be any of its alternatives.
     pub fn trust(&mut self, path: &str) {
+        // It may have been reached with `?.`.
+        let outer = std::mem::replace(&mut self.has_optional_chain, true);
+        self.assume(path, Test::Other);
+        self.has_optional_chain = outer;
+    }
+
+    /// From here on, a test of a path has held.
+    pub fn assume(&mut self, path: &str, test: Test) {
         let mut branches = self.branches();
-        self.test(&mut branches, path, Test::Other);
+        self.test(&mut branches, path, test);
         self.flow = branches.yes;
     }
 

@@ -105,6 +105,8 @@ pub enum Term {
     Union(Vec<TermId>),
     /// This, which the code may have narrowed to any of its alternatives.
     Narrowed(TermId),
+    /// A variable that starts as this value. One that starts as a constant may get any value of that constant's type.
+    Widened(TermId),
     /// This, where a test of it has held, or has failed.
     Tested(TermId, Test, bool),
     /// A variable of the first type, which has been given the second value.
@@ -145,6 +147,8 @@ pub enum Test {
     HasMember,
     /// The result of this call, which gets the value and may be a type guard.
     PassedTo(TermId),
+    /// Something of a field, such as `kind`. That may rule out any alternative but null, which has no field to test.
+    Field,
     /// Something that is not followed, and may rule out any alternative.
     Other,
 }
@@ -292,7 +296,7 @@ pub enum Need {
     Overrides(TermId, TermId),
     /// This class has every abstract member of its bases, and of these interfaces.
     Implements(TermId, Vec<TermId>),
-    /// This type takes so many type arguments.
+    /// This type or function takes so many type arguments.
     TypeArguments(TermId, usize),
     /// The first can be equal to the second, which is a literal.
     Comparable(TermId, TermId),

@@ -5,8 +5,10 @@ use ruff_python_ast::{CmpOp, Comprehension, Expr, ExprCall, ExprDict, ExprSubscr
 use ruff_text_size::Ranged;
 
 use super::index::{Reader, UNKNOWN, last_name};
-use super::{flow, span};
-use crate::index::{Argument, Member, Need, Primitive, Shape, ShapeKind, Signature, Span, Term, TermId};
+use super::{dotted, flow, span};
+use crate::index::{
+    Argument, Member, Need, Parameter, Passing, Primitive, Shape, ShapeKind, Signature, Span, Term, TermId,
+};
 
 /// The longest annotation in quotes that is read.
 const QUOTED_BYTES: usize = 200;
@@ -37,7 +39,11 @@ impl Reader<'_, '_> {
             Expr::BooleanLiteral(truth) => self.file.literal(Primitive::Boolean, &truth.value.to_string()),
             Expr::NoneLiteral(_) => self.file.primitive(Primitive::Null),
             Expr::FString(_) => self.with_parts(expression, Term::Primitive(Primitive::String)),
-            Expr::BytesLiteral(_) | Expr::Set(_) => self.with_parts(expression, Term::Builtin),
+            Expr::BytesLiteral(_) => {
+                let class = self.file.add(Term::Name("bytes".to_owned()));
+                self.file.instance(class)
+            }
+            Expr::Set(_) => self.with_parts(expression, Term::Builtin),
             Expr::Dict(dictionary) => self.dictionary(dictionary),
             Expr::List(list) => {
                 let items = self.values(&list.elts);
@@ -195,8 +201,27 @@ impl Reader<'_, '_> {
             arguments
                 .push(keyword.arg.as_ref().map_or(Argument::Spread, |name| Argument::Named(name.to_string(), value)));
         }
+        self.needs_of_library(call, &arguments);
         let start = call.func.as_attribute_expr().map_or(call.start(), |attribute| attribute.attr.start());
         self.file.call(callee, arguments, start.to_u32()..call.end().to_u32())
+    }
+
+    /// What some functions of the language ask of their first argument.
+    fn needs_of_library(&mut self, call: &ExprCall, arguments: &[Argument]) {
+        let [Argument::Positional(first), rest @ ..] = arguments else { return };
+        match dotted(&call.func).unwrap_or_default().as_str() {
+            "partial" | "functools.partial" => {
+                self.file.call(*first, [rest, &[Argument::Spread]].concat(), span(call));
+            }
+            name @ ("enumerate" | "list" | "set" | "sorted" | "sum" | "tuple")
+                if self.file.is_wanted(&span(call))
+                    && self.file.local(name).is_none()
+                    && self.file.declared_mut().iter().all(|member| member.name != name) =>
+            {
+                self.file.need(Need::Iterable(*first), span(call));
+            }
+            _ => {}
+        }
     }
 
     /// `mock.patch("package.module.name")` needs that name.
@@ -253,12 +278,31 @@ impl Reader<'_, '_> {
         term
     }
 
+    /// `Callable[[int, str], bool]`. With `...`, a `ParamSpec` or an unpacked tuple, it takes anything.
+    fn callable(&mut self, written: &Expr, result: &Expr) -> TermId {
+        let result = self.annotation(result);
+        let is_unpacked = |each: &Expr| each.is_starred_expr() || last_name(each) == "Unpack";
+        let Some(list) = written.as_list_expr().filter(|list| !list.iter().any(is_unpacked)) else {
+            self.visit_expr(written);
+            return self.file.add(Term::Function(Signature::taking_anything(result)));
+        };
+        let mut parameters = Vec::new();
+        for each in list {
+            let term = self.annotation(each);
+            parameters.push(Parameter { term, passing: Passing::Position, ..Parameter::default() });
+        }
+        self.file.add(Term::Function(Signature { parameters, result, ..Signature::default() }))
+    }
+
     fn generic(&mut self, generic: &ExprSubscript) -> TermId {
         let written = generic.slice.as_tuple_expr().map_or(std::slice::from_ref(&*generic.slice), |tuple| &tuple.elts);
         let name = last_name(&generic.value);
         if name == "Literal" {
             let values = self.values(written);
             return self.file.add(Term::Union(values));
+        }
+        if let ("Callable", [parameters, result]) = (name, written) {
+            return self.callable(parameters, result);
         }
         let arguments: Vec<_> = written.iter().map(|each| self.annotation(each)).collect();
         let first = arguments.first().copied().unwrap_or(UNKNOWN);
@@ -268,9 +312,6 @@ impl Reader<'_, '_> {
             "Annotated" | "Final" | "ClassVar" | "Required" | "NotRequired" | "Mapped" | "InitVar" => first,
             "tuple" | "Tuple" if written.iter().any(Expr::is_ellipsis_literal_expr) => self.file.add(Term::List(first)),
             "tuple" | "Tuple" => self.file.add(Term::Tuple(arguments)),
-            "Callable" if let [_, result] = arguments[..] => {
-                self.file.add(Term::Function(Signature::taking_anything(result)))
-            }
             "type" | "Type" => match self.file.index.term(first) {
                 &Term::Instance(class, _) => class,
                 _ => UNKNOWN,

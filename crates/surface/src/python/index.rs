@@ -66,6 +66,19 @@ pub(super) fn last_name(expression: &Expr) -> &str {
     }
 }
 
+/// Whether a decorator gives the function arguments of its own, as `click.option` and `mock.patch` do. Callers then
+/// see another signature than the written one.
+fn supplies_arguments(decorator: &Expr) -> bool {
+    let name = last_name(decorator);
+    matches!(name, "argument" | "option" | "patch" | "inject") && !is_route(decorator) || name.starts_with("pass_")
+}
+
+/// `@app.patch("/users")`.
+fn is_route(decorator: &Expr) -> bool {
+    let path = decorator.as_call_expr().and_then(|call| call.arguments.args.first()?.as_string_literal_expr());
+    path.is_some_and(|path| path.value.to_str().starts_with('/'))
+}
+
 /// Whether a field's value lets a caller leave the field out. `Field(min_length=1)` does not.
 fn is_default(value: &Expr) -> bool {
     match value {
@@ -143,11 +156,13 @@ impl Reader<'_, '_> {
                 });
             }
             Expr::Tuple(targets) => {
+                let star = targets.iter().position(Expr::is_starred_expr);
                 for (at, target) in targets.iter().enumerate() {
-                    let item = self.file.add(Term::Nth(value, at));
+                    let is_counted = star.is_none_or(|star| at < star);
+                    let item = if is_counted { self.file.add(Term::Nth(value, at)) } else { UNKNOWN };
                     self.assign(target, item, whole.clone());
                 }
-                if !targets.iter().any(Expr::is_starred_expr) {
+                if star.is_none() {
                     self.file.need(Need::Results(value, targets.len()), whole);
                 }
             }
@@ -241,7 +256,13 @@ impl Reader<'_, '_> {
         if has("contextmanager") {
             signature.result = UNKNOWN;
         }
-        let term = if has("property") { signature.result } else { self.file.add(Term::Function(signature)) };
+        let term = if has("property") {
+            signature.result
+        } else if function.decorator_list.iter().any(|it| supplies_arguments(&it.expression)) {
+            UNKNOWN
+        } else {
+            self.file.add(Term::Function(signature))
+        };
         if is_method && !function.name.starts_with("__") {
             let own = if has("overload") || has("setter") { UNKNOWN } else { term };
             self.file.overrides(&self.shape.bases, &function.name, own, span(&function.name));
@@ -288,7 +309,8 @@ impl Reader<'_, '_> {
         self.file.close_scope();
 
         let mut result = declared.unwrap_or_else(|| self.file.any_of(returned));
-        let is_generator = function.returns.as_deref().is_some_and(|result| last_name(result).starts_with("Async"));
+        let result_name = function.returns.as_deref().map_or("", last_name);
+        let is_generator = matches!(result_name, "AsyncGenerator" | "AsyncIterable" | "AsyncIterator");
         if function.is_async && !is_generator {
             result = self.file.add(Term::Promise(result));
         }
@@ -342,7 +364,7 @@ impl Reader<'_, '_> {
         }
         for base in class.bases() {
             match last_name(base) {
-                "Protocol" => shape.kind = ShapeKind::Interface,
+                "Protocol" if self.is_from_typing(base) => shape.kind = ShapeKind::Interface,
                 "object" | "Generic" | "ABC" => {}
                 "BaseModel" | "NamedTuple" | "TypedDict" | "Struct" => {
                     shape.kind = ShapeKind::DataClass;
@@ -376,12 +398,27 @@ impl Reader<'_, '_> {
         let instance = self.file.instance(id);
         for member in &mut shape.members {
             member.is_optional |= is_partial;
-            if is_enum && matches!(self.file.index.term(member.term), Term::Primitive(_)) && member.is_optional {
+            let is_method = matches!(self.file.index.term(member.term), Term::Function(_));
+            if is_enum && member.is_optional && !is_method && !member.name.starts_with('_') {
                 member.term = instance;
             }
         }
         self.file.set(id, Term::Shape(shape));
         self.define(Member { is_static: true, ..Member::new(class.name.as_str(), id, span(class)) });
+    }
+
+    /// Whether a base is the one that `typing` has, and no class of that name such as `asyncio.Protocol`.
+    fn is_from_typing(&mut self, base: &Expr) -> bool {
+        let written = dotted(base.as_subscript_expr().map_or(base, |generic| &generic.value)).unwrap_or_default();
+        let first = written.split('.').next().unwrap_or_default();
+        let declared = self.file.declared_mut().iter().find(|member| member.name == first).map(|member| member.term);
+        let Some(declared) = declared else { return true };
+        let index = &self.file.index;
+        let source = match index.term(declared) {
+            Term::Member(module, _) => index.term(*module),
+            other => other,
+        };
+        matches!(source, Term::Module(name) if name.contains("typing") || name.contains("compat"))
     }
 
     /// Whether an assignment such as `Id = int | str` names a type.
@@ -460,8 +497,10 @@ impl<'a> Visitor<'a> for Reader<'_, '_> {
                     if let Some(target) = &item.optional_vars {
                         let method = if with.is_async { "__aenter__" } else { "__enter__" };
                         let enter = self.file.add(Term::Member(manager, method.to_owned()));
-                        let entered = self.file.add(Term::Call(enter, Vec::new()));
-                        let entered = self.file.add(Term::Await(entered));
+                        let mut entered = self.file.add(Term::Call(enter, Vec::new()));
+                        if with.is_async {
+                            entered = self.file.add(Term::Await(entered));
+                        }
                         self.assign(target, entered, span(item));
                     }
                 }

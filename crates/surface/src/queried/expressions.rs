@@ -148,7 +148,10 @@ impl<'r> Reader<'r, '_> {
             let constructor = self.file.add(Term::Member(made, CONSTRUCTOR.to_owned()));
             let arguments = self.arguments(found.all("arguments"));
             let end = found.first("body").map_or(found.node.end_byte(), |body| body.start_byte()) as u32;
-            self.file.call(constructor, arguments, span(found.node).start..end);
+            // `new Listener() { … }` may implement an interface, which has no constructor.
+            if !found.has("body") || !arguments.is_empty() {
+                self.file.call(constructor, arguments, span(found.node).start..end);
+            }
         }
         let is_partial = self.language != Language::Rust || found.has("partial");
         let mut fields = Shape { kind: ShapeKind::Object, is_open: is_partial, ..Shape::default() };

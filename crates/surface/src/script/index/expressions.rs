@@ -65,6 +65,9 @@ impl Reader<'_, '_> {
             Expression::NewExpression(new) => {
                 let class = self.value(&new.callee);
                 self.call_with(class, &new.arguments, None, range(new.span));
+                if let Some(written) = &new.type_arguments {
+                    self.file.need(Need::TypeArguments(class, written.params.len()), range(new.callee.span()));
+                }
                 self.named_type(class, new.type_arguments.as_deref())
             }
             Expression::ImportExpression(import) => match &import.source {
@@ -184,6 +187,9 @@ impl Reader<'_, '_> {
             Some((name, _)) => name.start,
             None => call.span.start,
         };
+        if !types.is_empty() {
+            self.file.need(Need::TypeArguments(callee, types.len()), start..call.callee.span().end);
+        }
         let item = self.callback_item(call, callee);
         // What `user?.save(user.id)` is given is only worked out if there is a user.
         let tested = if call.optional { flow::path(&call.callee) } else { flow::optional_owner(&call.callee) };

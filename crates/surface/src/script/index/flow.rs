@@ -243,6 +243,7 @@ impl Reader<'_, '_> {
             _ => {
                 let term = self.value(expression);
                 let mut branches = self.file.branches();
+                self.file.has_optional_chain = self.has_optional_chain(expression.span());
                 if let Expression::BinaryExpression(comparison) = expression {
                     return (term, self.comparison(comparison, branches));
                 }
@@ -253,6 +254,13 @@ impl Reader<'_, '_> {
                 (term, branches)
             }
         }
+    }
+
+    pub(super) fn has_optional_chain(&self, span: oxc_span::Span) -> bool {
+        // A path is short, and a condition that holds a whole callback is not searched to its end.
+        const LONGEST: usize = 400;
+        let code = span.source_text(self.text);
+        code.len() > LONGEST || code.contains("?.")
     }
 
     fn logical(&mut self, logical: &LogicalExpression) -> (TermId, Branches) {

@@ -227,9 +227,11 @@ impl Reader<'_, '_> {
         let signature = self.method_signature(&method.value, is_constructor);
         for (written, parameter) in method.value.params.items.iter().zip(&signature.parameters) {
             if written.accessibility.is_some() || written.readonly {
-                let field = Member::new(&parameter.name, parameter.term, range(written.span));
+                // A caller may leave out a parameter with a default, but its field is set all the same.
+                let term = if written.initializer.is_some() { self.present(parameter.term) } else { parameter.term };
+                let field = Member::new(&parameter.name, term, range(written.span));
                 let visibility = visibility(written.accessibility);
-                shape.members.push(Member { visibility, is_optional: parameter.is_optional, ..field });
+                shape.members.push(Member { visibility, is_optional: written.optional, ..field });
             }
         }
         let Some(name) = member_name(&method.key) else { return };

@@ -16,7 +16,7 @@ use oxc_span::GetSpan;
 
 use super::declarations::range;
 use super::hasher::dotted;
-use crate::index::{IndexBuilder, Member, Need, Shape, ShapeKind, Span, Term, TermId, Visibility};
+use crate::index::{IndexBuilder, Member, Need, Shape, ShapeKind, Span, Term, TermId, Test, Visibility};
 
 const UNKNOWN: TermId = TermId::UNKNOWN;
 
@@ -249,7 +249,11 @@ impl Reader<'_, '_> {
         let first = members.len();
         self.pattern(&variable.id, term, members);
         if let Some(owner) = owner.filter(|owner| owner != "this" && !self.file.is_top()) {
-            self.file.trust(&owner);
+            if self.has_optional_chain(variable.span) {
+                self.file.trust(&owner);
+            } else {
+                self.file.assume(&owner, Test::Field);
+            }
         }
         for member in &mut members[first..] {
             member.span = range(variable.span);

@@ -39,7 +39,9 @@ impl Reader<'_, '_> {
             },
             TSType::TSUnknownKeyword(_) => return self.builtin_type("unknown", Vec::new()),
             TSType::TSConditionalType(it) => {
-                if self.file.is_wanted(&range(it.true_type.span())) {
+                // The names that `infer` gives are not followed, and would be taken for those of the file.
+                let infers = it.extends_type.span().source_text(self.text).contains("infer ");
+                if !infers && self.file.is_wanted(&range(it.true_type.span())) {
                     self.annotation(&it.true_type);
                 }
                 let (checked, bound) = (self.annotation(&it.check_type), self.annotation(&it.extends_type));
