@@ -4,7 +4,7 @@ use nexus_surface::Language;
 use nexus_surface::index::{CALL, ITERATOR, Parameter, Passing, Primitive, ShapeKind};
 
 use super::Resolver;
-use super::library::{is_global_class, is_plain_class, is_standard_class, takes_anything};
+use super::builtins::{is_global_class, is_plain_class, is_standard_class, takes_anything};
 use super::value::{Misfit, Node, Origin, Value};
 
 /// How many levels of an object are compared.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use nexus_surface::Language;
 use nexus_surface::index::{CALL, CONSTRUCTOR, ITERATOR, Member, Shape, ShapeKind, Term, Visibility};
 
-use super::library::{is_of_other_primitive, is_plain_member, is_wrapper_member};
+use super::builtins::{is_of_other_primitive, is_plain_member, is_wrapper_member};
 use super::value::{Lookup, Node, Route, Value};
 use super::{Resolver, State};
 

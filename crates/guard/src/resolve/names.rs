@@ -7,7 +7,7 @@ use nexus_surface::Language;
 use nexus_surface::index::{Member, Term, TermId, Visibility};
 
 use super::Resolver;
-use super::library::is_builtin;
+use super::builtins::is_builtin;
 use super::value::{File, Lookup, Node, Origin, Route, Value};
 use crate::code::{self, folder_of};
 

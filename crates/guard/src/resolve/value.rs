@@ -306,7 +306,7 @@ impl Value {
             Self::Primitive(Primitive::Null) => "nothing".to_owned(),
             Self::Literal(Primitive::String, text) => format!("\"{text}\""),
             Self::Literal(_, text) => text.to_string(),
-            Self::External(name) if !name.is_empty() => format!("`{}`", super::library::last_part(name)),
+            Self::External(name) if !name.is_empty() => format!("`{}`", super::builtins::last_part(name)),
             Self::Table(..) => "a map".to_owned(),
             Self::Instance(node) | Self::Validated(node) => match node.shape() {
                 Some(shape) if !shape.name.is_empty() => format!("`{}`", shape.name),
