@@ -33,26 +33,42 @@ NPM = [
     ("rxjs", "6.6.7", "7.8.1"),
     ("@trpc/server", "10.0.0", "10.45.0"),
     ("immer", "9.0.21", "10.1.1"),
-]
-PYPI = [("httpx", "0.23.0", "0.28.1"), ("click", "8.0.0", "8.2.1"), ("starlette", "0.27.0", "0.47.0")]
-GO_PACKAGES = ["modload", "modfetch", "load", "work", "modcmd", "test", "list", "envcmd"]
-JAVA_MODULES = ["java.net.http", "jdk.javadoc"]
-
-# The guard was not developed against these. Once you have read their misses, choose others.
-HELD_OUT_NPM = [
     ("@tanstack/form-core", "0.10.0", "1.0.0"),
     ("@tanstack/table-core", "8.0.0", "8.21.3"),
     ("@tiptap/core", "2.0.0", "3.0.1"),
     ("prosemirror-view", "1.24.0", "1.39.0"),
 ]
-HELD_OUT_PYPI = [
+PYPI = [
+    ("httpx", "0.23.0", "0.28.1"),
+    ("click", "8.0.0", "8.2.1"),
+    ("starlette", "0.27.0", "0.47.0"),
     ("flask", "2.0.0", "3.1.0"),
     ("httpcore", "0.14.0", "1.0.9"),
     ("uvicorn", "0.18.0", "0.35.0"),
     ("packaging", "21.3", "25.0"),
 ]
-HELD_OUT_GO_PACKAGES = ["modget", "vet", "generate", "vcs", "modindex", "cache", "clean", "run", "workcmd", "search"]
-HELD_OUT_JAVA_MODULES = ["jdk.jfr", "jdk.jshell"]
+# Each list is sampled as one package.
+GO_PACKAGES = [
+    ["modload", "modfetch", "load", "work", "modcmd", "test", "list", "envcmd"],
+    ["modget", "vet", "generate", "vcs", "modindex", "cache", "clean", "run", "workcmd", "search"],
+]
+JAVA_MODULES = ["java.net.http", "jdk.javadoc", "jdk.jfr", "jdk.jshell"]
+
+# The guard was not developed against these. Once you have read their misses, move them up and choose others.
+HELD_OUT_NPM = [
+    ("mongodb", "5.0.0", "6.10.0"),
+    ("bson", "4.7.0", "6.10.0"),
+    ("@supabase/gotrue-js", "1.24.0", "2.62.0"),
+    ("@solana/web3.js", "1.50.0", "1.98.0"),
+]
+HELD_OUT_PYPI = [
+    ("alembic", "1.8.0", "1.14.0"),
+    ("mkdocs", "1.4.0", "1.6.1"),
+    ("isort", "5.6.4", "6.0.1"),
+    ("pipx", "1.0.0", "1.7.1"),
+]
+HELD_OUT_GO_PACKAGES = [["base", "bug", "cfg", "fix", "fmtcmd", "help", "imports", "modfetch/codehost", "tool", "web"]]
+HELD_OUT_JAVA_MODULES = ["jdk.jlink", "jdk.jpackage"]
 
 KEYWORDS = "if for while switch catch function return and or not in elif with func super async await except assert"
 CALL = re.compile(r"([A-Za-z_$][\w$]*)\(")
@@ -324,7 +340,8 @@ def main() -> None:
     if "python" in args.languages:
         jobs += [(package[0], pypi_releases, package) for package in (HELD_OUT_PYPI if args.held_out else PYPI)]
     if args.go:
-        jobs.append(("cmd/go", go_releases, (HELD_OUT_GO_PACKAGES if args.held_out else GO_PACKAGES, *args.go)))
+        groups = HELD_OUT_GO_PACKAGES if args.held_out else GO_PACKAGES
+        jobs += [(f"cmd/go from {names[0]}", go_releases, (names, *args.go)) for names in groups]
     if args.java:
         modules = HELD_OUT_JAVA_MODULES if args.held_out else JAVA_MODULES
         jobs += [(module, java_releases, (module, *args.java)) for module in modules]
