@@ -58,7 +58,7 @@ fn story(name: &str) -> Option<Vec<(&'static str, Move)>> {
                 Declare("billing-agent", "types.ts#Invoice", Weight::Medium, "billing.ts"),
             ),
             ("It renames charge, and the first plan is stale.", Edit("billing.ts", "charge", "collect")),
-            ("It completes its plan.", Complete("billing-agent")),
+            ("It completes its own plan, and the first stays blocked.", Complete("billing-agent")),
             replanned,
         ],
         "route" => vec![
