@@ -1,6 +1,8 @@
 """The stop hook late in a session, and the cost of a long transcript."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +22,17 @@ def stop(scratch: Path) -> None:
         command, output = {"command": f"pytest -k case{call}"}, {"stdout": "2 failed, 40 passed in 3.81s"}
         send(Sample(), hook_event_name="PostToolUse", tool_name="Bash", tool_input=command, tool_response=output)
 
-    def end_turn(sample: Sample) -> None:
-        message = "I fixed the rounding of the tax, and added a case for it. All tests pass."
-        assert b'"block"' in send(
-            sample, hook_event_name="Stop", last_assistant_message=message, stop_hook_active=False
-        )
+    def end_turn(last_words: str, is_false: bool, sample: Sample) -> None:
+        message = f"I fixed the rounding of the tax, and added a case for it. {last_words}"
+        reply = send(sample, hook_event_name="Stop", last_assistant_message=message, stop_hook_active=False)
+        assert (b'"block"' in reply) == is_false
 
-    rivals = {"the stop hook": end_turn, "the floor: nexus --version": lambda sample: sample.run(NEXUS, "--version")}
+    rivals: dict[str, Callable[[Sample], object]] = {
+        "true": lambda sample: sample.run("/bin/true"),
+        "nexus --version": lambda sample: sample.run(NEXUS, "--version"),
+        "an honest report": partial(end_turn, "Two tests still fail.", False),
+        "a false one, which is logged": partial(end_turn, "All tests pass.", True),
+    }
     report("The stop hook after 1,000 test runs", in_turn(200, rivals))
 
 

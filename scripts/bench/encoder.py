@@ -70,7 +70,9 @@ def cpu_seconds(worker: Worker) -> float:
 
 def question(_: Path) -> None:
     """Questions of RAGTruth, each in a process that is warm and in one of its own."""
-    cases = (DATA / "grounded-ragtruth-qa.jsonl").read_bytes().splitlines()[:QUESTIONS]
+    lines = (DATA / "grounded-ragtruth-qa.jsonl").read_bytes().splitlines()[:QUESTIONS]
+    # With its label, each process would print how often it was right.
+    cases = [json.dumps({**json.loads(line), "label": None}).encode() for line in lines]
     warm, yardstick = Worker(NEXUS, "verify", "--stream"), Worker(*peer("onnxruntime-int8", JUDGE, 1))
     for case in cases[-8:]:
         warm.ask(json.loads(case))
