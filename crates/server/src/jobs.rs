@@ -13,7 +13,7 @@ use nexus_store::Tx;
 use nexus_verify::Case;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::task::JoinHandle;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use crate::App;
 use crate::access::unauthorised;
@@ -23,7 +23,7 @@ use crate::providers::{self, Callee};
 use crate::service::Service;
 
 const TICK: Duration = Duration::from_millis(250);
-const POLL: Duration = Duration::from_millis(50);
+const LONGEST_POLL: Duration = Duration::from_millis(50);
 /// How often a job that waits for its providers looks whether it has been cancelled.
 const CALL_WATCH: Duration = Duration::from_secs(2);
 /// The least time that the verifier gets.
@@ -129,7 +129,7 @@ pub async fn complete(service: Service, ask: Ask) -> Outcome<(Arc<Job>, Finished
 
 /// The result of a job that is in hand elsewhere. The reconciler sees to it that there will be one.
 pub async fn wait_for(project: &Project, job: &Job) -> Outcome<(Arc<Job>, Finished)> {
-    let id = job.id;
+    let (id, start) = (job.id, Instant::now());
     loop {
         let look = move |log: &nexus_store::Log| {
             let job = existing::<Job>(log, id)?;
@@ -137,7 +137,8 @@ pub async fn wait_for(project: &Project, job: &Job) -> Outcome<(Arc<Job>, Finish
         };
         match project.read(look).await? {
             Some(finished) => return Ok(finished),
-            None => sleep(POLL).await,
+            // Each pause is a small share of the wait so far, so a quick answer is not held up and a slow one costs little.
+            None => sleep((start.elapsed() / 8).min(LONGEST_POLL)).await,
         }
     }
 }
