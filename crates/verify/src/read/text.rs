@@ -68,6 +68,8 @@ pub(crate) struct Text {
     /// The statements that each term is in.
     postings: OnceLock<FxHashMap<Term, Vec<usize>>>,
     subjects: Vec<OnceLock<Terms>>,
+    /// The statements with a figure that may replace an earlier one. `rules/sources/revision` finds them.
+    pub revisions: OnceLock<Vec<usize>>,
 }
 
 impl Text {
@@ -81,7 +83,16 @@ impl Text {
         let reading = nexus_claims::read(&raw, language);
         let statements = outline::statements(&raw, &reading);
         let subjects = vec![OnceLock::new(); reading.claims.len()];
-        Self { raw, reading, statements, language, foreign: OnceLock::new(), postings: OnceLock::new(), subjects }
+        Self {
+            raw,
+            reading,
+            statements,
+            language,
+            foreign: OnceLock::new(),
+            postings: OnceLock::new(),
+            subjects,
+            revisions: OnceLock::new(),
+        }
     }
 
     /// The language, unless the text looks as if it were in one that the rules cannot read.

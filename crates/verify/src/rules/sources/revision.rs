@@ -5,6 +5,7 @@ use nexus_claims::{Comparison, Word};
 use super::Assertion;
 use crate::read::contrast;
 use crate::read::source::Place;
+use crate::read::text::Text;
 use crate::read::words::WordList;
 use crate::rules::figures::{self, Match, Placed};
 
@@ -53,23 +54,38 @@ pub(super) fn amended_to(assertion: &Assertion) -> Option<Place> {
 /// The last later figure that is announced as new and names the subject of `old`, however far away it is.
 fn last_amendment(old: Placed) -> Option<Placed> {
     let Placed { text, statement, claim, .. } = old;
+    let revisions = text
+        .revisions
+        .get_or_init(|| (0..text.statements.len()).filter(|&at| Placed::figures(text, at).any(is_announced)).collect());
+    if revisions.last().is_none_or(|&last| last <= statement) {
+        return None;
+    }
     let later = text.near(old.subject(), 1.0).into_iter().rev().take_while(|&at| at > statement);
-    let mut rivals = later.flat_map(|at| Placed::figures(text, at));
+    let mut rivals = later.filter(|at| revisions.binary_search(at).is_ok()).flat_map(|at| Placed::figures(text, at));
     rivals.find(|new| new.claim.kind() == claim.kind() && amends(*new, old))
+}
+
+fn is_titled(text: &Text, statement: usize, list: &WordList) -> bool {
+    text.statements[statement].under.iter().any(|title| text.has_any(text.words_in(title), list))
+}
+
+fn is_amendment(text: &Text, statement: usize) -> bool {
+    text.has_any(text.words(statement), &AMENDS) || is_titled(text, statement, &AMENDS)
+}
+
+fn is_announced(Placed { text, statement, claim, .. }: Placed) -> bool {
+    is_amendment(text, statement) && !claim.negated || contrast::is_announced_as_new(text, claim)
 }
 
 fn amends(new: Placed, old: Placed) -> bool {
     let Placed { text, statement, claim, .. } = new;
-    let words = text.words(statement);
-    let titles = &text.statements[statement].under;
-    let is_titled = |list: &WordList| titles.iter().any(|title| text.has_any(text.words_in(title), list));
-    if is_titled(&NOT_IN_FORCE) {
+    if is_titled(text, statement, &NOT_IN_FORCE) {
         return false;
     }
-    let is_amendment = text.has_any(words, &AMENDS) || is_titled(&AMENDS);
-    let is_announced = is_amendment && !claim.negated || contrast::is_announced_as_new(text, claim);
+    let words = text.words(statement);
+    let is_amendment = is_amendment(text, statement);
     let is_formula = |word: &Word| text.is(word, &AMENDS) || text.is(word, &ENACTS);
-    if !is_announced
+    if !is_announced(new)
         || contrast::follows_from(text, claim)
         || words.iter().any(|word| text.is(word, &NOT_YET) && !(is_amendment && is_formula(word)))
     {
