@@ -17,6 +17,8 @@ const SOURCE_BYTES: usize = 4_096;
 const ITERATIONS: u64 = 100_000;
 /// The parser and the interpreter are recursive, and take much of the stack for each level. The parser allows 96 levels.
 const STACK_BYTES: usize = 32 << 20;
+/// More than the interpreter takes for one level of a rule, or of the arguments.
+const LEVEL_BYTES: usize = 96 << 10;
 /// The names that CEL itself gives to types.
 const TYPE_NAMES: [&str; 10] = ["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"];
 
@@ -34,6 +36,7 @@ pub struct Rule(Arc<Compiled>);
 struct Compiled {
     source: String,
     expression: IdedExpr,
+    depth: usize,
     /// The members that it names, by their spelling without case.
     members: HashMap<String, Vec<String>>,
 }
@@ -66,8 +69,8 @@ impl Rule {
         let program = compiled.map_err(|fault| format!("the rule is not CEL: {fault}"))?;
         check_names(&source, &program)?;
         let mut expression = program.expression().clone();
-        strict::tighten(&mut expression);
-        Ok(Self(Arc::new(Compiled { members: members_named(&source), source, expression })))
+        let depth = strict::tighten(&mut expression);
+        Ok(Self(Arc::new(Compiled { members: members_named(&source), source, expression, depth })))
     }
 
     /// Its text.
@@ -81,6 +84,7 @@ impl Rule {
             "" | "null" => serde_json::Value::Object(Default::default()),
             _ => serde_json::from_str(arguments).map_err(|_| "the arguments cannot be read")?,
         };
+        let data_depth = depth_of(&json);
         let mut context = Context::with_env(ENVIRONMENT.clone());
         context.add_variable_from_value("args", self.to_value(json)?);
         let within = |path: Arc<String>, folder: Arc<String>| {
@@ -88,7 +92,9 @@ impl Rule {
         };
         context.add_function("within", within).map_err(|cause| cause.to_string())?;
         strict::add_functions(&mut context)?;
-        match stacker::grow(STACK_BYTES, || Value::resolve(&self.0.expression, &context)) {
+        // A new stack costs a tenth of a call, so it is only made if this one may not do.
+        let needed = (self.0.depth + data_depth).saturating_mul(LEVEL_BYTES);
+        match stacker::maybe_grow(needed, STACK_BYTES, || Value::resolve(&self.0.expression, &context)) {
             Ok(Value::Bool(holds)) => Ok(holds),
             Ok(_) => Err("it is neither true nor false".to_owned()),
             Err(ExecutionError::NoSuchKey(key)) if self.source().contains(key.as_str()) => {
@@ -134,6 +140,15 @@ impl Rule {
             }
         })
     }
+}
+
+fn depth_of(json: &serde_json::Value) -> usize {
+    let below = match json {
+        serde_json::Value::Array(items) => items.iter().map(depth_of).max(),
+        serde_json::Value::Object(members) => members.values().map(depth_of).max(),
+        _ => None,
+    };
+    1 + below.unwrap_or(0)
 }
 
 /// A misspelt name would only show when a call is refused for it.
@@ -246,6 +261,23 @@ mod tests {
         for terms in [90, 1_000] {
             let sum = Rule::compile(format!("1{} == {terms}", " + 1".repeat(terms - 1)));
             assert!(sum.map_or(terms > 90, |rule| rule.holds("{}") == Ok(true)));
+        }
+    }
+
+    #[test]
+    fn a_rule_is_safe_on_any_stack() {
+        for depth in [1, 5, 20, 90] {
+            let nested = format!("{}1{}", "[".repeat(depth), "]".repeat(depth));
+            let sum = format!("args.a == args.a && 1{} > 0", " + 1".repeat(depth));
+            let loops = format!("{}true{}", "args.a.all(x, ".repeat(depth.min(20)), ")".repeat(depth.min(20)));
+            for source in [sum, loops] {
+                let rule = Rule::compile(source).unwrap();
+                for megabytes in [2, 4, 16] {
+                    let (rule, arguments) = (rule.clone(), format!(r#"{{"a":{nested}}}"#));
+                    let thread = std::thread::Builder::new().stack_size(megabytes << 20);
+                    assert_eq!(thread.spawn(move || rule.holds(&arguments)).unwrap().join().unwrap(), Ok(true));
+                }
+            }
         }
     }
 }

@@ -20,37 +20,46 @@ const UNEQUAL: &str = "@unequal";
 const AMONG: &str = "@among";
 const LIST: &str = "@list";
 
+/// What a macro such as `all` adds around its list and its condition.
+const LEVELS_OF_A_LOOP: usize = 3;
+/// For a part that is not looked into. It is more than the parser allows.
+const UNKNOWN_DEPTH: usize = 1_000;
+
 type Answer<T> = Result<T, ExecutionError>;
 
-/// Replaces each lenient operator by its strict function.
-pub fn tighten(node: &mut IdedExpr) {
-    match &mut node.expr {
+/// Replaces each lenient operator by its strict function. Returns at least the number of levels that it then has.
+pub fn tighten(node: &mut IdedExpr) -> usize {
+    let below = match &mut node.expr {
         Expr::Call(call) => {
-            call.target.as_deref_mut().into_iter().chain(&mut call.args).for_each(tighten);
+            let deepest = call.target.as_deref_mut().into_iter().chain(&mut call.args).map(tighten).max();
             if let Some(strict) = strict_function(call) {
                 strict.clone_into(&mut call.func_name);
             }
+            deepest.unwrap_or(0)
         }
         Expr::Comprehension(each) => {
-            tighten(&mut each.iter_range);
-            tighten(&mut each.loop_step);
+            let deepest = tighten(&mut each.iter_range).max(tighten(&mut each.loop_step));
             if !is_known_map(&each.iter_range) {
                 let args = vec![take(&mut each.iter_range)];
                 each.iter_range.expr = Expr::Call(CallExpr { func_name: LIST.to_owned(), target: None, args });
             }
+            deepest + LEVELS_OF_A_LOOP
         }
         Expr::Select(member) => tighten(&mut member.operand),
-        Expr::List(list) => list.elements.iter_mut().for_each(tighten),
+        Expr::List(list) => list.elements.iter_mut().map(tighten).max().unwrap_or(0),
         Expr::Map(map) => {
+            let mut deepest = 0;
             for entry in &mut map.entries {
                 if let EntryExpr::MapEntry(entry) = &mut entry.expr {
-                    tighten(&mut entry.key);
-                    tighten(&mut entry.value);
+                    deepest = deepest.max(tighten(&mut entry.key)).max(tighten(&mut entry.value));
                 }
             }
+            deepest
         }
-        Expr::Ident(_) | Expr::Literal(_) | Expr::Struct(_) | Expr::Unspecified => {}
-    }
+        Expr::Struct(_) => UNKNOWN_DEPTH,
+        Expr::Ident(_) | Expr::Literal(_) | Expr::Unspecified => 0,
+    };
+    below + 1
 }
 
 fn strict_function(call: &CallExpr) -> Option<&'static str> {
