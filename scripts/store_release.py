@@ -55,7 +55,8 @@ def store_postgres(release: Path, scratch: Path) -> None:
         run(*nexus, "project", "create", "shop")
         run(*nexus, "--project", "shop", "wallet", "topup", "operator", "5")
         dump = run("pg_dump", "--no-owner", "--no-privileges", url)
-    statements = [line for line in dump.splitlines() if line and not line.startswith(("--", "\\restrict", "\\unre"))]
+    # A stored leaf has control characters, some of which `splitlines` takes for line breaks.
+    statements = [line for line in dump.split("\n") if line and not line.startswith(("--", "\\restrict", "\\unre"))]
     (release / "postgres.sql").write_text("\n".join(statements) + "\n")
 
 
