@@ -29,6 +29,17 @@ static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
     Arc::new(environment)
 });
 
+/// Our own functions, which every call shares.
+static FUNCTIONS: LazyLock<Result<Context<'static, 'static>, String>> = LazyLock::new(|| {
+    let mut context = Context::with_env(ENVIRONMENT.clone());
+    let within = |path: Arc<String>, folder: Arc<String>| {
+        within(&path, &folder).map_err(|fault| ExecutionError::function_error("within", fault))
+    };
+    context.add_function("within", within).map_err(|cause| cause.to_string())?;
+    strict::add_functions(&mut context)?;
+    Ok(context)
+});
+
 /// A compiled rule.
 #[derive(Clone)]
 pub struct Rule(Arc<Compiled>);
@@ -85,13 +96,8 @@ impl Rule {
             _ => serde_json::from_str(arguments).map_err(|_| "the arguments cannot be read")?,
         };
         let data_depth = depth_of(&json);
-        let mut context = Context::with_env(ENVIRONMENT.clone());
+        let mut context = FUNCTIONS.as_ref().map_err(String::clone)?.new_inner_scope();
         context.add_variable_from_value("args", self.to_value(json)?);
-        let within = |path: Arc<String>, folder: Arc<String>| {
-            within(&path, &folder).map_err(|fault| ExecutionError::function_error("within", fault))
-        };
-        context.add_function("within", within).map_err(|cause| cause.to_string())?;
-        strict::add_functions(&mut context)?;
         // A new stack costs a tenth of a call, so it is only made if this one may not do.
         let needed = (self.0.depth + data_depth).saturating_mul(LEVEL_BYTES);
         match stacker::maybe_grow(needed, STACK_BYTES, || Value::resolve(&self.0.expression, &context)) {
