@@ -134,13 +134,14 @@ impl<'a> Log<'a> {
 
     /// The first entry of a trace.
     pub fn first_of(&self, trace_id: &str) -> Result<Option<Entry>> {
-        let sql = "SELECT leaf FROM entries WHERE trace_id = ? AND leaf != '' ORDER BY position LIMIT 1";
+        // Without the `+ 0`, PostgreSQL may walk through the whole log rather than sort a short trace.
+        let sql = "SELECT leaf FROM entries WHERE trace_id = ? AND leaf != '' ORDER BY position + 0 LIMIT 1";
         self.value::<String>(sql, [trace_id])?.as_deref().map(parse).transpose()
     }
 
     /// The last entry of a trace.
     pub fn last_of(&self, trace_id: &str) -> Result<Option<Entry>> {
-        let sql = "SELECT leaf FROM entries WHERE trace_id = ? AND leaf != '' ORDER BY position DESC LIMIT 1";
+        let sql = "SELECT leaf FROM entries WHERE trace_id = ? AND leaf != '' ORDER BY position + 0 DESC LIMIT 1";
         self.value::<String>(sql, [trace_id])?.as_deref().map(parse).transpose()
     }
 

@@ -85,7 +85,7 @@ impl Log<'_> {
         let end = after.map_or(size, |after| after.cast_unsigned() + 1);
 
         let pruned = self.pruned()?;
-        let sql = "SELECT 1 FROM entries WHERE position >= ? AND position < ? AND leaf = '' LIMIT 1";
+        let sql = "SELECT 1 FROM entries WHERE position >= ? AND position < ? AND leaf = '' ORDER BY position LIMIT 1";
         if self.value::<i64>(sql, (first.cast_signed(), end.min(pruned.before_index).cast_signed()))?.is_some() {
             let until = pruned.until.map(spell_time).unwrap_or_default();
             return Err(Error::Refused(format!("the entries from before {until} have moved to an archive pack")));

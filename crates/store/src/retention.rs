@@ -55,7 +55,12 @@ impl Log<'_> {
 
     /// Whether any entry of the trace has moved to an archive.
     pub fn is_archived(&self, trace_id: &str) -> Result<bool> {
-        Ok(self.value::<i64>("SELECT 1 FROM entries WHERE trace_id = ? AND leaf = '' LIMIT 1", [trace_id])?.is_some())
+        Ok(self
+            .value::<i64>(
+                "SELECT 1 FROM entries WHERE trace_id = ? AND leaf = '' ORDER BY position + 0 LIMIT 1",
+                [trace_id],
+            )?
+            .is_some())
     }
 
     /// Writes the pack of all that is from before `until` and in no earlier archive. Returns the index before which

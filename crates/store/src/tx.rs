@@ -59,8 +59,9 @@ impl Log<'_> {
     pub(crate) fn checked_end(&self) -> Result<(KeyHistory, Frontier)> {
         let (history, checkpoint) = self.signed_state()?;
         let frontier = Frontier::load(checkpoint.size, |node| self.node(node))?;
-        let beyond =
-            self.value::<i64>("SELECT 1 FROM entries WHERE position >= ? LIMIT 1", [checkpoint.size.cast_signed()])?;
+        // Without the order, PostgreSQL expects to meet such a row soon, and reads the whole table.
+        let sql = "SELECT 1 FROM entries WHERE position >= ? ORDER BY position LIMIT 1";
+        let beyond = self.value::<i64>(sql, [checkpoint.size.cast_signed()])?;
         if frontier.root() != checkpoint.root || beyond.is_some() {
             return Err(Error::damaged("its entries are not those that its checkpoint signs"));
         }

@@ -224,8 +224,8 @@ def recovery(world: World) -> None:
     # With the original's later checkpoint, the copy is a log that has lost its end.
     world.run("wallet topup shop 1")
     world.run("log checkpoint")
-    for mark in world.home.glob("published.checkpoint"):
-        shutil.copy(mark, restored)
+    for mark in world.home.glob("published*.checkpoint"):
+        shutil.copy(mark, restored / "published.checkpoint")
         world.command("log resume", floor=Floor.LOG, env=elsewhere)
     shutil.rmtree(backup)
     shutil.rmtree(restored)
