@@ -86,6 +86,10 @@ pub fn copy_home(source: Source, from: &Place, to: &Place, audit: Audit) -> Resu
             copy_project(store, target, audit)?;
         }
     }
+    // A run that was cut short may have committed a project, and not set its mark.
+    for (_, target, _) in &projects {
+        set_first_mark(target)?;
+    }
     fs::remove_file(&marker).and_then(|()| sync_folder(&root.path(""))).map_err(Error::io(&marker))?;
 
     let mut copied = Vec::new();
@@ -120,6 +124,7 @@ fn in_use(what: &str) -> Error {
 fn has_log_of(target: &Place, source: &mut Store) -> Result<bool> {
     let home = target.home()?;
     let (_, checkpoint) = source.read(|log| log.signed_state())?;
+    wait_for_earlier_copy(target, &home)?;
     if let Some(db) = Db::find(target, &home, Access::Write)? {
         let mut store = Store::new(db, target, home.clone());
         if let Some(table) = store.read(table_in_use)? {
@@ -133,6 +138,16 @@ fn has_log_of(target: &Place, source: &mut Store) -> Result<bool> {
         return Err(in_use(&format!("what is left of another log, {}. Choose another NEXUS_HOME", mark.origin)));
     }
     Ok(false)
+}
+
+/// PostgreSQL goes on with a commit whose client was killed, and until that ends the target would look unused.
+fn wait_for_earlier_copy(target: &Place, home: &Home) -> Result<()> {
+    if target.database_url.is_none() {
+        return Ok(());
+    }
+    let db = Db::blank(target, home)?;
+    let turn = db.begin(true);
+    db.end(turn)
 }
 
 /// The home's high-water mark, if it has one above an empty log.
@@ -151,7 +166,7 @@ fn copy_project(source: &mut Store, target: &Place, audit: Audit) -> Result<()> 
     let no_marks = Ok(Vec::new());
     let to = Log { marks: Some(&no_marks), ..Log::new(&db, &home, &cache) };
 
-    let (note, unused_key) = db.with_latest_tables(&home, |old_version| {
+    let unused_key = db.with_latest_tables(&home, |old_version| {
         let mut old_key = None;
         if old_version > 0 {
             if let Some(table) = table_in_use(&to)? {
@@ -160,8 +175,7 @@ fn copy_project(source: &mut Store, target: &Place, audit: Audit) -> Result<()> 
             old_key = Some(String::from(to.signed_state()?.0.current().1));
         }
         source.read(|from| {
-            let note = from.note()?;
-            from.check_high_water(&note)?;
+            from.check_high_water(&from.note()?)?;
             let key = String::from(from.signed_state()?.0.current().1);
             copy_secret(from, &to, &key)?;
             if from.has_secret(CONTENT_KEY)? {
@@ -172,19 +186,29 @@ fn copy_project(source: &mut Store, target: &Place, audit: Audit) -> Result<()> 
             }
             to.check_keys()?;
             audit(&to)?;
-            Ok((note, old_key.filter(|old_key| *old_key != key)))
+            Ok(old_key.filter(|old_key| *old_key != key))
         })
     })?;
 
     if let Some(key) = unused_key {
         to.forget_secret(&key)?;
     }
-    if mark_of(&home)?.is_none() {
-        home.high_water_mark().reset(&note)?;
-    }
     // A backup is often copied on as `nexus.db` alone.
     db.sweep()?;
     db.mark_sound()
+}
+
+/// Sets the high-water mark of a project that the target has. One above an empty log stays, since it may show a loss.
+fn set_first_mark(target: &Place) -> Result<()> {
+    let home = target.home()?;
+    let mark = home.high_water_mark();
+    let is_of_empty_log = |note: String| Checkpoint::read_unsigned(&note).is_ok_and(|mark| mark.size == 0);
+    if mark.read()?.is_none_or(is_of_empty_log) {
+        home.make_folders()?;
+        let mut store = Store::new(Db::blank(target, &home)?, target, home);
+        mark.reset(&store.read(|log| log.note())?)?;
+    }
+    Ok(())
 }
 
 /// Never overwrites a key, since that may be all that is left of another log.

@@ -9,16 +9,32 @@ impl Store {
     /// Moves to a new key that the old one endorses, and destroys the old secret. Returns the new key's name.
     pub fn rotate_key(&mut self) -> Result<Kid> {
         // The new secret is durable no later than the log names it, and the old one stays until the log does.
-        let (old, kid) = self.write(|tx| {
+        let kid = self.write(|tx| {
             let next = Signer { kid: tx.history().next_kid(), key: tx.new_key()? };
             let rotation = Rotation { kid: next.kid.clone(), public_key: next.key.public() };
             let signers = [(Role::Proxy, tx.signer()), (Role::Proxy, &next)];
             let envelope = Envelope::sign(Version::Nexus, KEYS_TRACE, tx.now(), &rotation, &signers)?;
             tx.append(envelope, &[])?;
-            Ok::<_, Error>((std::mem::replace(&mut tx.head.signer, next), rotation.kid))
+            tx.head.signer = next;
+            Ok::<_, Error>(rotation.kid)
         })?;
-        self.log().forget_secret(&String::from(old.key.public()))?;
+        self.forget_earlier_keys()?;
         Ok(kid)
+    }
+
+    /// Destroys the secret of every key but the current one. A rotation that was killed may have left one.
+    fn forget_earlier_keys(&mut self) -> Result<()> {
+        self.write(|tx| {
+            let history = tx.history();
+            let earlier = history.keys().filter(|(kid, _)| *kid != history.current().0);
+            for (_, key) in earlier {
+                let name = String::from(key);
+                if tx.has_secret(&name)? {
+                    tx.forget_secret(&name)?;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Revokes an earlier key of this log, or another party's. The current key is rotated first.
@@ -35,6 +51,7 @@ impl Store {
         if history.current().0 == kid {
             self.rotate_key()?;
         }
-        self.write(|tx| tx.record(KEYS_TRACE, &Revocation { kid: kid.clone() }, &[]).map(drop))
+        self.write(|tx| tx.record(KEYS_TRACE, &Revocation { kid: kid.clone() }, &[]))?;
+        self.forget_earlier_keys()
     }
 }
