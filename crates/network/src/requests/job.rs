@@ -214,10 +214,7 @@ impl Job {
     /// The request itself, unless it has been erased.
     pub fn ask(&self, log: &Log) -> Result<Option<Ask>> {
         let Some(mut ask) = detail::<Value>(log, self.ask_entry)? else { return Ok(None) };
-        // Database 1 stored an empty list where no sources were given, and content cannot be migrated: its hash is signed.
-        if let Some(Value::Object(request)) = ask.get_mut("request") {
-            request.retain(|name, value| name != "sources" || *value != Value::Array(Vec::new()));
-        }
+        version_1::drop_empty_sources(&mut ask);
         serde_json::from_value(ask).map_err(broken)
     }
 

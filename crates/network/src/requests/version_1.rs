@@ -1,6 +1,7 @@
 //! Reading the jobs that version 1 of the database stored.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Job, JobState, Seat};
 use crate::{Id, Time};
@@ -65,4 +66,12 @@ pub(super) fn job(json: &str) -> serde_json::Result<Job> {
         result_entry: stored.entries.1,
         verdict: stored.verdict,
     })
+}
+
+/// It stored an empty list where no sources were given, which no later version stores. The request is content, and
+/// cannot be migrated: its hash is signed.
+pub(super) fn drop_empty_sources(ask: &mut Value) {
+    if let Some(Value::Object(request)) = ask.get_mut("request") {
+        request.retain(|name, value| name != "sources" || *value != Value::Array(Vec::new()));
+    }
 }
