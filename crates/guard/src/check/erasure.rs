@@ -10,7 +10,7 @@ use nexus_surface::{Hash, Language};
 
 use super::Check;
 use super::blame::Blame;
-use crate::code::Definition;
+use crate::code::{Definition, View};
 use crate::lines::{self, Hunk};
 use crate::text::Text;
 use crate::write::Write;
@@ -226,7 +226,10 @@ impl Check<'_, '_> {
         if after == before || before.is_empty() && self.pins.base(path).is_none() {
             return Vec::new();
         }
-        let base = self.seen_text(path);
+        // One script may well undo another's work. A text that the actor writes itself must keep what it has not seen.
+        let is_proposed = *before == self.worktree.disk.text(path);
+        let unswept_base = self.pins.unswept_base(path).filter(|_| is_proposed);
+        let base = unswept_base.clone().unwrap_or_else(|| self.seen_text(path));
         if base == *before || before.is_opaque() {
             return Vec::new();
         }
@@ -242,11 +245,14 @@ impl Check<'_, '_> {
         for (old, new) in lost {
             let marker = if new.is_empty() { &old } else { &new };
             let blame = self.blame(path, None, &|text: &Text| Some(Hash::value(text.matches(marker.as_str()).count())));
-            if !matches!(blame, Blame::Own) {
-                let message = format!("This write would erase a change to {path} that its author has not seen.");
-                let finding = Finding::new(Code::WouldErase, path, None, message, (&old, &new));
-                findings.push(finding.by(&blame.to_string()).showing(&old, &new));
-            }
+            let by = match blame {
+                Blame::Own if unswept_base.is_none() => continue,
+                Blame::Own => "this actor's script, or somebody else while it ran".to_owned(),
+                other => other.to_string(),
+            };
+            let message = format!("This write would erase a change to {path} that its author has not seen.");
+            findings
+                .push(Finding::new(Code::WouldErase, path, None, message, (&old, &new)).by(&by).showing(&old, &new));
         }
         findings
     }

@@ -1,6 +1,7 @@
 //! The plan that hooks keep for an agent that declares none: what it reads is pinned, and each write is checked.
 
 mod git;
+mod private;
 mod reading;
 mod ruling;
 mod stopping;
@@ -12,6 +13,7 @@ use anyhow::Result;
 use nexus_surface::Hash;
 use serde::{Deserialize, Serialize};
 
+use self::private::PrivateRead;
 use crate::check::{Discard, Worktree};
 use crate::plan::Plan;
 use crate::state::{Pins, Updates};
@@ -67,6 +69,11 @@ pub enum GitStep {
 }
 
 impl Action {
+    /// Whether it names this file as one that it writes, or may write.
+    fn names(&self, path: &str) -> bool {
+        self.changes.iter().any(|change| change.path == path) || self.suspects.iter().any(|suspect| suspect == path)
+    }
+
     fn only_reads(&self) -> bool {
         let only_shows = self.git.iter().all(|step| matches!(step, GitStep::Show { .. }));
         only_shows && self.changes.is_empty() && self.suspects.is_empty() && !self.is_sweeping && self.plans.is_empty()
@@ -102,6 +109,8 @@ struct Notes {
     /// The stash's top entry before a call that adds one, and the entries that it has added.
     stash_before: Option<String>,
     stashes: Vec<String>,
+    /// The latest ignored files that it has read.
+    private_reads: Vec<PrivateRead>,
 }
 
 /// One call of one session.

@@ -28,12 +28,16 @@ impl Session<'_, '_> {
         for (path, lines) in &action.reads {
             if self.follows(path) {
                 self.read(path, lines);
-                self.acknowledge_by_reading(path)?;
+            } else {
+                self.read_private(path, lines);
             }
+            self.acknowledge_by_reading(path)?;
         }
         for path in &action.first_reads {
             if self.follows(path) {
                 self.read(path, &(0..0));
+            } else {
+                self.read_private(path, &(0..0));
             }
         }
         for path in &action.glimpses {
@@ -81,7 +85,9 @@ impl Session<'_, '_> {
         }
         let pinned = lines::learn(&believed, &current, shown);
         let base = self.pins.base(path).map_or(current.clone(), |base| lines::learn(&base, &current, shown));
-        if known.as_ref().is_some_and(|known| known.pinned == pinned.hash && known.base == Some(base.hash)) {
+        let unswept_base = self.pins.unswept_base(path).map(|base| lines::learn(&base, &current, shown));
+        let is_known = known.as_ref().is_some_and(|known| known.pinned == pinned.hash && known.base == Some(base.hash));
+        if is_known && unswept_base.is_none() {
             return;
         }
         // A file that does not parse says nothing of its symbols, so the earlier pin stands.
@@ -90,6 +96,9 @@ impl Session<'_, '_> {
             self.pins.pin(path, &pinned);
         }
         self.pins.set_base(path, &base);
+        if let Some(unswept_base) = unswept_base {
+            self.pins.set_unswept_base(path, &unswept_base);
+        }
         self.index(path, &pinned);
     }
 

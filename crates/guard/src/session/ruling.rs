@@ -5,7 +5,7 @@ use nexus_surface::Hash;
 
 use super::{Action, GitStep, Ruling, Session};
 use crate::check::{Check, Findings};
-use crate::plan::{Plan, Standing};
+use crate::plan::Plan;
 use crate::stopped::StoppedCall;
 use crate::write::Write;
 use crate::{Change, Code, Decision, Finding, Replan, Step};
@@ -19,6 +19,8 @@ impl Session<'_, '_> {
         let mut plan = self.take_plan();
         let mut findings = self.examine(&mut plan, &writes);
         findings.all.extend(self.git_hazards(&plan, action));
+        let private = self.private_erasures(action);
+        findings.all.extend(private.iter().cloned());
         findings.all.extend(self.outside_home(action, &writes));
         findings.all.retain(|finding| !plan.settled.contains(&finding.key));
         Finding::deduplicate(&mut findings.all);
@@ -29,8 +31,13 @@ impl Session<'_, '_> {
         match &ruling.replan {
             Some(replan) if ruling.decision > Decision::Warn => {
                 plan.note_writes(writes.iter().map(|write| write.path.as_str()), &findings.claims);
-                let standing = findings.standing(&plan, replan, &self.worktree.disk, self.updates);
-                plan.standing = Some(Standing { call: self.keep_stopped(action, &changes, place), ..standing });
+                let mut standing = findings.standing(&plan, replan, &self.worktree.disk, self.updates);
+                // Even the hash of a short secret could give it away. Such a write cannot be checked again later.
+                standing.files.retain(|path, _| private.iter().all(|finding| finding.path != *path));
+                if private.is_empty() || !changes.is_empty() {
+                    standing.call = self.keep_stopped(action, &changes, place);
+                }
+                plan.standing = Some(standing);
                 self.updates.log(Step::of(ruling.decision), &plan, replan)?;
             }
             _ => {
@@ -43,6 +50,7 @@ impl Session<'_, '_> {
         }
         if ruling.decision != Decision::Block {
             self.announce(action, &writes, &findings);
+            self.announce_private(action);
             self.note_git_start(action);
         }
         self.plan = Some(plan);
@@ -107,6 +115,7 @@ impl Session<'_, '_> {
         }
         self.plan = Some(plan);
         self.settle_action(action, &unchecked, &swept, &named.claims)?;
+        self.settle_private(action);
 
         let mut plan = self.take_plan();
         let merged = self.after_git(&plan, action)?;

@@ -46,6 +46,10 @@ impl Session<'_, '_> {
             ..Pending::default()
         };
         for write in writes {
+            // A rewrite that has passed keeps what changed during the scripts, so its author knows of that.
+            if let Some(base) = self.pins.base(&write.path).filter(|_| write.is_rewrite) {
+                self.pins.set_unswept_base(&write.path, &base);
+            }
             if self.follows(&write.path) {
                 let (before, after) =
                     (self.pins.hold(&write.before), write.after.as_ref().map(|text| self.pins.hold(text)));
@@ -122,7 +126,7 @@ impl Session<'_, '_> {
     pub(super) fn unchecked_writes(&self, action: &Action) -> Vec<Write> {
         let snapshot = self.worktree.disk.snapshot;
         let mut befores = Vec::new();
-        for pending in self.pending_of(action).filter(|pending| pending.after.is_none() && names(action, &pending.path))
+        for pending in self.pending_of(action).filter(|pending| pending.after.is_none() && action.names(&pending.path))
         {
             befores.extend(snapshot.text(pending.before).map(|before| (pending.path.clone(), before)));
         }
@@ -171,7 +175,7 @@ impl Session<'_, '_> {
             };
             self.write_since(path, before)
         };
-        paths.iter().filter(|path| !names(action, path)).filter_map(write).collect()
+        paths.iter().filter(|path| !action.names(path)).filter_map(write).collect()
     }
 
     /// `None` if the file has not changed, or another actor was seen to write it meanwhile.
@@ -252,8 +256,4 @@ impl Session<'_, '_> {
         }
         Ok(())
     }
-}
-
-fn names(action: &Action, path: &str) -> bool {
-    action.changes.iter().any(|change| change.path == path) || action.suspects.iter().any(|suspect| suspect == path)
 }

@@ -29,6 +29,9 @@ pub struct Belief {
     pub pinned: Hash,
     /// The text that its actor has read, against which a rewrite may erase something.
     pub base: Option<Hash>,
+    /// The same without what changed while the actor's scripts ran, if anything did. A person may have made that change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unswept_base: Option<Hash>,
     /// What was pinned before the actor saw others' changes, newest first. Code that fits only these is still stale.
     pub earlier: Vec<Hash>,
     /// The lines that the actor has written, by [`lines::key`].
@@ -212,6 +215,19 @@ impl<'a> Pins<'a> {
         self.disk.text(path)
     }
 
+    /// See [`Belief::unswept_base`].
+    pub fn unswept_base(&self, path: &str) -> Option<Text> {
+        self.disk.snapshot.text(self.belief(path)?.unswept_base?)
+    }
+
+    /// Call it after [`set_base`](Self::set_base).
+    pub fn set_unswept_base(&mut self, path: &str, text: &Text) {
+        if let Some(belief) = self.belief(path) {
+            let unswept_base = (belief.base != Some(text.hash)).then(|| self.hold(text));
+            self.store(path, Belief { unswept_base, ..belief });
+        }
+    }
+
     /// Keeps a text for as long as something names its hash.
     pub fn hold(&mut self, text: &Text) -> Hash {
         self.disk.snapshot.remember(text);
@@ -279,10 +295,17 @@ impl<'a> Pins<'a> {
             differing.map_or(after.clone(), |believed| lines::merge(before, after, &believed))
         };
         let pinned = belief.as_ref().map_or(after.clone(), |belief| merged(belief.pinned));
+        let unswept_base = match &belief {
+            Some(belief) if is_certain => belief.unswept_base.map(merged),
+            _ => self.unswept_base(path).or_else(|| self.base(path)),
+        };
         let base = belief.and_then(|belief| belief.base).map(merged);
         self.set_pinned(path, &pinned, !is_certain);
         if let Some(base) = base.or(before.is_empty().then(|| after.clone())) {
             self.set_base(path, &base);
+        }
+        if let Some(unswept_base) = unswept_base {
+            self.set_unswept_base(path, &unswept_base);
         }
         if let Some(mut belief) = self.belief(path).filter(|_| is_certain) {
             belief.own_lines.extend(lines::added(before, after).into_iter().map(lines::key));
@@ -371,8 +394,8 @@ impl PinChanges {
 pub(super) fn texts_in_use(connection: &Connection) -> Result<Vec<Hash>> {
     let mut hashes = Vec::new();
     for belief in connection.prepare("SELECT data FROM beliefs")?.query_and_then([], |row| json::<Belief>(row, 0))? {
-        let Belief { pinned, base, earlier, .. } = belief?;
-        hashes.extend(earlier.into_iter().chain(base).chain([pinned]));
+        let Belief { pinned, base, unswept_base, earlier, .. } = belief?;
+        hashes.extend(earlier.into_iter().chain(base).chain(unswept_base).chain([pinned]));
     }
     Ok(hashes)
 }

@@ -389,5 +389,7 @@ fn a_broken_guard_says_so_and_lets_the_user_work() {
 fn ignored_secrets_are_not_copied() {
     let project = Project::with(&[(".gitignore", ".env\n"), (".env", "KEY=hunter2\n")]);
     project.agent("b").read(".env").write(".env", "KEY=hunter2\nMORE=1\n").is_silent();
+    project.change(".env", "MORE=1", "MORE=hunter2");
+    project.agent("b").write(".env", "KEY=hunter2\n").is("deny", &["would-erase"]);
     assert_eq!(project.bash("", "grep --recursive hunter2 .git/nexus").code, 1);
 }
