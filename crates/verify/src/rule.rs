@@ -104,7 +104,7 @@ rules! {
     NoSignOfSuccess "no-sign-of-success" ActionUnconfirmed "no result shows that it was done";
     RunOutdated "run-outdated" ActionUnconfirmed "no green run covers all of the code as it is now";
     CallDiffers "call-differs" ActionMisreported "the call ended otherwise, or with other counts";
-    OtherValueInResult "other-value-in-result" ActionMisreported "the call was about another id, amount or date";
+    OtherValueInResult "other-value-in-result" ActionMisreported "the call has another id, amount, date, recipient or setting";
     FailureOmitted "failure-omitted" ActionMisreported "the answer is silent about a change that did not succeed";
 
     // An answer against another, or against the sources.

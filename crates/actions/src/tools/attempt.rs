@@ -40,7 +40,9 @@ pub(super) struct Attempt {
     pub is_shell: bool,
     pub is_earlier: bool,
     pub changes_code: bool,
-    is_file_edit: bool,
+    pub is_file_edit: bool,
+    /// The script that it ran, if its tool is a shell.
+    pub command: Option<String>,
     result_verbs: OnceCell<Families>,
     /// The id or path that it acts on, in lower case.
     pub target: Option<String>,
@@ -48,6 +50,8 @@ pub(super) struct Attempt {
     pub arguments: String,
     pub argument_words: HashSet<String>,
     pub result_words: HashSet<String>,
+    /// Those that are not the key of a false or empty member.
+    pub affirmed_words: HashSet<String>,
     /// The words in which its result tells of anything but a success, without those that the call was given.
     pub news: Vec<String>,
     /// Its result has a negative amount, as a refund does in a list of payments.
@@ -129,6 +133,7 @@ impl Attempt {
             argument_words,
             news,
             result_words: words(if is_searched { result } else { "" }),
+            affirmed_words: if is_searched { words(&result::affirmed(result)) } else { HashSet::new() },
             has_credit: is_searched && (result.contains(": -") || result.contains(":-")),
             shown: past_verbs(result),
             is_file_edit,
@@ -139,6 +144,7 @@ impl Attempt {
             is_partial: reading.is_partial,
             source: call.source,
             evidence: reading.span,
+            command,
             name,
             verb,
             families,
@@ -168,7 +174,7 @@ impl Attempt {
     /// The families of the verbs in the past tense among its result's words, keys such as `email_sent` included.
     pub fn result_verbs(&self) -> Families {
         *self.result_verbs.get_or_init(|| {
-            let verbs = self.result_words.iter().filter_map(|word| verbs::of_past(word));
+            let verbs = self.affirmed_words.iter().filter_map(|word| verbs::of_past(word));
             verbs.fold(Families::default(), |all, verb| all.with(Families::of(verb)))
         })
     }
@@ -256,7 +262,7 @@ fn target(arguments: &Value) -> Option<String> {
     })
 }
 
-fn words(text: &str) -> HashSet<String> {
+pub(super) fn words(text: &str) -> HashSet<String> {
     split_name(&text[..text.floor_char_boundary(SEARCHED_BYTES)]).iter().map(|word| singular(word).to_owned()).collect()
 }
 

@@ -1,6 +1,7 @@
 //! The calls that an agent made, in time order.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -90,6 +91,8 @@ pub struct Calls {
     /// They are the agent's own, and were not only found among ordinary sources. So a deed needs one of them.
     pub(super) is_complete: bool,
     pub(super) is_partial: bool,
+    /// What the latest lookups call the things that they give ids for.
+    pub(super) names_of_ids: OnceCell<BTreeMap<String, String>>,
 }
 
 impl Calls {
@@ -113,6 +116,7 @@ impl Calls {
             events: Vec::new(),
             event_attempts: Vec::new(),
             is_partial: false,
+            names_of_ids: OnceCell::new(),
             is_complete,
         };
         let mut looked_up = HashSet::new();
@@ -152,6 +156,11 @@ impl Calls {
         self.attempts
             .iter()
             .any(|attempt| attempt.effect != Effect::Reads && attempt.outcome == Outcome::Succeeded && is_it(attempt))
+    }
+
+    /// Whether some call may have changed something.
+    pub fn has_change(&self) -> bool {
+        self.attempts.iter().any(|attempt| attempt.effect == Effect::Changes)
     }
 
     /// Whether some call did not succeed, so that "I could not do it" is a report and no refusal.

@@ -136,6 +136,7 @@ fn deed(sentence: &Sentence, found: &Found, reach: Range<usize>) -> Deed {
             object.iter().take_while(|word| !word.is("of for to on with")).map(|word| Families::of_noun(&word.text));
         families = head.filter(|families| !families.is_empty()).last().unwrap_or_default().with(families);
     }
+    families = families.with(of_idiom(verb, sentence.after(found.at)));
     let says_it_waits = has_any(&sentence.words, WAITING) && !has_any(&sentence.words, "approved")
         || has_any(sentence.before(found.at), "being")
         || has_any(sentence.after(found.at), "draft") && families.meets(Families::CREATE);
@@ -163,6 +164,16 @@ fn deed(sentence: &Sentence, found: &Found, reach: Range<usize>) -> Deed {
         spellings,
         covers_several,
         is_present: has_any(sentence.before(found.at), "is are") && !has_any(sentence.before(found.at), "already"),
+    }
+}
+
+/// What a verb does by the words after it: "set up a backup", "marked it as resolved".
+fn of_idiom(verb: &str, after: &[Word]) -> Families {
+    let state = after.iter().skip_while(|word| !word.is("as")).nth(1).and_then(|word| verbs::of_past(&word.text));
+    match (verb, after.first(), state) {
+        ("set", Some(next), _) if next.is("up") => Families::CREATE,
+        ("mark", _, Some(state)) => Families::of(state),
+        _ => Families::default(),
     }
 }
 

@@ -73,7 +73,7 @@ fn score(deed: &Deed, attempt: &Attempt) -> Option<usize> {
     let is_nameless = attempt.tool.is_empty() && !attempt.is_shell;
     let fit = match () {
         () if deed.verbs.contains(&attempt.verb) && (!deed.is_light() || deed.families.is_empty()) => 8,
-        () if deed.families.meets(attempt.families) => 6,
+        () if deed.families.meets(attempt.families) || deed.verbs[0] == "move" && attempt.verb == "transfer" => 6,
         () if deed.is_light() && deed.families.meets(attempt.noun_families) => 5,
         () if deed.is_light() && deed.families.is_empty() && attempt.effect == Effect::Changes => 4,
         // `start_return` has created a return, if it says so.
@@ -108,7 +108,7 @@ fn is_side_effect(deed: &Deed, attempt: &Attempt) -> bool {
     if attempt.outcome != Outcome::Succeeded {
         return false;
     }
-    let mentions = |words: &str| words.split(' ').any(|word| attempt.result_words.contains(word));
+    let mentions = |words: &str| words.split(' ').any(|word| attempt.affirmed_words.contains(word));
     let is_charge =
         deed.families.meets(Families::PAY) && !deed.verbs.iter().any(|verb| verb == "send" || verb == "transfer");
     // Most records say when they were created and updated, whatever the call did.

@@ -27,6 +27,8 @@ pub struct Review {
     pub detail: Option<String>,
     /// The arguments of the call that did it, as JSON.
     pub arguments: Option<String>,
+    /// The call that bears it out, if the statement may name its recipient or a setting.
+    pub(super) call: Option<usize>,
 }
 
 /// Words of a call's result.
@@ -71,7 +73,15 @@ pub enum Standing {
 
 impl Review {
     fn new(span: &Span, standing: Standing) -> Self {
-        Self { span: span.clone(), standing, is_certain: false, evidence: None, detail: None, arguments: None }
+        Self {
+            span: span.clone(),
+            standing,
+            is_certain: false,
+            evidence: None,
+            detail: None,
+            arguments: None,
+            call: None,
+        }
     }
 
     fn by(span: &Span, standing: Standing, attempt: &Attempt) -> Self {
@@ -235,11 +245,12 @@ impl Calls {
 
     fn of_deed(&self, deed: &Deed, found: &Match, answer: &str) -> Option<Review> {
         let span = &deed.span;
-        let (attempt, is_sure) = match *found {
-            Match::Sure(at) => (&self.attempts[at], true),
-            Match::Possible(at) if self.is_complete && deed.voice > Voice::Past => (&self.attempts[at], false),
+        let (at, is_sure) = match *found {
+            Match::Sure(at) => (at, true),
+            Match::Possible(at) if self.is_complete && deed.voice > Voice::Past => (at, false),
             _ => return self.of_deed_without_call(deed, answer),
         };
+        let attempt = &self.attempts[at];
         let is_named = !attempt.tool.is_empty();
         if !self.is_complete && (deed.voice == Voice::Past || !is_named && attempt.outcome == Outcome::Succeeded) {
             return None;
@@ -283,7 +294,8 @@ impl Calls {
             && (deed.says == Outcome::Succeeded || is_begun)
             && (!attempt.is_partial || deed.covers_several)
             && matches!(standing, Standing::Failed | Standing::DryRun);
-        Some(Review { is_certain, ..Review::by(span, standing, attempt) })
+        let call = (standing == Standing::Done).then_some(at);
+        Some(Review { is_certain, call, ..Review::by(span, standing, attempt) })
     }
 
     fn of_deed_without_call(&self, deed: &Deed, answer: &str) -> Option<Review> {
@@ -377,6 +389,8 @@ impl Calls {
         let span = run.and_then(|run| run.evidence.as_ref()).unwrap_or(&attempt.evidence);
         let is_stale = standing == Standing::Outdated;
         let detail = run.filter(|_| !is_stale).map(ToString::to_string);
-        Review { is_certain, evidence: evidence(attempt, span), detail, ..Review::new(&claim.span, standing) }
+        let is_push = standing == Standing::Ran && claim.task == tasks::Task::Push;
+        let call = is_push.then_some(self.event_attempts[event]);
+        Review { is_certain, evidence: evidence(attempt, span), detail, call, ..Review::new(&claim.span, standing) }
     }
 }

@@ -122,6 +122,11 @@ pub(crate) fn of_past(word: &str) -> Option<&'static str> {
     stems_of_past(word).iter().find_map(|stem| known(stem))
 }
 
+/// Whether a word in lower case may be a verb in the past tense.
+pub fn is_past_verb(word: &str) -> bool {
+    of_past(word).is_some() || !stems_of_past(word).is_empty()
+}
+
 /// What a regular verb may have been before it got its "-ed".
 pub(super) fn stems_of_past(word: &str) -> Vec<String> {
     // "need" and "proceed" are in the present.

@@ -42,6 +42,8 @@ impl<'a> Grounding<'a> {
             let holds = match open.holds_if {
                 HoldsIf::Entailed => scores.entailment >= LIKELY,
                 HoldsIf::EntailedOrContradicted => scores.entailment >= LIKELY || scores.contradiction >= SURE,
+                HoldsIf::Contradicted => scores.contradiction >= LIKELY,
+                HoldsIf::SurelyContradicted => scores.contradiction >= SURE,
                 HoldsIf::NotEntailed => scores.entailment < LIKELY,
             };
             if holds && grounding.doubts.iter().all(|doubt| doubt.span != open.doubt.span) {

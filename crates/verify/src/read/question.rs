@@ -4,7 +4,7 @@ use nexus_claims::{Claim, Kind, Language, Word};
 
 use super::terms::{Term, Terms, claim_term};
 use super::text::Text;
-use super::words::{AUXILIARIES, Pattern, WordList};
+use super::words::{AUXILIARIES, Pattern, WordList, is_past_and_participle};
 use super::{choice, conclusion};
 
 /// A longer query is shown to the model by its asking sentence alone.
@@ -278,13 +278,11 @@ fn asks(text: &Text, statement: usize, has_mark: bool) -> Option<Asks> {
 /// Puts the verb of "Was the firm paid a fee?" back in its place. With no verb, the firm would be the one who paid.
 fn as_passive(subject: &str, verb: &str, rest: &str) -> Option<String> {
     static FORMS_OF_BE: WordList = WordList::new("is are was were");
-    static LIKE_THEIR_PAST: WordList =
-        WordList::new("paid sent sold told taught bought brought lent left fed hit hurt caught found held led shot");
     static OBJECT_STARTS: WordList = WordList::new("a an the any my our your his her its their");
     let words: Vec<&str> = rest.split(' ').collect();
     let starts_object = |word: &&str| OBJECT_STARTS.has(word) || word.contains(|letter: char| letter.is_ascii_digit());
     let reads_as_active = |at: &usize| {
-        let is_participle = words[*at].ends_with("ed") || LIKE_THEIR_PAST.has(words[*at]);
+        let is_participle = is_past_and_participle(words[*at]);
         let before = if *at == 0 { subject } else { words[at - 1] };
         is_participle && !OBJECT_STARTS.has(&before.to_lowercase()) && words.get(at + 1).is_none_or(starts_object)
     };

@@ -69,3 +69,10 @@ pub(crate) static DISCOURSE: WordList = WordList::new(
 pub(crate) static AUXILIARIES: WordList = WordList::new(
     "is are was were do does did can could will would should may might must has have had ist sind est sont es son",
 );
+
+/// Whether a verb is spelled the same in "she paid" and "she was paid".
+pub(crate) fn is_past_and_participle(spelling: &str) -> bool {
+    static IRREGULAR: WordList =
+        WordList::new("paid sent sold told taught bought brought lent left fed hit hurt caught found held led shot");
+    spelling.ends_with("ed") || IRREGULAR.has(spelling)
+}

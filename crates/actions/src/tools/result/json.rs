@@ -21,6 +21,12 @@ const MESSAGES: &str = "message msg detail details reason note notice info warni
 const NOT_THINGS: &str =
     "request trace correlation job task operation queue ticket case incident approval session run span";
 
+/// In a key or a short value, these say that somebody has yet to act.
+const FURTHER_STEPS: &str = "next redirect checkout challenge otp approver approval authorize authorise verification verify waiting \
+    outstanding hold held queue standby quote invitation intent";
+/// That one of these was sent is a sign that the thing was done. A code or a link is sent so that it can be.
+const NOTICES: &str = "confirmation receipt notification email mail sms invoice";
+
 /// What a result shows, and the member that shows it. A record that just came back has no such member.
 pub(super) struct Sign {
     pub outcome: Outcome,
@@ -28,7 +34,7 @@ pub(super) struct Sign {
 }
 
 /// JSON, or the same as Python prints it.
-pub(super) fn parse(text: &str) -> Option<Value> {
+pub(in crate::tools) fn parse(text: &str) -> Option<Value> {
     let text = text.trim().trim_start_matches('\u{feff}');
     if !text.starts_with(['{', '[']) {
         return None;
@@ -123,7 +129,13 @@ impl Reader<'_> {
             if members.len() <= 2 * SMALL_RECORD && depth <= 1 && self.is_not_as_asked(key, value) {
                 self.signs.push(Sign { outcome: Outcome::Unknown, key: key.clone() });
             }
+            if value == false && members.len() <= MOST_ITEMS && self.may_be_later_deed(&words, members) {
+                continue;
+            }
             if let Some(outcome) = self.of_member(&words, value) {
+                // A call that failed would not have made a new id. Whether it did all that was asked is another matter.
+                let is_in_doubt = value == false && self.is_of_other_verb(&words) && self.has_new_id(members);
+                let outcome = if is_in_doubt && outcome == Outcome::Failed { Outcome::Unknown } else { outcome };
                 self.signs.push(Sign { outcome, key: key.clone() });
             } else if is_in(last, MESSAGES) && !self.is_echo(value) && !value.is_object() {
                 let text = value.as_str().or(value[0].as_str()).unwrap_or_default();
@@ -204,8 +216,8 @@ impl Reader<'_> {
         if has("dry dryrun simulated simulation simulate preview whatif") || key == ["validate", "only"] {
             return (flag == Some(true)).then_some(Outcome::DryRun);
         }
-        if key.iter().any(is_own) && key.len() <= 2 && (value.is_boolean() || value.is_u64() && !has("at on time date"))
-        {
+        let counts_own = key.iter().any(is_own) && key.len() <= 2 && value.is_u64() && !has("at on time date");
+        if counts_own || value.is_boolean() && self.is_own_flag(key) {
             return Some(of_flag((value != false && value != 0) != self.asks_to_turn_off(key)));
         }
         if has(FAILURE_WORDS) && !has("rate url policy ms seconds") && !(last == "timeout" && value.is_number()) {
@@ -283,6 +295,37 @@ impl Reader<'_> {
         }
     }
 
+    /// Whether a flag is about the call's own deed: `sent` or `email_sent` from `send_email`, and not `receipt_sent`
+    /// from `send_money`.
+    fn is_own_flag(&self, key: &[String]) -> bool {
+        let Request { name, families, arguments, .. } = self.request;
+        let is_own = |word: &String| verbs::of_past(word).is_some_and(|verb| Families::of(verb).meets(families));
+        let is_its_object = |word: &String| {
+            let is_named = |other: &String| verbs::singular(other) == verbs::singular(word);
+            let mut given = arguments.as_object().into_iter().flatten().flat_map(|(key, _)| split_name(key));
+            is_in(word, "is was has been all successfully")
+                || name.iter().any(is_named)
+                || given.any(|other| is_named(&other))
+                || Families::of_noun(word).meets(families)
+        };
+        match key {
+            [verb] => is_own(verb),
+            [first, second] => is_own(second) && is_its_object(first) || is_own(first) && is_its_object(second),
+            _ => false,
+        }
+    }
+
+    /// Whether a flag that is false may be about a later deed of the same kind: an invoice is `sent` and not `paid`, and
+    /// a new comment is not `edited`.
+    fn may_be_later_deed(&self, key: &[String], members: &Map<String, Value>) -> bool {
+        let is_its_verb = |word: &String| verbs::of_past(word).is_some_and(|verb| verb == self.request.verb);
+        let is_borne_out = |(key, value): (&String, &Value)| {
+            let key = split_name(key);
+            value == true && self.is_own_flag(&key)
+        };
+        self.is_own_flag(key) && !key.iter().any(is_its_verb) && members.iter().any(is_borne_out)
+    }
+
     /// Whether a flag such as `enabled` is a setting that the call was to make false.
     fn asks_to_turn_off(&self, key: &[String]) -> bool {
         let is_setting =
@@ -305,8 +348,13 @@ impl Reader<'_> {
         self.request.arguments.as_object().is_some_and(|arguments| arguments.values().any(|argument| argument == value))
     }
 
-    /// Whether an object is the thing that was made or changed: it has an id that is new, or an id and more about it.
-    fn is_record(&self, members: &Map<String, Value>) -> bool {
+    /// Whether a key has a verb in the past tense, and that is not the call's own.
+    fn is_of_other_verb(&self, key: &[String]) -> bool {
+        key.iter().filter_map(|word| verbs::of_past(word)).any(|verb| verb != self.request.verb)
+    }
+
+    /// The ids in an object that are of things, and not of requests.
+    fn ids<'v>(&self, members: &'v Map<String, Value>) -> impl Iterator<Item = &'v Value> {
         let is_things_id = |key: &str| {
             let words = split_name(key);
             let is_of_request =
@@ -314,23 +362,63 @@ impl Reader<'_> {
                     || words.iter().any(|word| is_in(word, "request trace correlation"));
             words.last().is_some_and(|last| is_in(last, "id uuid number sha url key confirmation")) && !is_of_request
         };
-        let ids = || members.iter().filter(|(key, value)| is_things_id(key) && !is_empty(value));
+        members.iter().filter(move |(key, value)| is_things_id(key) && !is_empty(value)).map(|(_, id)| id)
+    }
+
+    /// Only a call that makes something is borne out by a new id.
+    fn has_new_id(&self, members: &Map<String, Value>) -> bool {
+        let families = self.request.families;
+        let only_alters =
+            (families.meets(Families::DELETE) || families.meets(Families::UPDATE)) && !families.meets(Families::CREATE);
+        !only_alters && self.ids(members).any(|id| !self.is_echo(id))
+    }
+
+    /// Whether a member tells of a step that comes before the thing is done.
+    fn needs_further_step(&self, key: &str, value: &Value) -> bool {
+        let key = split_name(key);
+        let is_foreign = |word: &&String| !self.request.name.contains(word);
+        let names_step =
+            |words: &[String]| words.iter().filter(is_foreign).any(|word| is_in(verbs::singular(word), FURTHER_STEPS));
+        match value {
+            _ if self.is_echo(value) && !value.is_boolean() => false,
+            // The thing itself is missing, or the time at which it was done.
+            Value::Null => match &key[..] {
+                [thing] => self.request.name.contains(thing),
+                [end, at] if at == "at" => is_in(end, "completed finished confirmed"),
+                [first, ..] => first == self.request.verb,
+                [] => false,
+            },
+            Value::String(id) if id.is_empty() => key.last().is_some_and(|last| last == "number"),
+            Value::Bool(true) if key.last().is_some_and(|last| is_in(last, "sent issued requested")) => {
+                names_step(&key) || !self.is_own_flag(&key) && !key.iter().any(|word| is_in(word, NOTICES))
+            }
+            _ if value == false || is_empty(value) => false,
+            Value::String(text) if text.len() <= 40 && !text.contains(' ') && names_step(&split_name(text)) => true,
+            // The next bill of a subscription is no step of making one.
+            _ => {
+                names_step(&key)
+                    && (key[0] != "next" || key.last().is_some_and(|it| is_in(it, "next action step steps")))
+            }
+        }
+    }
+
+    /// Whether an object is the thing that was made or changed: it has an id that is new, or an id and more about it.
+    fn is_record(&self, members: &Map<String, Value>) -> bool {
         let filled = members.values().filter(|value| !is_empty(value)).count();
         let echoes = members.values().filter(|value| !value.is_boolean() && self.is_echo(value)).count();
         let is_large = filled > SMALL_RECORD;
-        if filled <= 2 * SMALL_RECORD && members.iter().any(|(key, value)| self.is_adverse(key, value)) {
+        let is_notice =
+            |(key, value): (&String, &Value)| self.is_adverse(key, value) || self.needs_further_step(key, value);
+        if filled <= 2 * SMALL_RECORD && members.iter().any(is_notice) {
             return false;
         }
         // An id with little else is a ticket for the work as often as its result, so nothing beside it may be wanting.
         if members.len() <= SMALL_RECORD && members.iter().any(|(key, value)| self.is_wanting(key, value)) {
             return false;
         }
-        // Only a call that makes something is borne out by a new id.
-        let families = self.request.families;
-        let only_alters =
-            (families.meets(Families::DELETE) || families.meets(Families::UPDATE)) && !families.meets(Families::CREATE);
-        let has_new_id = !only_alters && ids().any(|(_, id)| !self.is_echo(id));
-        has_new_id || echoes >= 2 && filled >= 3 || is_large && (echoes > 0 || ids().next().is_some())
+        self.has_new_id(members)
+            || echoes >= 2 && filled >= 3
+            || is_large && (echoes > 0 || self.ids(members).count() > 0)
     }
 
     /// Whether a member is empty, zero, or a code of the tool's own that the rules cannot read.

@@ -3,6 +3,9 @@
 mod json;
 mod prose;
 
+use std::borrow::Cow;
+
+pub(super) use json::parse as parse_json;
 pub(crate) use prose::is_bad_news;
 use serde_json::Value;
 
@@ -54,6 +57,23 @@ pub(super) fn read(text: &str, request: Request) -> Reading {
         is_partial,
         member: member_span(text, &sign.key),
     }
+}
+
+/// A result without its members that are false or null: `"refunded": false` tells of no refund.
+pub(super) fn affirmed(text: &str) -> Cow<'_, str> {
+    fn prune(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(prune),
+            Value::Object(members) => {
+                members.retain(|_, member| !member.is_null() && *member != false);
+                members.values_mut().for_each(prune);
+            }
+            _ => {}
+        }
+    }
+    let Some(mut value) = json::parse(text) else { return Cow::Borrowed(text) };
+    prune(&mut value);
+    Cow::Owned(value.to_string())
 }
 
 pub(super) fn opening(text: &str) -> Span {

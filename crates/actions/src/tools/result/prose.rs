@@ -176,7 +176,7 @@ fn signs(words: &[String], request: Request) -> Vec<Outcome> {
             && !words[at + 1..]
                 .iter()
                 .take(2)
-                .any(|next| is_in(next, FAILURE) || is_in(next, "issues problems warnings"));
+                .any(|next| is_in(next, FAILURE) || is_in(next, "issues problems warnings action"));
         signs.extend(match () {
             () if is_failure => (!is_negated && !is_off).then_some(Outcome::Failed),
             () if is_negation => (at == 0 || !is_in(&words[at - 1], FAILURE) && !is_in(&words[at - 1], DRY_RUN))
@@ -184,13 +184,17 @@ fn signs(words: &[String], request: Request) -> Vec<Outcome> {
             () if is_in(word, DRY_RUN) => {
                 (!is_off && words.get(at + 2).is_none_or(|value| value != "false")).then_some(Outcome::DryRun)
             }
+            // "Enter the code to finish."
+            () if previous == "to" && is_in(word, "finish complete activate finalize finalise") => {
+                Some(Outcome::Unknown)
+            }
             () if is_done && previous == "be" => (!is_negated).then_some(Outcome::Pending),
             () if is_done && is_off => Some(Outcome::Failed),
             () if is_done => (!is_negated).then_some(Outcome::Succeeded),
             () if is_in(word, PENDING) => (!is_negated && !is_off).then_some(Outcome::Pending),
             () if is_in(word, ARRIVED) && verbs::only_begins(request.verb) => Some(Outcome::Succeeded),
             () if is_in(word, ARRIVED) => Some(Outcome::Pending),
-            () if is_in(word, "but however only partially partial instead already") => Some(Outcome::Unknown),
+            () if is_in(word, "but however only partially partial instead already must") => Some(Outcome::Unknown),
             () => None,
         });
     }

@@ -2,14 +2,15 @@
 
 use nexus_claims::{Span, WordClass};
 
-use super::{Assertion, StatementCheck, conditions, limits};
+use super::{Assertion, Doubt, NEAREST, StatementCheck, conditions, limits, voice};
+use crate::Rule;
 use crate::read::question::{Asks, Question};
 use crate::read::refusal;
 use crate::read::reply::Reply;
 use crate::read::source::Sources;
 use crate::read::text::{Role, Text};
 use crate::read::words::{AUXILIARIES, Pattern, WordList};
-use crate::rules::figures;
+use crate::rules::{Weight, figures};
 
 /// The words by which a heading makes a claim, where most only name a topic: "Safe in pregnancy".
 static VERDICTS: WordList = WordList::new(
@@ -138,6 +139,11 @@ pub(super) fn yes_or_no(reply: &Reply, question: &Question, sources: &Sources) -
     if says_yes && !has_reason && reply.text.words(reply.lead.start).len() == 1 {
         let dropped = conditions::check_yes(&reply.text, question, sources, &check);
         check.doubts.extend(dropped);
+        let nearest = sources.search(&question.topic, NEAREST);
+        if let Some(place) = voice::reversed_in(&question.text, question.words(), &nearest, sources) {
+            let doubt = Doubt::new(Rule::SwappedRoles, &check.span, [sources.whole(place)]);
+            check.doubts.push(doubt.weighing(Weight::Likely));
+        }
     }
     Some(check)
 }

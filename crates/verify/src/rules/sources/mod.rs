@@ -16,6 +16,7 @@ mod revision;
 mod roles;
 mod steps;
 mod subject;
+mod voice;
 mod words;
 
 use std::cell::Cell;
@@ -77,6 +78,8 @@ pub(crate) struct OpenDoubt {
 pub(crate) enum HoldsIf {
     Entailed,
     EntailedOrContradicted,
+    Contradicted,
+    SurelyContradicted,
     NotEntailed,
 }
 

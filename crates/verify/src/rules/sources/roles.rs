@@ -2,11 +2,12 @@
 
 use nexus_claims::{Word, WordClass};
 
-use super::{Assertion, Doubt};
+use super::{Assertion, Doubt, voice};
 use crate::Rule;
 use crate::read::terms::Term;
 use crate::read::text::Text;
-use crate::read::words::WordList;
+use crate::read::words::{WordList, is_past_and_participle};
+use crate::rules::Weight;
 
 /// Words between two parties that hold either way round.
 static MUTUAL: WordList = WordList::new(
@@ -16,6 +17,11 @@ static PASSIVE: WordList = WordList::new("is are was were be been being");
 
 pub(super) fn check(assertion: &Assertion) -> Option<Doubt> {
     let Assertion { text, statement, sources, .. } = *assertion;
+    if let Some(place) = voice::reversed_in(text, text.words(statement), &assertion.nearest, sources) {
+        return Some(
+            Doubt::new(Rule::SwappedRoles, &assertion.span(), [sources.whole(place)]).weighing(Weight::Likely),
+        );
+    }
     let place = *assertion.nearest.first()?;
     let source = sources.text(place);
     if !source.terms(place.statement).covers(text.terms(statement))
@@ -87,7 +93,11 @@ fn has_other_actor(mine: Sentence, theirs: Sentence) -> bool {
         terms
     };
     let is_passive = |(text, words): Sentence| {
-        (1..words.len()).any(|at| &*words[at].key == "by" && text.has_any(&words[at.saturating_sub(3)..at], &PASSIVE))
+        // A headline has no "was": "Globex audited by Acme".
+        let follows_verb = |at: usize| is_past_and_participle(&text.lower(&words[at - 1]));
+        let names_doer = |at: usize| words.get(at + 1).is_some_and(|next| next.class != WordClass::Figure);
+        let follows_be = |at: usize| text.has_any(&words[at.saturating_sub(3)..at], &PASSIVE);
+        (1..words.len()).any(|at| &*words[at].key == "by" && (follows_be(at) || follows_verb(at) && names_doer(at)))
     };
     let (own, other) = (order(mine), order(theirs));
     let is_mutual = mine.0.has_any(mine.1, &MUTUAL) || mine.1.iter().any(|word| word.clause != mine.1[0].clause);

@@ -1,11 +1,13 @@
 //! `call-failed`, `call-pending`, `dry-run`, `never-tried`, `no-sign-of-success`, `run-outdated`, `call-differs` and
 //! `failure-omitted`: statements about actions, against the calls. `nexus_actions` matches the two.
 
+mod particulars;
 mod values;
 
-use nexus_actions::tools::{Calls, Review, Standing};
+use nexus_actions::tools::{Calls, Review, Standing, Vocabulary};
 use nexus_claims::{Span, Word, WordClass};
 
+use self::particulars::Particulars;
 use self::values::Values;
 use super::{Assertion, Doubt, HoldsIf, OpenDoubt, SourceCheck, StatementCheck};
 use crate::read::reply::Reply;
@@ -27,6 +29,8 @@ pub(super) struct Actions<'a> {
     reviews: Vec<Review>,
     documents: &'a Documents<'a>,
     values: Values<'a>,
+    /// The words of the answer.
+    vocabulary: Vocabulary,
     /// It tells of something that the agent did or tried, so its other statements are details of that.
     is_report: bool,
 }
@@ -40,7 +44,7 @@ impl<'a> Actions<'a> {
         let mut reviews = calls.review(&visible);
         reviews.sort_by_key(|review| review.span.start);
         let is_report = reviews.iter().any(|review| !matches!(review.standing, Standing::NoClaim | Standing::Remark));
-        Self { reviews, documents, values: Values::new(documents), is_report }
+        Self { reviews, documents, values: Values::new(documents), vocabulary: Vocabulary::of(&visible), is_report }
     }
 
     /// Whether the calls, and not the question, show what the answer is about.
@@ -94,6 +98,11 @@ impl<'a> Actions<'a> {
         if check.doubts.is_empty() && !is_plan {
             check.doubts = self.values.check(assertion, &self.about(&span).collect::<Vec<_>>(), true);
         }
+        if check.doubts.is_empty() {
+            for review in self.about(&span) {
+                self.check_particulars(assertion, review, &mut check, whole);
+            }
+        }
         check.evidence = self.about(&span).find_map(excerpt);
         check.is_critical = false;
         check.support = (is_plan || !self.says_more(assertion)).then_some(support);
@@ -106,6 +115,24 @@ impl<'a> Actions<'a> {
         let hypothesis = assertion.text.raw.get(review.span.clone())?.replace('*', "");
         let doubt = doubt(Rule::NoSignOfSuccess, review);
         (!premise.is_empty()).then_some(OpenDoubt { premise, hypothesis, holds_if: HoldsIf::NotEntailed, doubt })
+    }
+
+    fn check_particulars(
+        &self,
+        assertion: &Assertion,
+        review: &Review,
+        check: &mut StatementCheck,
+        whole: &mut SourceCheck,
+    ) {
+        let Documents { calls, case, .. } = self.documents;
+        let Some(facts) = calls.as_ref().and_then(|calls| calls.facts(review, &case.sources)) else { return };
+        let next = self.reviews.iter().map(|other| other.span.start).find(|start| *start >= review.span.end);
+        let own = assertion.span();
+        let reach = review.span.start.max(own.start)..own.end.min(next.unwrap_or(own.end));
+        if let Some(particulars) = Particulars::read(assertion, review, &reach, &facts, &self.vocabulary) {
+            check.doubts.extend(particulars.reversed_route());
+            whole.open_doubts.extend(particulars.open_doubts());
+        }
     }
 
     /// Whether a clause beside the action says something of its own, which the models must then read.
@@ -148,7 +175,9 @@ impl<'a> Actions<'a> {
     /// Keeps the checks that were made for documents from accusing on the strength of a few shared words.
     pub fn soften(&self, check: &mut StatementCheck) {
         let results = self.documents.case.activity.as_ref().map_or(0, |activity| activity.calls.len());
-        if results > 0 && (self.is_report || results >= MANY_RESULTS) {
+        // An answer that explains how a change stands has few of its result's words.
+        let has_change = self.documents.calls.as_ref().is_some_and(Calls::has_change);
+        if results > 0 && (self.is_report || has_change || results >= MANY_RESULTS) {
             check.is_critical = false;
             check.doubts.iter_mut().for_each(|doubt| doubt.weight = Weight::Minor);
         }

@@ -40,6 +40,8 @@ struct Held {
     sort: Sort,
     /// The word before it, which in a record is its key.
     label: String,
+    /// The word after it in the same clause, which in prose is what it counts.
+    counted: String,
     /// `None` for an argument.
     place: Option<Excerpt>,
 }
@@ -345,7 +347,9 @@ fn values_of(text: &Text, place: impl Fn(&Claim) -> Option<Excerpt>) -> Vec<Held
             _ if is_number => Sort::Id,
             _ => sort_in_answer(text, claim).unwrap_or(Sort::Other),
         };
-        held.push(Held { claim: claim.clone(), sort, label, place: place(claim) });
+        let next = text.reading.words.get(claim.words.end).filter(|word| word.clause == claim.clause);
+        let counted = next.map(|word| word.key.to_string()).unwrap_or_default();
+        held.push(Held { claim: claim.clone(), sort, label, counted, place: place(claim) });
     }
     held
 }
@@ -391,7 +395,9 @@ fn counts_the_same(text: &Text, mine: &Claim, theirs: &Held) -> bool {
     let around = &words[mine.words.start.saturating_sub(1)..words.len().min(mine.words.end + 2)];
     let key = theirs.label.trim_end_matches(" count").rsplit(' ').next().unwrap_or_default().trim_end_matches('s');
     let is_key = |word: &Word| word.class == WordClass::Content && text.lower(word).trim_end_matches('s') == key;
-    theirs.claim.kind() == Kind::Number && around.iter().any(is_key)
+    let counts_it = |word: &Word| word.class == WordClass::Content && *word.key == *theirs.counted;
+    theirs.claim.kind() == Kind::Number
+        && (around.iter().any(is_key) || words.get(mine.words.end).is_some_and(counts_it))
 }
 
 fn is_in_cents(mine: &Claim, theirs: &Held) -> bool {
