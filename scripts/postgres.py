@@ -1,6 +1,8 @@
 """A scratch PostgreSQL on loopback. As a script, it runs a command with the server's URL in NEXUS_TEST_POSTGRES."""
 
+import contextlib
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -15,9 +17,12 @@ USER = "postgres" if os.geteuid() == 0 else None
 
 
 def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
+    """The system never hands out one this low, so no other connection takes it while its server starts."""
+    while True:
+        port = 10_000 + secrets.randbelow(22_000)
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
 
 
 class Postgres:

@@ -81,7 +81,10 @@ def test_the_caller_and_the_listing_choose_the_time_limit(serve, tmp_path, provi
     server.request(to_agent="usual")
     server.request(to_agent="usual", deadline_ms=900_000)
     server.request(to_agent="listed", deadline_ms=900_000)
-    assert [round(request["deadline_ms"], -3) for _, request in providers.calls] == [120_000, 900_000, 7000]
+    usual, asked_for, listed = [request["deadline_ms"] for _, request in providers.calls]
+    assert (usual, listed) == (120_000, 7000)
+    # The provider gets what is left once the request is stored.
+    assert 840_000 < asked_for <= 900_000
 
 
 @pytest.mark.skipif("NEXUS_TEST_CHAT_MODEL" not in os.environ, reason="CONTRIBUTING.md says how to get the model")

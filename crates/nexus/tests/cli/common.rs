@@ -81,6 +81,13 @@ impl Sandbox {
         run.stdout
     }
 
+    /// PostgreSQL keeps a killed client's locks, and goes on with its commit, until it notices that the client is gone.
+    pub fn wait_for_killed_clients(&self) {
+        let clients = "SELECT count(*) FROM pg_stat_activity
+            WHERE datname = current_database() AND application_name = 'nexus'";
+        eventually(|| !self.is_on_postgres() || self.psql(clients).trim() == "0");
+    }
+
     pub fn is_on_postgres(&self) -> bool {
         !self.1.is_empty()
     }

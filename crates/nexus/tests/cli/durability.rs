@@ -59,6 +59,7 @@ fn kills_lose_no_call_that_reached_the_tool_and_no_receipt() {
         }
         calls.join().unwrap();
     }
+    home.wait_for_killed_clients();
     assert!(receipts.len() > 100 && home.logged("execution").iter().any(|summary| summary.starts_with("unknown")));
     assert_nothing_is_lost(&home);
     let mut store = home.store();

@@ -61,8 +61,8 @@ fn each_reply_reaches_only_its_asker() {
 #[cfg(target_os = "linux")]
 fn a_child_ends_with_its_session() {
     let home = Sandbox::new();
-    let listener = home.listen(&["--no-token", "--session-timeout", "2", "--", &server()]);
-    for is_deleted in [true, false] {
+    for (is_deleted, timeout) in [(true, "600"), (false, "5")] {
+        let listener = home.listen(&["--no-token", "--session-timeout", timeout, "--", &server()]);
         let session = session(&listener);
         let headers = [("mcp-session-id", &*session)];
         let process =

@@ -123,6 +123,7 @@ fn an_outcome_that_is_never_seen_ends_as_unknown() {
     client.send(call(2, "ask", json!({}))).next();
     assert_eq!(home.logged("execution").len(), 2);
     drop(client);
+    home.wait_for_killed_clients();
     let notes =
         ["the server left before it answered", "the call was cancelled", "the proxy stopped before the outcome came"];
     assert_eq!(home.logged("execution"), notes.map(|note| format!("unknown: {note}")));
