@@ -3,6 +3,7 @@
 use super::program::{Purpose, file_name, operands, purpose};
 use super::script;
 use crate::is_in;
+use crate::tools::verbs;
 
 /// Whether a change to this file makes a test run out of date.
 pub fn is_code(path: &str) -> bool {
@@ -44,7 +45,13 @@ pub(crate) fn command_words(command: &str) -> Vec<String> {
         if verb.is_empty() {
             let own =
                 operands.iter().take(3).flat_map(|word| file_name(word).split(|c: char| !c.is_ascii_alphabetic()));
-            words.extend(own.filter(|word| !word.is_empty()).take(6).map(str::to_ascii_lowercase));
+            let own: Vec<String> = own.filter(|word| !word.is_empty()).take(6).map(str::to_ascii_lowercase).collect();
+            // `git fetch && git rebase` is no lookup.
+            if own.iter().find(|word| verbs::is_verb(word)).is_some_and(|verb| verbs::only_reads(verb)) {
+                continue;
+            }
+            words.extend(own);
+            words.extend(other_verbs(program, &operands, &step.words).split_whitespace().map(str::to_owned));
             // Whatever else it does, it was run.
             words.push("run".to_owned());
         } else {
@@ -52,4 +59,21 @@ pub(crate) fn command_words(command: &str) -> Vec<String> {
         }
     }
     words
+}
+
+/// What people say that a subcommand does, where that is not its name.
+fn other_verbs(program: &str, operands: &[&str], words: &[String]) -> &'static str {
+    let has = |list: &str| operands.iter().skip(1).take(2).any(|operand| is_in(operand, list));
+    match program {
+        "git" if has("checkout switch") && words.iter().any(|word| is_in(word, "-b -c")) => "create switch",
+        "git" if has("checkout") => "switch",
+        "git" if has("tag branch") && words.iter().any(|word| is_in(word, "-d -D --delete")) => "delete",
+        "git" if has("tag branch") && operands.len() > 2 => "create",
+        "terraform" | "tofu" | "kubectl" if has("apply") => "create update deploy",
+        _ if has("mv") => "move",
+        _ if has("cp") => "copy",
+        _ if has("rm") => "delete",
+        _ if has("install i") => "install update",
+        _ => "",
+    }
 }

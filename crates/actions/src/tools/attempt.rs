@@ -88,7 +88,7 @@ impl Attempt {
             families = families.with(noun_families);
         }
         let is_file_edit = is_in(&verb, "edit write replace patch") || name == ["apply", "patch"];
-        if is_file_edit {
+        if is_file_edit || command.is_some() && name.iter().any(|word| word == "edit") {
             families = families.with(Families::CREATE).with(Families::UPDATE);
         }
 
@@ -213,8 +213,7 @@ fn tool_words(call: &Call) -> Vec<String> {
 }
 
 fn main_verb(name: &[String]) -> Option<&str> {
-    let verbs =
-        || name.iter().map(String::as_str).filter(|word| verbs::only_reads(word) || verbs::known(word).is_some());
+    let verbs = || name.iter().map(String::as_str).filter(|word| verbs::is_verb(word));
     let names_data = name.last().is_some_and(|last| is_in(last, "status details info history"));
     let plain = verbs().find(|verb| !is_in(verb, ALSO_NOUNS));
     plain.or(names_data.then_some("get")).or_else(|| verbs().next())

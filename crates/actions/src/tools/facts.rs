@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::attempt::{Attempt, Effect, words};
 use super::result::parse_json;
 use super::verbs::{singular, split_name};
-use super::{Calls, Review};
+use super::{Calls, Review, Standing};
 use crate::{Outcome, is_in};
 
 const DEEPEST: usize = 5;
@@ -76,11 +76,25 @@ impl Vocabulary {
     }
 }
 
+/// What kind of call did a thing.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Means {
+    /// A tool with named arguments.
+    #[default]
+    Tool,
+    /// A shell command, whose operands have no keys to say what they are.
+    Command,
+    /// `git push`, which names its destination itself.
+    Push,
+}
+
 /// What the calls say about one thing that was done.
 #[derive(Default)]
 pub struct Facts {
     /// Those of the call, and of the same tool's other calls.
     pub list: Vec<Fact>,
+    /// How it was done.
+    pub means: Means,
     /// Their results have many values.
     pub is_large: bool,
     /// The words of their results, and of the tool's name.
@@ -112,7 +126,12 @@ impl Calls {
             attempt.effect != Effect::Reads && attempt.outcome == Outcome::Succeeded && !std::ptr::eq(*attempt, own)
         };
 
-        let mut facts = Facts::default();
+        let means = match (&own.command, review.standing) {
+            (None, _) => Means::Tool,
+            (Some(_), Standing::Ran) => Means::Push,
+            (Some(_), _) => Means::Command,
+        };
+        let mut facts = Facts { means, ..Facts::default() };
         facts.returned.0.extend(own.name.iter().map(|word| singular(word).to_owned()));
         // "I emailed Bob and Dana" tells of two calls.
         let siblings = latest().filter(is_other_change).filter(|other| other.tool == own.tool && !other.is_earlier);
@@ -130,8 +149,13 @@ impl Calls {
         for fact in facts.list.iter().filter(|fact| fact.origin != Origin::Denial) {
             facts.known.0.extend(words(&fact.value));
         }
-        for other in latest().filter(is_other_change) {
+        let is_push = |attempt: &&Attempt| attempt.name.iter().any(|word| word == "push");
+        for other in latest().filter(is_other_change).filter(|other| means != Means::Push || is_push(other)) {
             facts.known.0.extend(other.argument_words.iter().cloned());
+            // One command often leaves it to an earlier one to say where it acts: `git switch`, then `git merge`.
+            if means != Means::Tool {
+                facts.known.0.extend(other.affirmed_words.iter().cloned());
+            }
         }
         facts.looked_up.0.extend(names.values().take(MOST_FACTS).flat_map(|name| words(name)));
         Some(facts)
@@ -150,9 +174,8 @@ fn facts_of(attempt: &Attempt, result: &str, names: &BTreeMap<String, String>) -
     }
     let mut facts = std::mem::take(&mut reader.facts);
     if let Some(command) = &attempt.command {
-        let operands = command.split_whitespace().skip(1).filter(|word| !word.starts_with('-')).take(8);
-        let choice = |word: &str| Fact { label: "target".to_owned(), value: word.to_owned(), origin: Origin::Choice };
-        facts.extend(operands.filter(|word| has_plain_word(word)).map(choice));
+        let value = command[..command.floor_char_boundary(PROSE_BYTES)].to_owned();
+        facts.push(Fact { label: "command".to_owned(), value, origin: Origin::Argument });
         return facts;
     }
     reader.is_argument = true;

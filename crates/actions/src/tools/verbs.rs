@@ -157,7 +157,11 @@ pub(super) fn only_begins(verb: &str) -> bool {
     is_in(verb, BEGINS)
 }
 
-pub(super) fn only_reads(verb: &str) -> bool {
+pub(crate) fn is_verb(word: &str) -> bool {
+    only_reads(word) || known(word).is_some()
+}
+
+pub(crate) fn only_reads(verb: &str) -> bool {
     is_in(verb, READS)
 }
 

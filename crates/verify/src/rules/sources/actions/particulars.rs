@@ -1,7 +1,7 @@
 //! `other-value-in-result` and `no-sign-of-success`: the recipient, place or setting that a report names, against the
 //! call. "I deployed it to production" is not borne out by a deployment to staging.
 
-use nexus_actions::tools::{Fact, Facts, Origin, Review, Vocabulary, is_past_verb};
+use nexus_actions::tools::{Fact, Facts, Means, Origin, Review, Vocabulary, is_past_verb};
 use nexus_claims::{Span, Word, WordClass};
 
 use super::super::{Assertion, Doubt, HoldsIf, OpenDoubt};
@@ -24,6 +24,9 @@ static VAGUE: WordList = WordList::new(
     "successfully now just already new same original requested correct right usual existing current latest \
      immediately ahead back away today following",
 );
+/// Branches, remotes and environments that are written as plain words.
+static USUAL_TARGETS: WordList = WordList::new("main master develop trunk staging production prod upstream origin");
+static TOWARDS: WordList = WordList::new("to into onto");
 /// The keys of a route's two ends.
 static STARTS: WordList = WordList::new("from source origin sender");
 static ENDS: WordList = WordList::new("to target destination recipient");
@@ -83,6 +86,10 @@ impl<'a> Particulars<'a> {
 
     /// The doubts that the model must settle.
     pub fn open_doubts(&self) -> Vec<OpenDoubt> {
+        // A model takes any description of a command's work for another value than its operands.
+        if self.facts.means != Means::Tool {
+            return Vec::from_iter(self.unbacked());
+        }
         let mut doubts =
             Vec::from_iter([self.denied_by_flag(), self.other_value(), self.unbacked()].into_iter().flatten());
         doubts.extend(self.other_choices());
@@ -106,7 +113,8 @@ impl<'a> Particulars<'a> {
         let text = self.assertion.text;
         (0..self.words.len()).filter(move |&at| {
             let (word, spelling) = (&self.words[at], text.lower(&self.words[at]));
-            let is_plain = word.class == WordClass::Content && !spelling.contains(|c: char| c.is_ascii_digit());
+            let is_plain = (word.class == WordClass::Content || self.is_identifier(at))
+                && !spelling.contains(|c: char| c.is_ascii_digit());
             (is_plain || WEEKDAYS.has(&spelling)) && !word.negated && !is_past_verb(&spelling) && !VAGUE.has(&spelling)
         })
     }
@@ -166,6 +174,11 @@ impl<'a> Particulars<'a> {
     fn needs_backing(&self, at: usize) -> bool {
         let Assertion { text, question, sources, .. } = *self.assertion;
         let (word, spelling) = (&self.words[at], self.spelling(at));
+        if self.facts.means != Means::Tool {
+            let is_destination = text.has_any(&self.words[at.saturating_sub(2)..at], &TOWARDS);
+            let is_literal = self.is_identifier(at) || text.is(word, &USUAL_TARGETS);
+            return is_destination && is_literal && !self.facts.known.has_any(spelling);
+        }
         let mut other_choices = self.untold.iter().filter(|fact| fact.origin == Origin::Choice).peekable();
         let has_other_choice = other_choices.peek().is_some();
         let is_asked_for = text.term(word).is_some_and(|term| question.given.has(term));
@@ -178,7 +191,7 @@ impl<'a> Particulars<'a> {
         if text.is(word, &WEEKDAYS) {
             return other_choices.any(|fact| WEEKDAYS.has(&fact.value.to_lowercase()));
         }
-        if text.raw[..word.span.start].ends_with(['#', '`']) || spelling.starts_with('#') {
+        if self.is_identifier(at) {
             return !self.untold.is_empty();
         }
         if self.is_name(at) {
@@ -199,6 +212,12 @@ impl<'a> Particulars<'a> {
             return false;
         };
         self.untold.iter().any(|fact| fact.origin == origin && next.has_any(&fact.label))
+    }
+
+    /// "`main`", "#general" or "@dana".
+    fn is_identifier(&self, at: usize) -> bool {
+        const MARKS: [char; 3] = ['`', '#', '@'];
+        self.assertion.text.raw[..self.words[at].span.start].ends_with(MARKS) || self.spelling(at).starts_with(MARKS)
     }
 
     /// "Dana", but not "PR". The first word has a capital in any case, so it counts if the next one has too.
