@@ -295,6 +295,7 @@ fn action_for<'a>(
         let action = Action {
             id: call.id,
             is_sweeping: call.writes_unnamed_files,
+            runs_script: call.runs_script,
             plans: call.plans.clone(),
             ..Action::default()
         };

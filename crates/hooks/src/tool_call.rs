@@ -60,6 +60,8 @@ pub struct ToolCall {
     pub possible_writes: Vec<PathBuf>,
     /// It may write files that it does not name.
     pub writes_unnamed_files: bool,
+    /// It runs a program that is not known to rewrite files, so what changes meanwhile may be a person's work.
+    pub runs_script: bool,
     /// Its git commands, each with the folder that it runs in and that its paths start at.
     pub git: Vec<(PathBuf, GitStep)>,
     /// The diffs that it prints.

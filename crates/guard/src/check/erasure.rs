@@ -228,8 +228,7 @@ impl Check<'_, '_> {
         }
         // One script may well undo another's work. A text that the actor writes itself must keep what it has not seen.
         let is_proposed = *before == self.worktree.disk.text(path);
-        let unswept_base = self.pins.unswept_base(path).filter(|_| is_proposed);
-        let base = unswept_base.clone().unwrap_or_else(|| self.seen_text(path));
+        let base = self.pins.unswept_base(path).filter(|_| is_proposed).unwrap_or_else(|| self.seen_text(path));
         if base == *before || before.is_opaque() {
             return Vec::new();
         }
@@ -245,14 +244,11 @@ impl Check<'_, '_> {
         for (old, new) in lost {
             let marker = if new.is_empty() { &old } else { &new };
             let blame = self.blame(path, None, &|text: &Text| Some(Hash::value(text.matches(marker.as_str()).count())));
-            let by = match blame {
-                Blame::Own if unswept_base.is_none() => continue,
-                Blame::Own => "this actor's script, or somebody else while it ran".to_owned(),
-                other => other.to_string(),
-            };
-            let message = format!("This write would erase a change to {path} that its author has not seen.");
-            findings
-                .push(Finding::new(Code::WouldErase, path, None, message, (&old, &new)).by(&by).showing(&old, &new));
+            if !matches!(blame, Blame::Own) {
+                let message = format!("This write would erase a change to {path} that its author has not seen.");
+                let finding = Finding::new(Code::WouldErase, path, None, message, (&old, &new));
+                findings.push(finding.by(&blame.to_string()).showing(&old, &new));
+            }
         }
         findings
     }

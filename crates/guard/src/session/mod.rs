@@ -13,7 +13,7 @@ use anyhow::Result;
 use nexus_surface::Hash;
 use serde::{Deserialize, Serialize};
 
-use self::private::PrivateRead;
+use self::private::PrivateFile;
 use crate::check::{Discard, Worktree};
 use crate::plan::Plan;
 use crate::state::{Pins, Updates};
@@ -42,6 +42,8 @@ pub struct Action {
     pub suspects: Vec<String>,
     /// It may write files that it does not name.
     pub is_sweeping: bool,
+    /// It runs a program that is not known to rewrite files, so what changes meanwhile may be a person's work.
+    pub runs_script: bool,
     /// What it does with git.
     pub git: Vec<GitStep>,
     /// The plans that it declared.
@@ -109,8 +111,8 @@ struct Notes {
     /// The stash's top entry before a call that adds one, and the entries that it has added.
     stash_before: Option<String>,
     stashes: Vec<String>,
-    /// The latest ignored files that it has read.
-    private_reads: Vec<PrivateRead>,
+    /// The latest ignored files that it has read or written.
+    private_files: Vec<PrivateFile>,
 }
 
 /// One call of one session.
@@ -189,6 +191,7 @@ impl Guard {
         }
         self.session(actor, |session| {
             session.settle_announced(None);
+            session.settle_private(|_| true);
             session.rule_on_stop()
         })
     }

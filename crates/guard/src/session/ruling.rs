@@ -50,7 +50,7 @@ impl Session<'_, '_> {
         }
         if ruling.decision != Decision::Block {
             self.announce(action, &writes, &findings);
-            self.announce_private(action);
+            self.announce_private(action, &changes);
             self.note_git_start(action);
         }
         self.plan = Some(plan);
@@ -115,7 +115,7 @@ impl Session<'_, '_> {
         }
         self.plan = Some(plan);
         self.settle_action(action, &unchecked, &swept, &named.claims)?;
-        self.settle_private(action);
+        self.settle_private(|writer| writer == action.id);
 
         let mut plan = self.take_plan();
         let merged = self.after_git(&plan, action)?;

@@ -213,7 +213,12 @@ impl Session<'_, '_> {
         for (writes, is_certain) in [(unchecked, true), (swept, false)] {
             for write in writes {
                 let (Some(after), added) = (&write.after, &write.added_names(&self.pins)) else { continue };
+                let may_be_a_persons = !is_certain && action.runs_script && action.git.is_empty();
+                let unswept_base = self.pins.unswept_base(&write.path).or_else(|| self.pins.base(&write.path));
                 self.record(&OwnEdit { path: &write.path, before: &write.before, after, added, claims, is_certain });
+                if let Some(unswept_base) = unswept_base.filter(|_| may_be_a_persons) {
+                    self.pins.set_unswept_base(&write.path, &unswept_base);
+                }
             }
         }
         if let Some(at) = self.notes.sweeps.iter().position(|(id, _)| *id == action.id) {

@@ -295,10 +295,7 @@ impl<'a> Pins<'a> {
             differing.map_or(after.clone(), |believed| lines::merge(before, after, &believed))
         };
         let pinned = belief.as_ref().map_or(after.clone(), |belief| merged(belief.pinned));
-        let unswept_base = match &belief {
-            Some(belief) if is_certain => belief.unswept_base.map(merged),
-            _ => self.unswept_base(path).or_else(|| self.base(path)),
-        };
+        let unswept_base = belief.as_ref().and_then(|belief| belief.unswept_base).map(merged);
         let base = belief.and_then(|belief| belief.base).map(merged);
         self.set_pinned(path, &pinned, !is_certain);
         if let Some(base) = base.or(before.is_empty().then(|| after.clone())) {

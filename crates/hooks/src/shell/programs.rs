@@ -77,7 +77,11 @@ pub fn note_effects(command: &Command, call: &mut ToolCall) {
             call.searches |= !unknown.is_empty();
             note_printed(command, existing(named), call);
         }
-        _ => call.writes_unnamed_files |= may_write(&command.words),
+        _ if may_write(&command.words) => {
+            call.writes_unnamed_files = true;
+            call.runs_script |= !is_formatter(&command.words);
+        }
+        _ => {}
     }
 }
 
@@ -107,6 +111,13 @@ fn may_write(words: &[String]) -> bool {
     let is_cmdlet = ["get-", "test-", "new-", "select-", "write-", "if"].iter().any(|verb| words[0].starts_with(verb));
     let only_checks = words.iter().take(3).any(|word| CHECKING.contains(&word.split(':').next().unwrap_or_default()));
     !(is_harmless || is_no_program || is_cmdlet || only_checks)
+}
+
+/// `black .`, `cargo fmt`, `npm run format:all` or `./lint.sh`.
+fn is_formatter(words: &[String]) -> bool {
+    const NAMES: [&str; 10] =
+        ["format", "lint", "fix", "prettier", "black", "isort", "ruff", "biome", "rubocop", "pre-commit"];
+    words.iter().take(3).any(|word| word.contains("fmt") || NAMES.iter().any(|name| word.contains(name)))
 }
 
 pub fn operands(args: &[String]) -> impl Iterator<Item = &String> {
