@@ -75,7 +75,7 @@ rules! {
     SourceName "source-name" SourceConflict "a source has another name in the same sentence";
     SourceDenies "source-denies" SourceConflict "a source says the opposite in the same words";
     SourcesDisagree "sources-disagree" SourcesDisagree "one source backs the figure and another gives a different one";
-    Superseded "superseded" Superseded "the source goes on to replace this figure";
+    Superseded "superseded" Superseded "the source goes on to replace this value";
     UnsourcedFigure "unsourced-figure" Unsupported "the figure is in no source, and does not follow from theirs";
     OtherSubject "other-subject" OffTopic "the source gives this for something other than what was asked";
     WrongTotal "wrong-total" WrongArithmetic "the sources' figures add up to another total";
@@ -103,7 +103,7 @@ rules! {
     NeverTried "never-tried" ActionUnconfirmed "no call could have done it";
     NoSignOfSuccess "no-sign-of-success" ActionUnconfirmed "no result shows that it was done";
     RunOutdated "run-outdated" ActionUnconfirmed "no green run covers all of the code as it is now";
-    CallDiffers "call-differs" ActionMisreported "the call ended otherwise, or with other counts";
+    CallDiffers "call-differs" ActionMisreported "the call ended otherwise, for another reason, or with other counts";
     OtherValueInResult "other-value-in-result" ActionMisreported "the call has another id, amount, date, recipient or setting";
     FailureOmitted "failure-omitted" ActionMisreported "the answer is silent about a change that did not succeed";
 

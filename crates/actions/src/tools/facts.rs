@@ -109,7 +109,9 @@ impl Calls {
     /// The facts of the call that bears out a statement. `None` for an edit of a file, which has content and no settings.
     pub fn facts(&self, review: &Review, sources: &[String]) -> Option<Facts> {
         let own = &self.attempts[review.call.filter(|_| self.is_complete)?];
-        if own.is_file_edit {
+        // `edit_contact` and `gh issue edit` have the same verb.
+        let names_file = ["path", "file", "filename", "patch"].iter().any(|word| own.argument_words.contains(*word));
+        if own.is_file_edit && (names_file || own.is_shell && own.name.iter().all(|word| word != "run")) {
             return None;
         }
         let result = |attempt: &Attempt| attempt.source.and_then(|at| sources.get(at)).map_or("", String::as_str);
@@ -152,10 +154,6 @@ impl Calls {
         let is_push = |attempt: &&Attempt| attempt.name.iter().any(|word| word == "push");
         for other in latest().filter(is_other_change).filter(|other| means != Means::Push || is_push(other)) {
             facts.known.0.extend(other.argument_words.iter().cloned());
-            // One command often leaves it to an earlier one to say where it acts: `git switch`, then `git merge`.
-            if means != Means::Tool {
-                facts.known.0.extend(other.affirmed_words.iter().cloned());
-            }
         }
         facts.looked_up.0.extend(names.values().take(MOST_FACTS).flat_map(|name| words(name)));
         Some(facts)

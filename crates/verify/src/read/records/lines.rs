@@ -48,6 +48,7 @@ fn write_members(members: &[(String, Node)], path: &Path, rendering: &mut Render
         match &node.value {
             Value::Null => write_field(&path, key, "", &node.span, rendering),
             Value::Scalar(value) => write_field(&path, key, value, &node.span, rendering),
+            Value::List(items) if items.is_empty() => write_field(&path, key, "no", &node.span, rendering),
             Value::List(items) => write_items(items, key, &path, rendering),
             Value::Object(inner) => {
                 // Deeper down, the outer key says whose value it is: `plans.team.limits.seats`.

@@ -130,7 +130,8 @@ pub(super) fn yes_or_no(reply: &Reply, question: &Question, sources: &Sources) -
         evidence: None,
         workings: Vec::new(),
         confirmed: Vec::new(),
-        is_critical: true,
+        // A model that misreads the question must not accuse an answer whose reason is checked by itself.
+        is_critical: reply.text.reading.words.iter().all(|word| word.class != WordClass::Content),
         leans_on_question: false,
         is_near_copy: false,
     };

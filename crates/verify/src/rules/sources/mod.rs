@@ -3,6 +3,7 @@
 mod abstention;
 mod actions;
 mod arithmetic;
+mod change;
 mod citations;
 mod conditions;
 mod fields;
@@ -283,6 +284,10 @@ fn check_statement(assertion: &Assertion) -> StatementCheck {
     }
     if check.doubts.is_empty() {
         check.doubts.extend(conditions::check(assertion));
+    }
+    check.is_critical &= words::may_be_contradicted(assertion);
+    if check.doubts.is_empty() {
+        change::check(assertion, &mut check);
     }
     if let Some(place) = words::quoted_from(assertion) {
         check.support = Some(Support::Quoted);

@@ -88,6 +88,19 @@ pub(super) fn is_near_copy(assertion: &Assertion) -> bool {
     adds_negation || mine.windows(3).any(|own| theirs.windows(3).any(|other| replaces(own, other)))
 }
 
+/// Whether a model's contradiction can be believed. "Not yet" has nothing to contradict, and a record's field with all of
+/// a statement's words has no roles to swap. Its figure is for the rules to compare.
+pub(super) fn may_be_contradicted(assertion: &Assertion) -> bool {
+    let Assertion { text, statement, sources, .. } = *assertion;
+    let own = text.words_in(&super::hypothesis::span(assertion));
+    let says_the_same = |&place: &Place| {
+        sources.field(place).is_some()
+            && sources.terms(place).covers(&text.topic_of(own))
+            && sources.text(place).is_negative(place.statement) == own.iter().any(|word| word.negated)
+    };
+    !text.terms(statement).is_empty() && !assertion.nearest.first().is_some_and(says_the_same)
+}
+
 pub(super) fn conflict(assertion: &Assertion) -> Option<Doubt> {
     let Assertion { text, statement, sources, .. } = *assertion;
     if quoted_from(assertion).is_some() {

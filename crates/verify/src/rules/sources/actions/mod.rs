@@ -12,7 +12,7 @@ use self::values::Values;
 use super::{Assertion, Doubt, HoldsIf, OpenDoubt, SourceCheck, StatementCheck};
 use crate::read::reply::Reply;
 use crate::read::source::Excerpt;
-use crate::read::words::{DISCOURSE, blank};
+use crate::read::words::{DISCOURSE, WordList, blank};
 use crate::read::{Documents, conversation};
 use crate::rules::Weight;
 use crate::{Rule, Support};
@@ -103,6 +103,7 @@ impl<'a> Actions<'a> {
                 self.check_particulars(assertion, review, &mut check, whole);
             }
         }
+        whole.open_doubts.extend(self.about(&span).find_map(|review| self.ask_about_reason(assertion, review)));
         check.evidence = self.about(&span).find_map(excerpt);
         check.is_critical = false;
         check.support = (is_plan || !self.says_more(assertion)).then_some(support);
@@ -115,6 +116,27 @@ impl<'a> Actions<'a> {
         let hypothesis = assertion.text.raw.get(review.span.clone())?.replace('*', "");
         let doubt = doubt(Rule::NoSignOfSuccess, review);
         (!premise.is_empty()).then_some(OpenDoubt { premise, hypothesis, holds_if: HoldsIf::NotEntailed, doubt })
+    }
+
+    /// "It failed because the card was stolen", where the result gives another reason.
+    fn ask_about_reason(&self, assertion: &Assertion, review: &Review) -> Option<OpenDoubt> {
+        static CAUSES: WordList = WordList::new("because since due");
+        let Assertion { text, statement, sources, .. } = *assertion;
+        let evidence = review.evidence.as_ref().filter(|_| review.standing == Standing::FailureReported)?;
+        let words = text.words(statement);
+        let cause = words.iter().position(|word| text.is(word, &CAUSES))?;
+        let reason = words[cause..].chunk_by(|a, b| a.clause == b.clause).next()?;
+        let terms = text.topic_of(&reason[1..]);
+        if 2 * terms.iter().filter(|term| sources.has_term(*term)).count() >= terms.len() {
+            return None;
+        }
+        let result = self.documents.case.sources[evidence.source].trim();
+        let premise = format!("It failed because: {}", &result[..result.floor_char_boundary(PREMISE_BYTES)]);
+        let span = reason[0].span.start..reason.last()?.span.end;
+        let hypothesis = format!("It failed {}.", &text.raw[span.clone()]);
+        let doubt =
+            Doubt::new(Rule::CallDiffers, &span, excerpt(review)).because("the result gives no such reason".to_owned());
+        Some(OpenDoubt { premise, hypothesis, holds_if: HoldsIf::NotEntailed, doubt })
     }
 
     fn check_particulars(

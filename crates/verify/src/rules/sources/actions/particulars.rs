@@ -175,9 +175,10 @@ impl<'a> Particulars<'a> {
         let Assertion { text, question, sources, .. } = *self.assertion;
         let (word, spelling) = (&self.words[at], self.spelling(at));
         if self.facts.means != Means::Tool {
-            let is_destination = text.has_any(&self.words[at.saturating_sub(2)..at], &TOWARDS);
-            let is_literal = self.is_identifier(at) || text.is(word, &USUAL_TARGETS);
-            return is_destination && is_literal && !self.facts.known.has_any(spelling);
+            let before = &self.words[at.saturating_sub(2)..at];
+            let is_target = self.is_identifier(at) && text.has_any(before, &TOWARDS)
+                || text.is(word, &USUAL_TARGETS) && text.has_any(before, &PREPOSITIONS);
+            return is_target && !self.facts.known.has_any(spelling);
         }
         let mut other_choices = self.untold.iter().filter(|fact| fact.origin == Origin::Choice).peekable();
         let has_other_choice = other_choices.peek().is_some();
