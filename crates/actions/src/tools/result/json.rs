@@ -376,7 +376,10 @@ impl Reader<'_> {
     /// Whether a member tells of a step that comes before the thing is done.
     fn needs_further_step(&self, key: &str, value: &Value) -> bool {
         let key = split_name(key);
-        let is_foreign = |word: &&String| !self.request.name.contains(word);
+        // An invitation is all that `invite_member` is for.
+        let stem = self.request.verb.trim_end_matches('e');
+        let is_foreign =
+            |word: &&String| !self.request.name.contains(word) && (stem.is_empty() || !word.starts_with(stem));
         let names_step =
             |words: &[String]| words.iter().filter(is_foreign).any(|word| is_in(verbs::singular(word), FURTHER_STEPS));
         match value {

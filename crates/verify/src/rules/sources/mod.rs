@@ -204,8 +204,10 @@ pub(super) fn check(
         } else {
             subject::check(&assertion, &mut check);
             let mut own = check_statement(&assertion);
+            check.open_doubts.extend(change::check(&assertion, &mut own));
             if let Some(actions) = &actions {
                 actions.soften(&mut own);
+                actions.excuse_names(&reply.text, &mut own);
             }
             check.statements.push(own);
         }
@@ -286,9 +288,6 @@ fn check_statement(assertion: &Assertion) -> StatementCheck {
         check.doubts.extend(conditions::check(assertion));
     }
     check.is_critical &= words::may_be_contradicted(assertion);
-    if check.doubts.is_empty() {
-        change::check(assertion, &mut check);
-    }
     if let Some(place) = words::quoted_from(assertion) {
         check.support = Some(Support::Quoted);
         check.closest = Some(place);

@@ -8,10 +8,11 @@ use nexus_actions::tools::{Calls, Review, Standing, Vocabulary};
 use nexus_claims::{Span, Word, WordClass};
 
 use self::particulars::Particulars;
-use self::values::Values;
+use self::values::{Values, has_word};
 use super::{Assertion, Doubt, HoldsIf, OpenDoubt, SourceCheck, StatementCheck};
 use crate::read::reply::Reply;
 use crate::read::source::Excerpt;
+use crate::read::text::Text;
 use crate::read::words::{DISCOURSE, WordList, blank};
 use crate::read::{Documents, conversation};
 use crate::rules::Weight;
@@ -23,6 +24,8 @@ const PREMISE_BYTES: usize = 600;
 const MANY_RESULTS: usize = 3;
 /// Later statements are left to the other checks, since each detail may take a search of all results.
 const MOST_DETAILS: usize = 256;
+/// How many of the latest calls are searched for a name.
+const LATEST_CALLS: usize = 32;
 
 /// What the calls make of one answer.
 pub(super) struct Actions<'a> {
@@ -104,6 +107,7 @@ impl<'a> Actions<'a> {
             }
         }
         whole.open_doubts.extend(self.about(&span).find_map(|review| self.ask_about_reason(assertion, review)));
+        self.excuse_names(assertion.text, &mut check);
         check.evidence = self.about(&span).find_map(excerpt);
         check.is_critical = false;
         check.support = (is_plan || !self.says_more(assertion)).then_some(support);
@@ -126,11 +130,17 @@ impl<'a> Actions<'a> {
         let words = text.words(statement);
         let cause = words.iter().position(|word| text.is(word, &CAUSES))?;
         let reason = words[cause..].chunk_by(|a, b| a.clause == b.clause).next()?;
-        let terms = text.topic_of(&reason[1..]);
-        if 2 * terms.iter().filter(|term| sources.has_term(*term)).count() >= terms.len() {
+        let result = self.documents.case.sources[evidence.source].trim();
+        // The words of `ORDER_ALREADY_SHIPPED` are no terms.
+        let returned = Vocabulary::of(result);
+        let is_content = |word: &&Word| word.class == WordClass::Content && !text.is(word, &DISCOURSE);
+        let is_known = |word: &&Word| {
+            text.term(word).is_some_and(|term| sources.has_term(term)) || returned.has_any(&text.lower(word))
+        };
+        let content = || reason[1..].iter().filter(is_content);
+        if 2 * content().filter(is_known).count() >= content().count() {
             return None;
         }
-        let result = self.documents.case.sources[evidence.source].trim();
         let premise = format!("It failed because: {}", &result[..result.floor_char_boundary(PREMISE_BYTES)]);
         let span = reason[0].span.start..reason.last()?.span.end;
         let hypothesis = format!("It failed {}.", &text.raw[span.clone()]);
@@ -192,6 +202,24 @@ impl<'a> Actions<'a> {
         check.doubts = self.values.check(assertion, &done, false);
         check.support = Some(Support::InResult);
         Some(check)
+    }
+
+    /// The name of a file or a command needs no other source than a call that has it.
+    pub fn excuse_names(&self, text: &Text, check: &mut StatementCheck) {
+        let case = self.documents.case;
+        let is_in_call = |name: &str| {
+            let mut calls = case.activity.iter().flat_map(|activity| activity.calls.iter().rev().take(LATEST_CALLS));
+            calls.any(|call| {
+                let result = call.source.and_then(|source| case.sources.get(source));
+                result.is_some_and(|result| has_word(result, name)) || has_word(&call.arguments.to_string(), name)
+            })
+        };
+        check.doubts.retain(|doubt| {
+            let name = text.raw.get(doubt.span.clone()).unwrap_or_default().trim_end_matches(['/', '(', ')']);
+            doubt.rule != Rule::UnsourcedFigure
+                || name.contains(|letter: char| letter.is_ascii_digit())
+                || !is_in_call(name)
+        });
     }
 
     /// Keeps the checks that were made for documents from accusing on the strength of a few shared words.

@@ -136,6 +136,15 @@ impl<'a> Particulars<'a> {
         if self.untold.is_empty() || !self.particulars().any(is_new) {
             return None;
         }
+        // What the call was given stands, unless the result speaks of the same thing.
+        let is_given =
+            |word: &str| self.facts.list.iter().any(|it| it.origin == Origin::Choice && it.label.contains(word));
+        let may_overrule = |fact: &&Fact| fact.origin == Origin::Result && fact.label.split(' ').any(is_given);
+        if self.particulars().all(|at| self.facts.known.has_any(self.spelling(at)))
+            && !self.untold.iter().any(may_overrule)
+        {
+            return None;
+        }
         // An argument that the answer repeats shows only what the agent meant to do.
         let is_shown = |fact: &&Fact| match fact.origin {
             // A large record is about several things, and a model finds a conflict with one of the others.
@@ -199,6 +208,12 @@ impl<'a> Particulars<'a> {
             let is_in_sources = is_asked_for || text.term(word).is_some_and(|term| sources.has_term(term));
             let may_be_coded = self.facts.list.iter().any(|fact| fact.origin == Origin::Code);
             return if is_in_sources { has_other_choice && !may_be_coded } else { !self.is_explained(at) };
+        }
+        // "A TXT record", where the call has `CNAME`.
+        let is_acronym = |text: &str| text.len() > 2 && text.chars().all(|letter| letter.is_ascii_uppercase());
+        let is_given = |fact: &&&Fact| fact.origin != Origin::Result;
+        if is_acronym(spelling) && self.untold.iter().filter(is_given).any(|fact| is_acronym(&fact.value)) {
+            return true;
         }
         // The call chose another thing than the user asked for, or the answer names another than both.
         let is_on_offer = is_asked_for || self.facts.looked_up.has_any(spelling);

@@ -301,7 +301,7 @@ fn numbers(text: &str) -> impl Iterator<Item = Decimal> {
 }
 
 /// Whether `text` has `word`, and not only as part of a longer run of letters and digits.
-fn has_word(text: &str, word: &str) -> bool {
+pub(super) fn has_word(text: &str, word: &str) -> bool {
     let word = word.trim_matches(['#', '`', '*']);
     let is_edge = |letter: Option<char>| letter.is_none_or(|letter| !letter.is_alphanumeric());
     let is_whole = |(at, _): (usize, &str)| {
