@@ -30,9 +30,8 @@ pub(super) fn check(assertion: &Assertion, check: &mut StatementCheck) -> Option
     let has_value = |place: Place| sources.terms(place).covers(&value);
     let has_cue = |&place: &Place| sources.text(place).has_any(sources.text(place).words(place.statement), &CUES);
     // With two values in the sources, the earlier one is no proof against an answer that gives the later.
-    let is_overtaken = |&place: &Place| {
-        !has_value(place) && following(sources, place).any(|later| has_value(later) || has_cue(&later))
-    };
+    let gives_later = |later: Place| has_value(later) || has_cue(&later) && sources.terms(later).shared(&value) > 0;
+    let is_overtaken = |&place: &Place| !has_value(place) && following(sources, place).any(gives_later);
     if assertion.nearest.iter().any(is_overtaken) {
         check.is_critical = false;
     }
