@@ -77,11 +77,11 @@ pub fn note_effects(command: &Command, call: &mut ToolCall) {
             call.searches |= !unknown.is_empty();
             note_printed(command, existing(named), call);
         }
-        _ if may_write(&command.words) => {
-            call.writes_unnamed_files = true;
-            call.runs_script |= !is_formatter(&command.words);
+        _ => {
+            let may_write = may_write(&command.words);
+            call.writes_unnamed_files |= may_write;
+            call.runs_script |= may_write && !is_formatter(&command.words);
         }
-        _ => {}
     }
 }
 
