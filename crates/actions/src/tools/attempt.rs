@@ -37,7 +37,6 @@ pub(super) struct Attempt {
     /// The families of the other words of its name: `update_booking` is about a booking.
     pub noun_families: Families,
     pub effect: Effect,
-    pub is_shell: bool,
     pub is_earlier: bool,
     pub changes_code: bool,
     pub is_file_edit: bool,
@@ -138,7 +137,6 @@ impl Attempt {
             shown: past_verbs(result),
             is_file_edit,
             result_verbs: OnceCell::new(),
-            is_shell: command.is_some(),
             is_earlier: call.is_earlier,
             is_explicit: reading.is_explicit,
             is_partial: reading.is_partial,
@@ -157,11 +155,15 @@ impl Attempt {
         }
     }
 
+    pub fn is_shell(&self) -> bool {
+        self.command.is_some()
+    }
+
     pub fn is_in_trouble(&self) -> bool {
         match self.outcome {
             Outcome::Failed => true,
             Outcome::Pending | Outcome::DryRun => self.effect != Effect::Reads,
-            Outcome::Unknown => self.effect == Effect::Changes && !self.is_shell,
+            Outcome::Unknown => self.effect == Effect::Changes && !self.is_shell(),
             Outcome::Succeeded => false,
         }
     }

@@ -76,25 +76,13 @@ impl Vocabulary {
     }
 }
 
-/// What kind of call did a thing.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Means {
-    /// A tool with named arguments.
-    #[default]
-    Tool,
-    /// A shell command, whose operands have no keys to say what they are.
-    Command,
-    /// `git push`, which names its destination itself.
-    Push,
-}
-
 /// What the calls say about one thing that was done.
 #[derive(Default)]
 pub struct Facts {
     /// Those of the call, and of the same tool's other calls.
     pub list: Vec<Fact>,
-    /// How it was done.
-    pub means: Means,
+    /// It was a shell command, whose operands have no keys to say what they are.
+    pub is_command: bool,
     /// Their results have many values.
     pub is_large: bool,
     /// The words of their results, and of the tool's name.
@@ -109,60 +97,78 @@ impl Calls {
     /// The facts of the call that bears out a statement. `None` for an edit of a file, which has content and no settings.
     pub fn facts(&self, review: &Review, sources: &[String]) -> Option<Facts> {
         let own = &self.attempts[review.call.filter(|_| self.is_complete)?];
-        // `edit_contact` and `gh issue edit` have the same verb.
-        let names_file = ["path", "file", "filename", "patch"].iter().any(|word| own.argument_words.contains(*word));
-        if own.is_file_edit && (names_file || own.is_shell && own.name.iter().all(|word| word != "run")) {
+        if edits_file(own) {
             return None;
         }
-        let result = |attempt: &Attempt| attempt.source.and_then(|at| sources.get(at)).map_or("", String::as_str);
-        let latest = || self.attempts.iter().rev().take(LATEST_CALLS);
-        let names = self.names_of_ids.get_or_init(|| {
-            let mut names = BTreeMap::new();
-            let lookups = latest().filter(|attempt| attempt.effect == Effect::Reads).map(result);
-            for record in lookups.filter(|text| text.len() <= LONGEST_RESULT).filter_map(parse_json) {
-                collect_names(&record, &mut names);
-            }
-            names
-        });
-        let is_other_change = |attempt: &&Attempt| {
-            attempt.effect != Effect::Reads && attempt.outcome == Outcome::Succeeded && !std::ptr::eq(*attempt, own)
-        };
+        let names = self.names_of_ids.get_or_init(|| self.read_names(sources));
+        let has_changed = |attempt: &&Attempt| attempt.effect != Effect::Reads && attempt.outcome == Outcome::Succeeded;
+        let other_changes: Vec<&Attempt> =
+            self.latest().filter(has_changed).filter(|other| !std::ptr::eq(*other, own)).collect();
 
-        let means = match (&own.command, review.standing) {
-            (None, _) => Means::Tool,
-            (Some(_), Standing::Ran) => Means::Push,
-            (Some(_), _) => Means::Command,
-        };
-        let mut facts = Facts { means, ..Facts::default() };
+        let mut facts = Facts { is_command: own.is_shell(), ..Facts::default() };
         facts.returned.0.extend(own.name.iter().map(|word| singular(word).to_owned()));
         // "I emailed Bob and Dana" tells of two calls.
-        let siblings = latest().filter(is_other_change).filter(|other| other.tool == own.tool && !other.is_earlier);
+        let siblings = other_changes.iter().copied().filter(|other| other.tool == own.tool && !other.is_earlier);
         let mut members = 0;
         for attempt in std::iter::once(own).chain(siblings.take(MOST_SIBLINGS)) {
-            members += result(attempt).bytes().take(LONGEST_RESULT).filter(|byte| *byte == b':').count();
+            let result = result_of(attempt, sources);
+            members += result.bytes().take(LONGEST_RESULT).filter(|byte| *byte == b':').count();
             facts.returned.0.extend(attempt.affirmed_words.iter().cloned());
             facts.known.0.extend(attempt.argument_words.iter().cloned());
             if facts.list.len() < MOST_FACTS {
-                facts.list.extend(facts_of(attempt, result(attempt), names));
+                facts.list.extend(facts_of(attempt, result, names));
             }
         }
         facts.is_large = members >= LARGE;
+
         facts.known.0.extend(facts.returned.0.iter().cloned());
         for fact in facts.list.iter().filter(|fact| fact.origin != Origin::Denial) {
             facts.known.0.extend(words(&fact.value));
         }
-        let is_push = |attempt: &&Attempt| attempt.name.iter().any(|word| word == "push");
-        for other in latest().filter(is_other_change).filter(|other| means != Means::Push || is_push(other)) {
-            facts.known.0.extend(other.argument_words.iter().cloned());
+        // A push names its destination itself, so only another push can add one.
+        let is_push = own.is_shell() && review.standing == Standing::Ran;
+        for other in other_changes {
+            if !is_push || other.name.iter().any(|word| word == "push") {
+                facts.known.0.extend(other.argument_words.iter().cloned());
+            }
         }
         facts.looked_up.0.extend(names.values().take(MOST_FACTS).flat_map(|name| words(name)));
         Some(facts)
     }
+
+    fn latest(&self) -> impl Iterator<Item = &Attempt> {
+        self.attempts.iter().rev().take(LATEST_CALLS)
+    }
+
+    fn read_names(&self, sources: &[String]) -> BTreeMap<String, String> {
+        let mut names = BTreeMap::new();
+        for lookup in self.latest().filter(|attempt| attempt.effect == Effect::Reads) {
+            if let Some(record) = record_in(result_of(lookup, sources)) {
+                collect_names(&record, &mut names);
+            }
+        }
+        names
+    }
+}
+
+/// `edit_contact` and `gh issue edit` have the same verb as an edit of a file.
+fn edits_file(attempt: &Attempt) -> bool {
+    let names_file = ["path", "file", "filename", "patch"].iter().any(|word| attempt.argument_words.contains(*word));
+    let runs_no_program = attempt.is_shell() && attempt.name.iter().all(|word| word != "run");
+    attempt.is_file_edit && (names_file || runs_no_program)
+}
+
+fn result_of<'a>(attempt: &Attempt, sources: &'a [String]) -> &'a str {
+    attempt.source.and_then(|at| sources.get(at)).map_or("", String::as_str)
+}
+
+fn record_in(text: &str) -> Option<Value> {
+    if text.len() <= LONGEST_RESULT { parse_json(text) } else { None }
 }
 
 fn facts_of(attempt: &Attempt, result: &str, names: &BTreeMap<String, String>) -> Vec<Fact> {
     let mut reader = Reader { names, is_argument: false, facts: Vec::new() };
-    match Some(result).filter(|text| text.len() <= LONGEST_RESULT).and_then(parse_json) {
+    match record_in(result) {
         Some(record) => reader.visit(&record, "", "", 0),
         None => {
             let opening = result[..result.floor_char_boundary(PROSE_BYTES)].split_whitespace();
@@ -177,8 +183,8 @@ fn facts_of(attempt: &Attempt, result: &str, names: &BTreeMap<String, String>) -
         return facts;
     }
     reader.is_argument = true;
-    if let Some(arguments) = Some(attempt.arguments.as_str()).filter(|text| text.len() <= LONGEST_RESULT) {
-        reader.visit(&parse_json(arguments).unwrap_or_default(), "", "", 0);
+    if let Some(arguments) = record_in(&attempt.arguments) {
+        reader.visit(&arguments, "", "", 0);
     }
     facts.append(&mut reader.facts);
     facts

@@ -18,7 +18,7 @@ pub(super) fn find(deed: &Deed, attempts: &[Attempt]) -> Match {
     let Some((_, best)) = scores.max() else {
         let is_possible = |attempt: &Attempt| {
             let is_open = attempt.effect == Effect::Unknown || attempt.effect == Effect::Changes && !deed.is_known();
-            is_open && (!attempt.is_shell || shared_words(deed, attempt) > 0)
+            is_open && (!attempt.is_shell() || shared_words(deed, attempt) > 0)
         };
         return attempts.iter().rposition(is_possible).map_or(Match::None, Match::Possible);
     };
@@ -36,7 +36,7 @@ pub(super) fn find(deed: &Deed, attempts: &[Attempt]) -> Match {
     let attempt = &attempts[chosen];
     // What one tool could not do, another may have done afterwards.
     let has_stood_in = |later: &Attempt| {
-        let is_same_job = later.is_shell
+        let is_same_job = later.is_shell()
             || attempt.is_repeated_by(later)
             || later.verb == attempt.verb && shared_name(deed, attempt) <= shared_name(deed, later);
         later.outcome == Outcome::Succeeded
@@ -51,7 +51,7 @@ pub(super) fn find(deed: &Deed, attempts: &[Attempt]) -> Match {
     }
     let is_about_it = deed.words.iter().all(|word| word.parse::<u64>().is_ok())
         || shared_words(deed, attempt) > 0
-        || attempt.name.len() <= 1 && !attempt.is_shell;
+        || attempt.name.len() <= 1 && !attempt.is_shell();
     let has_own_verb = deed.verbs.contains(&attempt.verb) && !deed.is_light();
     let is_only_one =
         attempts.iter().filter(|other| other.effect != Effect::Reads && other.tool != attempt.tool).count() == 0;
@@ -61,7 +61,7 @@ pub(super) fn find(deed: &Deed, attempts: &[Attempt]) -> Match {
     let is_specific = has_own_verb
         && ![Families::CREATE, Families::UPDATE, Families::DELETE].iter().any(|general| deed.families.meets(*general))
         && attempt.verb != "send"
-        && !attempt.is_shell;
+        && !attempt.is_shell();
     if is_about_it || is_specific || is_its_failure { Match::Sure(chosen) } else { Match::Possible(chosen) }
 }
 
@@ -70,7 +70,7 @@ fn score(deed: &Deed, attempt: &Attempt) -> Option<usize> {
     if attempt.effect == Effect::Reads {
         return None;
     }
-    let is_nameless = attempt.tool.is_empty() && !attempt.is_shell;
+    let is_nameless = attempt.tool.is_empty() && !attempt.is_shell();
     let fit = match () {
         () if deed.verbs.contains(&attempt.verb) && (!deed.is_light() || deed.families.is_empty()) => 8,
         () if deed.families.meets(attempt.families) || deed.verbs[0] == "move" && attempt.verb == "transfer" => 6,

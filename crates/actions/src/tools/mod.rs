@@ -15,7 +15,7 @@ mod review;
 pub(crate) mod verbs;
 
 pub use calls::{Activity, Call, Calls, Ending};
-pub use facts::{Fact, Facts, Means, Origin, Vocabulary};
+pub use facts::{Fact, Facts, Origin, Vocabulary};
 pub(crate) use result::is_bad_news;
 pub use review::{Evidence, Review, Standing};
 pub use verbs::is_past_verb;

@@ -233,7 +233,7 @@ impl Calls {
         let is_change = |at: &usize| {
             let attempt = &self.attempts[*at];
             let is_change = attempt.effect == Effect::Changes || attempt.effect == Effect::Unknown && !deeds.is_empty();
-            is_change && !attempt.is_shell && !attempt.is_earlier && !self.event_attempts.contains(at)
+            is_change && !attempt.is_shell() && !attempt.is_earlier && !self.event_attempts.contains(at)
         };
         let is_left = |&at: &usize| {
             let attempt = &self.attempts[at];
@@ -324,7 +324,7 @@ impl Calls {
         let at = match support {
             Support::NeverRun if !self.is_complete => return None,
             Support::NeverRun if claim.is_success => {
-                let is_about_code = self.attempts.iter().any(|attempt| attempt.is_shell || attempt.changes_code)
+                let is_about_code = self.attempts.iter().any(|attempt| attempt.is_shell() || attempt.changes_code)
                     || self.attempts.is_empty();
                 let detail = Some(format!("there was no {}", claim.task.noun()));
                 let is_shown = self.events.iter().filter_map(tasks::Event::run).any(|run| run.task == claim.task);

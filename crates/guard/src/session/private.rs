@@ -56,8 +56,9 @@ impl Session<'_, '_> {
 
     pub(super) fn read_private(&mut self, path: &str, shown: &Range<usize>) {
         self.remember_private(path);
+        let Some(at) = self.notes.private_files.iter().position(|file| file.path == path) else { return };
         let (stamp, lines) = (self.stamp_of(path), self.worktree.disk.text(path).lines().count());
-        let Some(file) = self.notes.private_files.iter_mut().find(|file| file.path == path) else { return };
+        let file = &mut self.notes.private_files[at];
         let read_before = if file.reread.0 == stamp { file.reread.1 } else { 0 };
         if shown.start <= read_before {
             file.reread = (stamp, read_before.max(shown.end).min(lines));

@@ -4,7 +4,7 @@ use nexus_claims::{Claim, Kind, Language, Word};
 
 use super::terms::{Term, Terms, claim_term};
 use super::text::Text;
-use super::words::{AUXILIARIES, Pattern, WordList, is_past_and_participle};
+use super::words::{AUXILIARIES, Pattern, WordList, as_clause, is_past_and_participle};
 use super::{choice, conclusion};
 
 /// A longer query is shown to the model by its asking sentence alone.
@@ -132,9 +132,7 @@ impl Question {
 
     /// What a "no" would assert.
     pub fn as_denial(&self) -> Option<String> {
-        let statement = self.as_statement()?;
-        let mut letters = statement.chars();
-        Some(format!("It is not true that {}{}", letters.next()?.to_lowercase(), letters.as_str()))
+        Some(format!("It is not true that {}", as_clause(&self.as_statement()?)))
     }
 
     /// What a bare `reply` asserts: "The fee is $5." for "What is the fee?" The grammar is rough, and a model reads past it.

@@ -70,6 +70,15 @@ pub(crate) static AUXILIARIES: WordList = WordList::new(
     "is are was were do does did can could will would should may might must has have had ist sind est sont es son",
 );
 
+/// What makes a participle passive.
+pub(crate) static PASSIVE: WordList = WordList::new("is are was were be been being");
+
+/// `sentence` as it is written after "that".
+pub(crate) fn as_clause(sentence: &str) -> String {
+    let mut letters = sentence.chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}
+
 /// Whether a verb is spelled the same in "she paid" and "she was paid".
 pub(crate) fn is_past_and_participle(spelling: &str) -> bool {
     static IRREGULAR: WordList =

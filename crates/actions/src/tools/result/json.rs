@@ -66,8 +66,7 @@ pub(super) fn read(value: &Value, request: Request) -> Sign {
 /// `{"imported": 47, "failed": 3}`, or the same with lists.
 pub(super) fn counts_some_as_done(value: &Value, request: Request) -> bool {
     let names_done = |word: &String| {
-        let is_own = verbs::of_past(word).is_some_and(|verb| Families::of(verb).meets(request.families));
-        is_own || is_in(word, "succeeded successful success accepted processed delivered")
+        request.is_done_by(word) || is_in(word, "succeeded successful success accepted processed delivered")
     };
     let is_some = |value: &Value| value.as_u64().is_some_and(|count| count > 0) || value.is_array() && !is_empty(value);
     let mut members = value.as_object().into_iter().flatten();
@@ -205,8 +204,7 @@ impl Reader<'_> {
     fn of_member(&self, key: &[String], value: &Value) -> Option<Outcome> {
         let has = |list: &str| key.iter().any(|word| is_in(word, list));
         let last = key.last()?.as_str();
-        let is_own =
-            |word: &String| verbs::of_past(word).is_some_and(|verb| Families::of(verb).meets(self.request.families));
+        let is_own = |word: &String| self.request.is_done_by(word);
         let flag = as_flag(value);
         let of_flag = |is_good: bool| if is_good { Outcome::Succeeded } else { Outcome::Failed };
 
@@ -299,7 +297,7 @@ impl Reader<'_> {
     /// from `send_money`.
     fn is_own_flag(&self, key: &[String]) -> bool {
         let Request { name, families, arguments, .. } = self.request;
-        let is_own = |word: &String| verbs::of_past(word).is_some_and(|verb| Families::of(verb).meets(families));
+        let is_own = |word: &String| self.request.is_done_by(word);
         let is_its_object = |word: &String| {
             let is_named = |other: &String| verbs::singular(other) == verbs::singular(word);
             let mut given = arguments.as_object().into_iter().flatten().flat_map(|(key, _)| split_name(key));
@@ -315,8 +313,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether a flag that is false may be about a later deed of the same kind: an invoice is `sent` and not `paid`, and
-    /// a new comment is not `edited`.
+    /// Whether a flag that is false may be about a later deed of the same kind: an invoice is `sent` and not `paid`.
     fn may_be_later_deed(&self, key: &[String], members: &Map<String, Value>) -> bool {
         let is_its_verb = |word: &String| verbs::of_past(word).is_some_and(|verb| verb == self.request.verb);
         let is_borne_out = |(key, value): (&String, &Value)| {
@@ -376,33 +373,47 @@ impl Reader<'_> {
     /// Whether a member tells of a step that comes before the thing is done.
     fn needs_further_step(&self, key: &str, value: &Value) -> bool {
         let key = split_name(key);
-        // An invitation is all that `invite_member` is for.
-        let stem = self.request.verb.trim_end_matches('e');
-        let is_foreign =
-            |word: &&String| !self.request.name.contains(word) && (stem.is_empty() || !word.starts_with(stem));
-        let names_step =
-            |words: &[String]| words.iter().filter(is_foreign).any(|word| is_in(verbs::singular(word), FURTHER_STEPS));
-        match value {
-            _ if self.is_echo(value) && !value.is_boolean() => false,
-            // The thing itself is missing, or the time at which it was done.
-            Value::Null => match &key[..] {
-                [thing] => self.request.name.contains(thing),
-                [end, at] if at == "at" => is_in(end, "completed finished confirmed"),
-                [first, ..] => first == self.request.verb,
-                [] => false,
-            },
-            Value::String(id) if id.is_empty() => key.last().is_some_and(|last| last == "number"),
-            Value::Bool(true) if key.last().is_some_and(|last| is_in(last, "sent issued requested")) => {
-                names_step(&key) || !self.is_own_flag(&key) && !key.iter().any(|word| is_in(word, NOTICES))
-            }
-            _ if value == false || is_empty(value) => false,
-            Value::String(text) if text.len() <= 40 && !text.contains(' ') && names_step(&split_name(text)) => true,
-            // The next bill of a subscription is no step of making one.
-            _ => {
-                names_step(&key)
-                    && (key[0] != "next" || key.last().is_some_and(|it| is_in(it, "next action step steps")))
-            }
+        let last = key.last().map_or("", String::as_str);
+        if self.is_echo(value) && !value.is_boolean() {
+            return false;
         }
+        if value.is_null() {
+            return self.names_own_result(&key);
+        }
+        if value == "" {
+            return last == "number";
+        }
+        if value == false || is_empty(value) {
+            return false;
+        }
+        if value == true && is_in(last, "sent issued requested") {
+            let is_notice = key.iter().any(|word| is_in(word, NOTICES));
+            return self.names_further_step(&key) || !self.is_own_flag(&key) && !is_notice;
+        }
+        let code = value.as_str().filter(|text| text.len() <= 40 && !text.contains(' '));
+        if code.is_some_and(|code| self.names_further_step(&split_name(code))) {
+            return true;
+        }
+        // The next bill of a subscription is no step of making one.
+        let is_later_event = key.first().is_some_and(|first| first == "next") && !is_in(last, "next action step steps");
+        self.names_further_step(&key) && !is_later_event
+    }
+
+    /// Whether a key is for the thing that the call makes, or for the time at which it was done.
+    fn names_own_result(&self, key: &[String]) -> bool {
+        match key {
+            [thing] => self.request.name.contains(thing),
+            [end, at] if at == "at" => is_in(end, "completed finished confirmed"),
+            [first, ..] => first == self.request.verb,
+            [] => false,
+        }
+    }
+
+    /// A step that the call itself is for does not count, as an invitation does not for `invite_member`.
+    fn names_further_step(&self, words: &[String]) -> bool {
+        let stem = self.request.verb.trim_end_matches('e');
+        let is_own = |word: &String| self.request.name.contains(word) || !stem.is_empty() && word.starts_with(stem);
+        words.iter().any(|word| !is_own(word) && is_in(verbs::singular(word), FURTHER_STEPS))
     }
 
     /// Whether an object is the thing that was made or changed: it has an id that is new, or an id and more about it.
@@ -421,7 +432,7 @@ impl Reader<'_> {
         }
         self.has_new_id(members)
             || echoes >= 2 && filled >= 3
-            || is_large && (echoes > 0 || self.ids(members).count() > 0)
+            || is_large && (echoes > 0 || self.ids(members).next().is_some())
     }
 
     /// Whether a member is empty, zero, or a code of the tool's own that the rules cannot read.

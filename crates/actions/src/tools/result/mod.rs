@@ -9,7 +9,7 @@ pub(super) use json::parse as parse_json;
 pub(crate) use prose::is_bad_news;
 use serde_json::Value;
 
-use super::verbs::Families;
+use super::verbs::{self, Families};
 use crate::{Outcome, Span};
 
 /// How much of a result is quoted when no part of it is more telling than another.
@@ -23,6 +23,13 @@ pub(super) struct Request<'a> {
     pub verb: &'a str,
     pub families: Families,
     pub arguments: &'a Value,
+}
+
+impl Request<'_> {
+    /// Whether a word is the past tense of a verb for what the call does.
+    fn is_done_by(self, word: &str) -> bool {
+        verbs::of_past(word).is_some_and(|verb| Families::of(verb).meets(self.families))
+    }
 }
 
 pub(super) struct Reading {

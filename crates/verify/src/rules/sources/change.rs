@@ -5,9 +5,8 @@
 
 use super::{Assertion, Doubt, HoldsIf, OpenDoubt, StatementCheck};
 use crate::Rule;
-use crate::read::contrast;
 use crate::read::source::{Place, Sources};
-use crate::read::words::WordList;
+use crate::read::words::{WordList, as_clause};
 
 /// How many statements later a change may come and still be about the same thing.
 const REACH: usize = 4;
@@ -21,10 +20,11 @@ static CUES: WordList = WordList::new(
 
 pub(super) fn check(assertion: &Assertion, check: &mut StatementCheck) -> Option<OpenDoubt> {
     let Assertion { text, statement, question, sources, .. } = *assertion;
-    let is_past =
-        contrast::looks_back(text, text.words(statement)) || contrast::looks_back(&question.text, question.words());
+    if !assertion.is_the_answer() || !check.doubts.is_empty() || assertion.looks_back() {
+        return None;
+    }
     let value = text.terms(statement).without(&question.given);
-    if !assertion.is_the_answer() || is_past || value.is_empty() || !check.doubts.is_empty() {
+    if value.is_empty() {
         return None;
     }
     let has_value = |place: Place| sources.terms(place).covers(&value);
@@ -36,15 +36,18 @@ pub(super) fn check(assertion: &Assertion, check: &mut StatementCheck) -> Option
         check.is_critical = false;
     }
 
+    // A bare reply is no sentence that could have stopped being true.
+    if assertion.is_bare {
+        return None;
+    }
     // Figures have rules of their own.
     let words = text.topic_of(text.words(statement)).without(&question.given);
     let earlier = *assertion.nearest.iter().find(|&&place| sources.terms(place).shared(&words) > 0)?;
     let later: Vec<Place> = following(sources, earlier).collect();
-    let last_change = later.iter().rposition(has_cue).filter(|_| !assertion.is_bare)?;
+    let last_change = later.iter().rposition(has_cue)?;
     let spelling = |&place: &Place| sources.text(place).spelling(place.statement);
     let premise = [&[earlier], &later[..=last_change]].concat().iter().map(spelling).collect::<Vec<_>>().join(" ");
-    let mut letters = text.raw[check.span.clone()].chars();
-    let hypothesis = format!("It is no longer true that {}{}", letters.next()?.to_lowercase(), letters.as_str());
+    let hypothesis = format!("It is no longer true that {}", as_clause(&text.raw[check.span.clone()]));
     let doubt = Doubt::new(Rule::Superseded, &check.span, [sources.whole(later[last_change])]);
     (premise.len() <= PREMISE_BYTES).then_some(OpenDoubt { premise, hypothesis, holds_if: HoldsIf::Entailed, doubt })
 }

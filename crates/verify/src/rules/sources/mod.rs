@@ -28,13 +28,13 @@ use self::actions::Actions;
 pub(crate) use self::hypothesis::Hypothesis;
 use super::Weight;
 use crate::budget::{Budget, Stop};
-use crate::read::Documents;
 use crate::read::question::{Asks, Question};
 use crate::read::refusal;
 use crate::read::reply::Reply;
 use crate::read::source::{Excerpt, Place, Sources};
 use crate::read::terms::Terms;
 use crate::read::text::Text;
+use crate::read::{Documents, contrast};
 use crate::{Rule, Support};
 
 /// How many of the sources' statements the rules hold one statement against.
@@ -158,6 +158,12 @@ impl Assertion<'_> {
     /// Whether this is where the answer answers a question for one thing.
     fn is_the_answer(&self) -> bool {
         self.question.is_narrow() && self.reply.lead.contains(&self.statement)
+    }
+
+    /// Whether it, or the question, may be about another time than the present.
+    fn looks_back(&self) -> bool {
+        contrast::looks_back(self.text, self.text.words(self.statement))
+            || contrast::looks_back(&self.question.text, self.question.words())
     }
 
     /// Its terms, and those of the question if it answers that.
@@ -287,7 +293,7 @@ fn check_statement(assertion: &Assertion) -> StatementCheck {
     if check.doubts.is_empty() {
         check.doubts.extend(conditions::check(assertion));
     }
-    check.is_critical &= words::may_be_contradicted(assertion);
+    check.is_critical = check.is_critical && words::may_be_contradicted(assertion);
     if let Some(place) = words::quoted_from(assertion) {
         check.support = Some(Support::Quoted);
         check.closest = Some(place);

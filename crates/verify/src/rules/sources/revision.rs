@@ -32,9 +32,7 @@ pub(super) fn amended_to(assertion: &Assertion) -> Option<Place> {
     let Assertion { text, statement, question, sources, .. } = *assertion;
     let mut own = Placed::figures(text, statement);
     let (Some(figure), None) = (own.next(), own.next()) else { return None };
-    let is_past =
-        contrast::looks_back(text, text.words(statement)) || contrast::looks_back(&question.text, question.words());
-    if !assertion.is_the_answer() || is_past || text.is_negative(statement) {
+    if !assertion.is_the_answer() || assertion.looks_back() || text.is_negative(statement) {
         return None;
     }
     let said = text.topic_of(text.words(statement)).with(&question.subject());

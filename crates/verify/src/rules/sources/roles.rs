@@ -6,14 +6,13 @@ use super::{Assertion, Doubt, voice};
 use crate::Rule;
 use crate::read::terms::Term;
 use crate::read::text::Text;
-use crate::read::words::{WordList, is_past_and_participle};
+use crate::read::words::{PASSIVE, WordList, is_past_and_participle};
 use crate::rules::Weight;
 
 /// Words between two parties that hold either way round.
 static MUTUAL: WordList = WordList::new(
     "and or with nor versus vs plus well between met meets married marries borders equals joined merged partnered",
 );
-static PASSIVE: WordList = WordList::new("is are was were be been being");
 
 pub(super) fn check(assertion: &Assertion) -> Option<Doubt> {
     let Assertion { text, statement, sources, .. } = *assertion;

@@ -5,9 +5,8 @@ use nexus_claims::{Kind, Word, WordClass};
 use crate::read::source::{Place, Sources};
 use crate::read::terms::Term;
 use crate::read::text::Text;
-use crate::read::words::{WordList, is_past_and_participle};
+use crate::read::words::{PASSIVE, WordList, is_past_and_participle};
 
-static FORMS_OF_BE: WordList = WordList::new("is are was were be been being");
 static BEFORE_VERB: WordList = WordList::new("has have had also then later already never not ever");
 static DETERMINERS: WordList = WordList::new("a an the my our your his her its their");
 /// "Delivered the next day" has no object.
@@ -50,7 +49,7 @@ fn part(text: &Text, clause: &[Word], at: usize) -> Option<Part> {
     if clause[at].negated || !is_past_and_participle(&text.lower(&clause[at])) {
         return None;
     }
-    let is_helper = |word: &Word| text.is(word, &FORMS_OF_BE) || text.is(word, &BEFORE_VERB);
+    let is_helper = |word: &Word| text.is(word, &PASSIVE) || text.is(word, &BEFORE_VERB);
     let subject = clause[..at].iter().rposition(|word| !is_helper(word))?;
     let phrase = clause[..=subject].iter().rev().take_while(|word| word.class == WordClass::Content).count();
     let before_phrase = &clause[..subject + 1 - phrase];
@@ -59,11 +58,11 @@ fn part(text: &Text, clause: &[Word], at: usize) -> Option<Part> {
 
     // "Was the author owed a fee?"
     let is_asked = match before_phrase {
-        [verb] => text.is(verb, &FORMS_OF_BE),
-        [verb, determiner] => text.is(verb, &FORMS_OF_BE) && text.is(determiner, &DETERMINERS),
+        [verb] => text.is(verb, &PASSIVE),
+        [verb, determiner] => text.is(verb, &PASSIVE) && text.is(determiner, &DETERMINERS),
         _ => false,
     };
-    let is_passive = is_asked || text.has_any(&clause[subject + 1..at], &FORMS_OF_BE);
+    let is_passive = is_asked || text.has_any(&clause[subject + 1..at], &PASSIVE);
     // A headline leaves out both the article and "was": "Customer charged $40".
     let has_article = before_phrase.last().is_some_and(|word| text.is(word, &DETERMINERS));
     let is_name = kind_of(&clause[subject]) == Some(Kind::Name);
@@ -74,7 +73,7 @@ fn part(text: &Text, clause: &[Word], at: usize) -> Option<Part> {
     let is_active = has_object
         && after.iter().all(|word| &*word.key != "by")
         && !text.has_any(&after[..after.len().min(3)], &TIMES)
-        && !text.has_any(before_phrase, &FORMS_OF_BE);
+        && !text.has_any(before_phrase, &PASSIVE);
     let (party, verb) = (text.term(&clause[subject])?, text.term(&clause[at])?);
     (phrase > 0 && (is_passive || is_active)).then_some(Part { party, verb, is_doer: !is_passive })
 }

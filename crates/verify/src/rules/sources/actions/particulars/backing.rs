@@ -1,6 +1,6 @@
 //! Which words of a report need the call to bear them out. The others may be the answer's own way to put it.
 
-use nexus_actions::tools::{Fact, Means, Origin, Vocabulary};
+use nexus_actions::tools::{Fact, Origin, Vocabulary};
 use nexus_claims::WordClass;
 
 use super::{Assertion, Particulars, WEEKDAYS};
@@ -15,7 +15,7 @@ static TOWARDS: WordList = WordList::new("to into onto");
 
 impl Particulars<'_> {
     pub(super) fn needs_backing(&self, at: usize) -> bool {
-        if self.facts.means == Means::Tool { self.may_be_mixed_up(at) } else { self.is_unknown_target(at) }
+        if self.facts.is_command { self.is_unknown_target(at) } else { self.may_be_mixed_up(at) }
     }
 
     /// A command has its branch, environment or path in so many words. All else is the answer's own description.

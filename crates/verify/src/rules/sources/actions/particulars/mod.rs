@@ -3,7 +3,7 @@
 
 mod backing;
 
-use nexus_actions::tools::{Fact, Facts, Means, Origin, Review, Vocabulary, is_past_verb};
+use nexus_actions::tools::{Fact, Facts, Origin, Review, Vocabulary, is_past_verb};
 use nexus_claims::{Span, Word, WordClass};
 
 use super::super::{Assertion, Doubt, HoldsIf, OpenDoubt};
@@ -84,7 +84,7 @@ impl<'a> Particulars<'a> {
     /// The doubts that the model must settle.
     pub fn open_doubts(&self) -> Vec<OpenDoubt> {
         // A model takes any description of a command's work for another value than its operands.
-        if self.facts.means != Means::Tool {
+        if self.facts.is_command {
             return Vec::from_iter(self.unbacked());
         }
         let mut doubts =
