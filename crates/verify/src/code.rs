@@ -73,7 +73,7 @@ codes! {
         "decide whether the condition matters";
     SourcesDisagree "sources-disagree" "one source backs the figure and another gives a different one"
         "remove the source that is wrong or out of date";
-    Superseded "superseded" "the source goes on to replace this figure"
+    Superseded "superseded" "the source goes on to replace this value"
         "ask again, or say which time the question is about";
     ActionNotDone "action-not-done" "the calls show that what was reported as done was not"
         "do it again, or report what happened";

@@ -64,11 +64,14 @@ pub(crate) fn command_words(command: &str) -> Vec<String> {
 /// What people say that a subcommand does, where that is not its name.
 fn other_verbs(program: &str, operands: &[&str], words: &[String]) -> &'static str {
     let has = |list: &str| operands.iter().skip(1).take(2).any(|operand| is_in(operand, list));
+    // With most options, `git tag` and `git branch` only list.
+    let has_only_options = |list: &str| words.iter().filter(|word| word.starts_with('-')).all(|word| is_in(word, list));
     match program {
         "git" if has("checkout switch") && words.iter().any(|word| is_in(word, "-b -c")) => "create switch",
         "git" if has("checkout") => "switch",
         "git" if has("tag branch") && words.iter().any(|word| is_in(word, "-d -D --delete")) => "delete",
-        "git" if has("tag branch") && operands.len() > 2 => "create",
+        "git" if has("tag") && operands.len() > 2 && has_only_options("-a -am -m -s -f --annotate --sign") => "create",
+        "git" if has("branch") && operands.len() > 2 && has_only_options("-t --track") => "create",
         "terraform" | "tofu" | "kubectl" if has("apply") => "create update deploy",
         _ if has("mv") => "move",
         _ if has("cp") => "copy",

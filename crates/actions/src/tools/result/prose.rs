@@ -153,6 +153,12 @@ fn is_own(word: &str, request: Request) -> bool {
         || verbs::stems_of_past(word).iter().any(|stem| stem == request.verb)
 }
 
+/// Whether the words after a negation make it good news: "no errors" or "no action is needed", but not "no action taken".
+fn is_all_clear(after: &[String]) -> bool {
+    let has = |count: usize, list: &str| after.iter().take(count).any(|word| is_in(word, list));
+    has(2, FAILURE) || has(2, "issues problems warnings") || has(2, "action") && has(4, "needed required necessary")
+}
+
 /// What each word shows.
 fn signs(words: &[String], request: Request) -> Vec<Outcome> {
     let mut signs = Vec::new();
@@ -160,7 +166,9 @@ fn signs(words: &[String], request: Request) -> Vec<Outcome> {
         let next = words.get(at + 1).map_or("", String::as_str);
         let is_negated =
             words[..at].iter().rev().take(3).any(|word| is_in(word, NEGATIONS) || is_in(word, "0 zero without"));
-        let is_off = is_in(next, "false null none no") || next == "0" && !is_in(word, "code status");
+        // In "Finished. No errors.", the "no" is not the value of "finished".
+        let is_no = next == "no" && !is_all_clear(&words[at + 2..]);
+        let is_off = is_no || is_in(next, "false null none") || next == "0" && !is_in(word, "code status");
         let previous = words[..at].last().map_or("", String::as_str);
         // From `cancel_order`, "request cancelled" is no success.
         let is_called_off = word.starts_with("cancel")
@@ -172,11 +180,7 @@ fn signs(words: &[String], request: Request) -> Vec<Outcome> {
         let is_failure = (is_in(word, FAILURE) || is_error_code) && !is_own(word, request) || is_called_off;
         let is_done =
             is_in(word, SUCCESS) || is_in(word, "issued placed made performed executed") || is_own(word, request);
-        let is_negation = is_in(word, NEGATIONS)
-            && !words[at + 1..]
-                .iter()
-                .take(2)
-                .any(|next| is_in(next, FAILURE) || is_in(next, "issues problems warnings action"));
+        let is_negation = is_in(word, NEGATIONS) && !is_all_clear(&words[at + 1..]);
         signs.extend(match () {
             () if is_failure => (!is_negated && !is_off).then_some(Outcome::Failed),
             () if is_negation => (at == 0 || !is_in(&words[at - 1], FAILURE) && !is_in(&words[at - 1], DRY_RUN))

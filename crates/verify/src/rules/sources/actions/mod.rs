@@ -5,7 +5,7 @@ mod particulars;
 mod values;
 
 use nexus_actions::tools::{Calls, Review, Standing, Vocabulary};
-use nexus_claims::{Span, Word, WordClass};
+use nexus_claims::{Kind, Span, Word, WordClass};
 
 use self::particulars::Particulars;
 use self::values::{Values, has_word};
@@ -101,13 +101,13 @@ impl<'a> Actions<'a> {
         if check.doubts.is_empty() && !is_plan {
             check.doubts = self.values.check(assertion, &self.about(&span).collect::<Vec<_>>(), true);
         }
+        self.excuse_names(assertion.text, &mut check);
         if check.doubts.is_empty() {
             for review in self.about(&span) {
                 self.check_particulars(assertion, review, &mut check, whole);
             }
         }
         whole.open_doubts.extend(self.about(&span).find_map(|review| self.ask_about_reason(assertion, review)));
-        self.excuse_names(assertion.text, &mut check);
         check.evidence = self.about(&span).find_map(excerpt);
         check.is_critical = false;
         check.support = (is_plan || !self.says_more(assertion)).then_some(support);
@@ -214,12 +214,15 @@ impl<'a> Actions<'a> {
                 result.is_some_and(|result| has_word(result, name)) || has_word(&call.arguments.to_string(), name)
             })
         };
-        check.doubts.retain(|doubt| {
-            let name = text.raw.get(doubt.span.clone()).unwrap_or_default().trim_end_matches(['/', '(', ')']);
-            doubt.rule != Rule::UnsourcedFigure
-                || name.contains(|letter: char| letter.is_ascii_digit())
-                || !is_in_call(name)
-        });
+        // An id or a number in the arguments is only the agent's own word.
+        let is_known_name = |span: &Span| {
+            let claim = text.words_in(span).first().and_then(|word| word.claim);
+            let name = text.raw.get(span.clone()).unwrap_or_default().trim_end_matches(['/', '(', ')']);
+            claim.is_some_and(|claim| text.reading.claims[claim].kind() == Kind::Identifier)
+                && !name.contains(|letter: char| letter.is_ascii_digit())
+                && is_in_call(name)
+        };
+        check.doubts.retain(|doubt| doubt.rule != Rule::UnsourcedFigure || !is_known_name(&doubt.span));
     }
 
     /// Keeps the checks that were made for documents from accusing on the strength of a few shared words.
